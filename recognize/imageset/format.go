@@ -1,0 +1,121 @@
+package imageset
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bep/imagemeta"
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+	"golang.org/x/image/webp"
+
+	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
+)
+
+// sniffBytes is how much of a file decides its format.
+const sniffBytes = 1024
+
+// format is a kind of picture file. The table stands in for image.Decode, whose
+// registry any other package in the program could change.
+type format struct {
+	name       string
+	extensions string
+	matches    func(head []byte) bool
+	config     func(data []byte) (image.Config, error)
+	decode     func(data []byte) (image.Image, error) // nil if it can only be named
+	metadata   imagemeta.ImageFormat                  // zero if it has no EXIF
+	// pixelsPerByte is the most that the format's compression can achieve.
+	pixelsPerByte int64
+}
+
+var formats = []format{
+	{
+		name: "JPEG", extensions: ".jpg .jpeg .jpe .jfif", matches: magic(0, "\xff\xd8\xff"),
+		config: onBytes(jpeg.DecodeConfig), decode: onBytes(jpeg.Decode), metadata: imagemeta.JPEG, pixelsPerByte: 512,
+	},
+	{
+		name: "PNG", extensions: ".png", matches: magic(0, "\x89PNG"),
+		config: onBytes(png.DecodeConfig), decode: onBytes(png.Decode), metadata: imagemeta.PNG, pixelsPerByte: 8 * 1032,
+	},
+	{
+		name: "GIF", extensions: ".gif", matches: magic(0, "GIF87a", "GIF89a"),
+		config: onBytes(gif.DecodeConfig), decode: onBytes(gif.Decode), pixelsPerByte: 4096,
+	},
+	{
+		name: "BMP", extensions: ".bmp .dib", matches: isBMP,
+		config: onBytes(bmp.DecodeConfig), decode: decodeBMP, pixelsPerByte: 8,
+	},
+	{
+		name: "TIFF", extensions: ".tif .tiff", matches: magic(0, "II*\x00", "MM\x00*"),
+		config: onBytes(tiff.DecodeConfig), decode: onBytes(tiff.Decode), metadata: imagemeta.TIFF, pixelsPerByte: 1 << 15,
+	},
+	{name: "animated WebP", matches: isAnimatedWebP},
+	{
+		name: "WebP", extensions: ".webp", matches: magic(8, "WEBPVP8"),
+		config: onBytes(webp.DecodeConfig), decode: decodeWebP, metadata: imagemeta.WebP, pixelsPerByte: 1 << 15,
+	},
+	{
+		name: "Netpbm", extensions: ".pbm .pgm .ppm .pnm .pam", matches: isNetpbm,
+		config: netpbm.DecodeConfig, decode: netpbm.Decode, pixelsPerByte: 8,
+	},
+	{name: "AVIF", extensions: ".avif", matches: magic(4, "ftypavif", "ftypavis")},
+	{name: "HEIC", extensions: ".heic .heif", matches: magic(4, "ftyphei", "ftyphev", "ftypmif1", "ftypmsf1")},
+	{name: "JPEG XL", extensions: ".jxl", matches: magic(0, "\xff\x0a", "\x00\x00\x00\x0cJXL ")},
+	{name: "JPEG 2000", extensions: ".jp2 .j2k", matches: magic(0, "\xff\x4f\xff\x51", "\x00\x00\x00\x0cjP  ")},
+	{name: "BigTIFF", matches: magic(0, "II+\x00", "MM\x00+")},
+}
+
+// sniff returns the format of a file that starts with data, or nil.
+func sniff(data []byte) *format {
+	head := data[:min(len(data), sniffBytes)]
+	for i := range formats {
+		if formats[i].matches(head) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+var imageExtensions = func() (all []string) {
+	for _, f := range formats {
+		all = append(all, strings.Fields(f.extensions)...)
+	}
+	return all
+}()
+
+func hasImageExtension(name string) bool {
+	return slices.Contains(imageExtensions, strings.ToLower(filepath.Ext(name)))
+}
+
+func magic(offset int, choices ...string) func([]byte) bool {
+	return func(head []byte) bool {
+		return slices.ContainsFunc(choices, func(choice string) bool {
+			end := offset + len(choice)
+			return end <= len(head) && string(head[offset:end]) == choice
+		})
+	}
+}
+
+func onBytes[T any](read func(io.Reader) (T, error)) func([]byte) (T, error) {
+	return func(data []byte) (T, error) { return read(bytes.NewReader(data)) }
+}
+
+func isNetpbm(head []byte) bool { return netpbm.Sniff(head, len(head) == sniffBytes) }
+
+// isBMP also asks for a small header length, which no text has.
+func isBMP(head []byte) bool {
+	return len(head) >= 18 && string(head[:2]) == "BM" && binary.LittleEndian.Uint32(head[14:]) < 256
+}
+
+func isAnimatedWebP(head []byte) bool {
+	const flags, animation = 20, 1 << 1
+	return len(head) > flags && string(head[8:16]) == "WEBPVP8X" && head[flags]&animation != 0
+}
