@@ -1,0 +1,55 @@
+// Package scratch lends work space, so that repeated calls allocate none.
+package scratch
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// Blocks are powers of two in size, which the allocator aligns to cache lines.
+// Larger requests are rare and would pin too much memory, so they are not pooled.
+const (
+	smallest = 9
+	largest  = 25
+)
+
+type block struct {
+	memory []byte
+	next   *block
+}
+
+var pools [largest + 1]sync.Pool
+
+// Arena is a set of loans that end together. Its zero value is ready; it is not safe for concurrent use.
+type Arena struct{ loans *block }
+
+// Take lends n elements with arbitrary contents, valid until the arena is released.
+func Take[T float32 | float64](a *Arena, n int) []T {
+	class := max(smallest, bits.Len(uint(max(n, 1)*int(unsafe.Sizeof(T(0)))-1)))
+	if class > largest {
+		return make([]T, n)
+	}
+	b, _ := pools[class].Get().(*block)
+	if b == nil {
+		b = &block{memory: make([]byte, 1<<class)}
+	}
+	b.next, a.loans = a.loans, b
+	return unsafe.Slice((*T)(unsafe.Pointer(&b.memory[0])), n)
+}
+
+// Zeros is Take with the contents cleared.
+func Zeros[T float32 | float64](a *Arena, n int) []T {
+	x := Take[T](a, n)
+	clear(x)
+	return x
+}
+
+// Release returns everything that was lent.
+func (a *Arena) Release() {
+	for a.loans != nil {
+		b := a.loans
+		a.loans, b.next = b.next, nil
+		pools[bits.TrailingZeros(uint(len(b.memory)))].Put(b)
+	}
+}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// signals is simd.Signals, and pointBytes the size of one point of them all.
+const (
+	signals    = 16
+	pointBytes = 4 * signals
+)
+
+type complexVector struct{ re, im vector }
+
+func (t target) sumAndDifference(a, b complexVector) (sum, difference complexVector) {
+	return complexVector{t.add(a.re, b.re), t.add(a.im, b.im)}, complexVector{t.sub(a.re, b.re), t.sub(a.im, b.im)}
+}
+
+// minusI and plusI are a - ib and a + ib.
+func (t target) minusI(a, b complexVector) complexVector {
+	return complexVector{t.add(a.re, b.im), t.sub(a.im, b.re)}
+}
+
+func (t target) plusI(a, b complexVector) complexVector {
+	return complexVector{t.sub(a.re, b.im), t.add(a.im, b.re)}
+}
+
+// dft emits each output of a small transform as soon as it is known, to spare registers.
+func (t target) dft(radix int, in func(int) complexVector, out func(int, complexVector)) {
+	if radix%2 == 1 {
+		t.oddDFT(radix, in, out)
+		return
+	}
+	sum, difference := t.sumAndDifference(in(0), in(radix/2))
+	if radix == 4 {
+		oddSum, oddDifference := t.sumAndDifference(in(1), in(3))
+		out(1, t.minusI(difference, oddDifference))
+		out(3, t.plusI(difference, oddDifference))
+		sum, difference = t.sumAndDifference(sum, oddSum)
+	}
+	out(0, sum)
+	out(radix/2, difference)
+}
+
+// oddDFT pairs inputs j and radix-j: their sum meets cosines and their difference sines.
+func (t target) oddDFT(radix int, in func(int) complexVector, out func(int, complexVector)) {
+	sums, differences := make([]complexVector, radix/2), make([]complexVector, radix/2)
+	total := in(0)
+	for j := range sums {
+		sums[j], differences[j] = t.sumAndDifference(in(j+1), in(radix-1-j))
+		t.addTo(total.re, sums[j].re)
+		t.addTo(total.im, sums[j].im)
+	}
+	out(0, total)
+	for k := 1; k <= radix/2; k++ {
+		even, odd := in(0), complexVector{t.zero(), t.zero()}
+		for j := range sums {
+			sin, cos := math.Sincos(2 * math.Pi * float64((j+1)*k) / float64(radix))
+			c := t.constant(cos)
+			t.fma(even.re, c, sums[j].re)
+			t.fma(even.im, c, sums[j].im)
+			s := t.constant(sin)
+			t.fma(odd.re, s, differences[j].re)
+			t.fma(odd.im, s, differences[j].im)
+		}
+		low, high := t.minusI(even, odd), t.plusI(even, odd)
+		out(k, low)
+		out(radix-k, high)
+	}
+}
+
+func (t target) butterflies(radix int) {
+	t.specific(fmt.Sprintf("radix%d", radix), "(dstRe, dstIm, re, im, twiddles []T, groups, run int)")
+	dstRe, dstIm, re, im, twiddles := pointer("dstRe"), pointer("dstIm"), pointer("re"), pointer("im"), pointer("twiddles")
+	groups, near := integer("groups"), t.stride("run")
+	far := clone(near)
+	IMULQ(groups, far)
+	// spaced addresses the j-th of up to five evenly spaced vectors.
+	spaced := func(stride register) func(register, int) Mem {
+		triple := GP64()
+		LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
+		return func(base register, j int) Mem {
+			switch j {
+			case 0:
+				return at(base, 0)
+			case 3:
+				return Mem{Base: base, Index: triple, Scale: 1}
+			}
+			return Mem{Base: base, Index: stride, Scale: uint8(j)}
+		}
+	}
+	source, destination := spaced(far), spaced(near)
+	while(groups, 1, func() {
+		while(clone(near), t.bytes, func() {
+			t.dft(radix, func(j int) complexVector {
+				return complexVector{t.load(source(re, j), nil), t.load(source(im, j), nil)}
+			}, func(j int, v complexVector) {
+				if j > 0 {
+					cos, sin := t.broadcast(at(twiddles, 8*j-8)), t.broadcast(at(twiddles, 8*j-4))
+					crossed := t.mul(v.re, sin)
+					VMULPS(v.im, sin, sin)
+					VFMSUB213PS(sin, cos, v.re)
+					VFMADD213PS(crossed, cos, v.im)
+				}
+				t.store(v.re, destination(dstRe, j), nil)
+				t.store(v.im, destination(dstIm, j), nil)
+			})
+			advance(t.bytes, dstRe, dstIm, re, im)
+		})
+		advanceRows(dstRe, near, radix-1)
+		advanceRows(dstIm, near, radix-1)
+		advance(8*(radix-1), twiddles)
+	})
+	end()
+}
+
+func (t target) blend() {
+	t.specific("blend", "(dst, a, aGains, b, bGains []T)")
+	dst, a, aGains, b, bGains := pointer("dst"), pointer("a"), pointer("aGains"), pointer("b"), pointer("bGains")
+	while(length("aGains"), 1, func() {
+		g, h := t.broadcast(at(aGains, 0)), t.broadcast(at(bGains, 0))
+		for j := 0; j < pointBytes; j += t.bytes {
+			t.store(t.fma(t.mul(g, at(a, j)), h, at(b, j)), at(dst, j), nil)
+		}
+		advance(pointBytes, dst, a, b)
+		advance(4, aGains, bGains)
+	})
+	end()
+}
+
+func (t target) hypot() {
+	t.specific("hypot", "(dst []T, stride, cols int, re, im []T, scale T)")
+	stride, scale := t.stride("stride"), t.broadcast(argument("scale"))
+	dst, re, im := pointer("dst"), pointer("re"), pointer("im")
+	t.sweep(integer("cols"), 1, func(s step) {
+		only, to, x, y := s.mask(), clone(dst), clone(re), clone(im)
+		while(length("re"), signals, func() {
+			u, v := t.load(at(x, 0), nil), t.load(at(y, 0), nil)
+			square := t.fma(t.mul(u, u), v, v)
+			VSQRTPS(square, square)
+			t.store(t.mul(square, scale), at(to, 0), only)
+			advance(pointBytes, x, y)
+			ADDQ(stride, to)
+		})
+	}, t.advancing(dst, re, im))
+	end()
+}

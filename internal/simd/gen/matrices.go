@@ -1,0 +1,202 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+func (t target) tile() {
+	t.generic("tile", "(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool)")
+	m, n, a, c := integer("m"), integer("n"), pointer("a"), pointer("c")
+	aRow, aCol, bRow, cRow := t.stride("aRow"), t.stride("aCol"), t.stride("bRow"), t.stride("cRow")
+
+	// strip computes some rows of C, whose last vector is under the mask.
+	strip := func(height, width int, last mask) {
+		only := append(make([]mask, width-1), last)
+		sums := t.zeros(height * width)
+		ahead := clone(c)
+		for range height {
+			for j := 0; j < width*t.bytes; j += 64 {
+				PREFETCHT0(at(ahead, j))
+			}
+			ADDQ(cRow, ahead)
+		}
+		left, b := newRows(a, aRow, height), pointer("b")
+		while(integer("k"), 1, func() {
+			var right []vector
+			for j := range width {
+				right = append(right, t.load(at(b, j*t.bytes), only[j]))
+			}
+			for i := range height {
+				x := t.broadcast(left.at(i, 0))
+				for j := range width {
+					t.fma(sums[i*width+j], x, right[j])
+				}
+			}
+			for _, p := range left.bases {
+				ADDQ(aCol, p)
+			}
+			ADDQ(bRow, b)
+		})
+		alpha := t.broadcast(argument("alpha"))
+		finish := func(value func(sum vector, old Mem, only mask) vector) {
+			for i := range height {
+				for j := range width {
+					to := at(c, j*t.bytes)
+					t.store(value(sums[i*width+j], to, only[j]), to, only[j])
+				}
+				ADDQ(cRow, c)
+			}
+		}
+		stored := label("stored")
+		CMPB(argument("add"), U8(0))
+		unless(JE, func() {
+			finish(func(sum vector, old Mem, only mask) vector { return t.fma(t.load(old, only), sum, alpha) })
+			JMP(LabelRef(stored))
+		})
+		finish(func(sum vector, _ Mem, _ mask) vector { return t.mul(sum, alpha) })
+		Label(stored)
+		advanceRows(a, aRow, height)
+	}
+	strips := func(width int, last mask) {
+		for _, height := range []int{6, 4, 2, 1} {
+			while(m, height, func() { strip(height, width, last) })
+		}
+		end()
+	}
+
+	CMPQ(n, I32(t.panel*t.lanes()))
+	unless(JNE, func() { strips(t.panel, nil) })
+	for width := 1; width < t.panel; width++ {
+		CMPQ(n, I32(t.lanes()))
+		unless(JG, func() { strips(width, t.firstLanes(n)) })
+		SUBQ(I32(t.lanes()), n)
+	}
+	strips(t.panel, t.firstLanes(n))
+}
+
+func (t target) mulVec() {
+	t.generic("mulVec", "(y, a []T, stride int, x []T)")
+	y, m, a, stride := pointer("y"), length("y"), pointer("a"), t.stride("stride")
+	for _, height := range []int{6, 2, 1} {
+		while(m, height, func() {
+			sums, block, x := t.zeros(height), newRows(a, stride, height), pointer("x")
+			t.sweep(length("x"), 1, func(s step) {
+				only := s.mask()
+				v := t.load(at(x, 0), only)
+				for i, sum := range sums {
+					t.fma(sum, v, t.load(block.at(i, 0), only))
+				}
+			}, t.advancing(append(block.bases, x)...))
+			for i, sum := range sums {
+				t.storeFirst(t.total(sum), at(y, i*t.size))
+			}
+			advance(height*t.size, y)
+			advanceRows(a, stride, height)
+		})
+	}
+	end()
+}
+
+// transpose turns one strip of as many rows as a vector has lanes. Loads gather 16 bytes from every
+// few rows into one vector, which leaves only shuffles within those 16 bytes.
+func (t target) transpose() {
+	t.generic("transpose", "(dst []T, dstStride int, src []T, srcStride, cols int)")
+	dst, dstStride := pointer("dst"), t.stride("dstStride")
+	src := newRows(pointer("src"), t.stride("srcStride"), t.lanes())
+	side := 16 / t.size
+	while(integer("cols"), side, func() {
+		var vs []vector
+		for i := range side {
+			v := t.vector()
+			VMOVUPS(src.at(i, 0), v.AsX())
+			for part := 1; part < t.bytes/16; part++ {
+				if from := src.at(i+part*side, 0); t.wide() {
+					VINSERTF32X4(U8(part), from, v, v)
+				} else {
+					VINSERTF128(U8(part), from, v, v)
+				}
+			}
+			vs = append(vs, v)
+		}
+		// Interleaving the first half of the rows with the second, log₂ side times, transposes them.
+		for range side / 2 {
+			var next []vector
+			for i := range side / 2 {
+				next = append(next,
+					t.binary(VUNPCKLPS, VUNPCKLPD, vs[i], vs[i+side/2]),
+					t.binary(VUNPCKHPS, VUNPCKHPD, vs[i], vs[i+side/2]))
+			}
+			vs = next
+		}
+		for _, v := range vs {
+			t.store(v, at(dst, 0), nil)
+			ADDQ(dstStride, dst)
+		}
+		advance(16, src.bases...)
+	})
+	end()
+}
+
+// symMulVec takes square blocks of a vector's width. Each is read once and used for both triangles.
+func (t target) symMulVec() {
+	t.specific("symMulVec", "(y, a []T, stride, rows int, x []T)")
+	y, a, x, n, stride := pointer("y"), pointer("a"), pointer("x"), length("x"), t.stride("stride")
+	while(integer("rows"), t.lanes(), func() {
+		block := newRows(a, stride, t.lanes())
+		var sums, weights []vector
+		diagonal := t.load(at(x, 0), nil)
+		for i := range t.lanes() {
+			sums = append(sums, t.mul(diagonal, block.at(i, 0)))
+			weights = append(weights, t.broadcast(at(x, i*t.size)))
+		}
+		SUBQ(I32(t.lanes()), n)
+		xs, ys := clone(x), clone(y)
+		while(clone(n), t.lanes(), func() {
+			advance(t.bytes, append(block.bases, xs, ys)...)
+			in, out := t.load(at(xs, 0), nil), t.load(at(ys, 0), nil)
+			for i := range t.lanes() {
+				v := t.load(block.at(i, 0), nil)
+				t.fma(sums[i], v, in)
+				t.fma(out, v, weights[i])
+			}
+			t.store(out, at(ys, 0), nil)
+		})
+		for i, sum := range sums {
+			v := t.total(sum)
+			VADDSD(at(y, i*t.size), v, v)
+			t.storeFirst(v, at(y, i*t.size))
+		}
+		advanceRows(a, stride, t.lanes())
+		advance(t.bytes, a, x, y)
+	})
+	end()
+}
+
+// rotate walks up the panel, carrying the row that two rotations share in registers.
+func (t target) rotate() {
+	t.specific("rotate", "(panel, turns []T)")
+	row, turn, n := pointer("panel"), pointer("turns"), length("turns")
+	rowBytes, span := t.panel*t.bytes, GP64()
+	LEAQ(Mem{Base: turn, Index: n, Scale: 8}, turn)
+	IMUL3Q(U32(rowBytes/2), n, span)
+	ADDQ(span, row)
+	var carry []vector
+	for j := range t.panel {
+		carry = append(carry, t.load(at(row, j*t.bytes), nil))
+	}
+	while(n, 2, func() {
+		advance(-16, turn)
+		advance(-rowBytes, row)
+		cos, sin := t.broadcast(at(turn, 0)), t.broadcast(at(turn, 8))
+		for j, below := range carry {
+			above := t.load(at(row, j*t.bytes), nil)
+			t.store(t.fma(t.mul(above, sin), below, cos), at(row, rowBytes+j*t.bytes), nil)
+			VFNMADD213PD(t.mul(above, cos), sin, below)
+		}
+	})
+	for j, v := range carry {
+		t.store(v, at(row, j*t.bytes), nil)
+	}
+	end()
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// With e = exp(-2|x|), tanh|x| = (1-e)/(1+e) and log cosh x = |x| + log((1+e)/2). Multiplying the
+// factors (1+e)/2 leaves one logarithm for the caller in place of one per element.
+func (t target) tanh() {
+	t.generic("tanh", "(dst, x, sums, products []T)")
+	dst, x := pointer("dst"), pointer("x")
+	one, sign := t.constant(1), t.broadcast(t.bits(1<<(8*t.size-1)))
+	sum, product := t.zero(), t.constant(1)
+	t.sweep(length("x"), 2, func(s step) {
+		v := s.read(x)
+		size := t.binary(VANDNPS, VANDNPD, sign, v)
+		t.addTo(sum, size)
+		e := t.exp2(t.mul(t.binary(VMINPS, VMINPD, size, t.constant(30)), t.constant(-2/math.Ln2)))
+		above := t.add(one, e)
+		pick(t, VMULPS, VMULPD)(t.mul(above, t.constant(0.5)), product, product)
+		quotient := t.binary(VDIVPS, VDIVPD, t.sub(one, e), above)
+		s.write(t.binary(VORPS, VORPD, quotient, t.binary(VANDPS, VANDPD, sign, v)), dst)
+	}, t.advancing(dst, x))
+	t.store(sum, at(pointer("sums"), 0), nil)
+	t.store(product, at(pointer("products"), 0), nil)
+	end()
+}
+
+// exp2 returns 2^x for x well inside the exponent's range.
+func (t target) exp2(x vector) vector {
+	mantissa := pick(t, 23, 52)
+	// Adding this rounds x to a whole number and leaves it, biased, in the low bits.
+	magic := t.constant(math.Ldexp(1.5, mantissa) + pick(t, 127.0, 1023))
+	whole := t.add(x, magic)
+	fraction := t.sub(x, t.sub(whole, magic))
+	pick(t, VPSLLD, VPSLLQ)(U8(mantissa), whole, whole)
+
+	taylor := []float64{1}
+	for i := range pick(t, 7, 13) {
+		taylor = append(taylor, taylor[i]*math.Ln2/float64(i+1))
+	}
+	sum := t.constant(taylor[len(taylor)-1])
+	for i := len(taylor) - 2; i >= 0; i-- {
+		sum = t.fma(t.constant(taylor[i]), sum, fraction)
+	}
+	return t.mul(sum, whole)
+}

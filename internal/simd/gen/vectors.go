@@ -1,0 +1,121 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+const unroll = 4
+
+func (t target) dot() {
+	t.generic("dot", "(x, y []T) T")
+	t.reduce(func(sum, x, y vector) { t.fma(sum, x, y) })
+}
+
+func (t target) sqDist() {
+	t.specific("sqDist", "(x, y []T) T")
+	t.reduce(func(sum, x, y vector) {
+		d := t.sub(x, y)
+		t.fma(sum, d, d)
+	})
+}
+
+func (t target) reduce(term func(sum, x, y vector)) {
+	x, y, sums := pointer("x"), pointer("y"), t.zeros(unroll)
+	t.sweep(length("x"), unroll, func(s step) { term(sums[s.slot], s.read(x), s.read(y)) }, t.advancing(x, y))
+	t.storeFirst(t.total(sums...), result())
+	end()
+}
+
+// center computes in float64, whatever the sizes of source and destination.
+func (t target) center(to int) {
+	t.generic(fmt.Sprintf("center%d", 8*to), fmt.Sprintf("(dst []float%d, src []T, mean []float64, scale float64)", 8*to))
+	double := target{t.isa, 8}
+	dst, src, mean, scale := pointer("dst"), pointer("src"), pointer("mean"), double.broadcast(argument("scale"))
+	run := func(shifted bool) {
+		double.sweep(length("src"), unroll, func(s step) {
+			v := s.readAs(t.size, src)
+			if shifted {
+				v = s.sub(v, s.read(mean))
+			}
+			s.writeAs(to, s.mul(v, scale), dst)
+		}, func(n int) {
+			advance(n*to, dst)
+			advance(n*t.size, src)
+			advance(n*8, mean)
+		})
+		end()
+	}
+	TESTQ(mean, mean)
+	unless(JZ, func() { run(true) })
+	run(false)
+}
+
+func (t target) accumulate() {
+	t.generic("accumulate", "(sum []float64, x []T, weight float64)")
+	double := target{t.isa, 8}
+	sum, x, weight := pointer("sum"), pointer("x"), double.broadcast(argument("weight"))
+	double.sweep(length("x"), unroll, func(s step) {
+		s.write(s.fma(s.read(sum), weight, s.readAs(t.size, x)), sum)
+	}, func(n int) {
+		advance(n*8, sum)
+		advance(n*t.size, x)
+	})
+	end()
+}
+
+// extremes multiplies by zero on the side, because minimum and maximum drop a NaN.
+func (t target) extremes() {
+	t.generic("extremes", "(x []T) (low, high T)")
+	x, zero, lows, highs, poison := pointer("x"), t.zero(), t.zeros(unroll), t.zeros(unroll), t.zeros(unroll/2)
+	minimum, maximum := pick(t, VMINPS, VMINPD), pick(t, VMAXPS, VMAXPD)
+	t.sweep(length("x"), unroll, func(s step) {
+		v := s.read(x)
+		minimum(v, lows[s.slot], lows[s.slot])
+		maximum(v, highs[s.slot], highs[s.slot])
+		t.fma(poison[s.slot/2], v, zero)
+	}, t.advancing(x))
+	nan := t.total(poison...)
+	for i, v := range []vector{t.fold(minimum, lows), t.fold(maximum, highs)} {
+		t.addTo(v, nan)
+		t.storeFirst(v, address(ReturnIndex(i)))
+	}
+	end()
+}
+
+func (t target) firstAbove() {
+	t.specific("firstAbove", "(x []T, bar T) int")
+	x, bar, index, hits := pointer("x"), t.broadcast(argument("bar")), GP64(), GP64()
+	const greater = U8(0x1e)
+	found := label("found")
+	compare := func(v vector) {
+		if t.wide() {
+			k := K()
+			VCMPPS(greater, bar, v, k)
+			KMOVW(k, hits.As32())
+		} else {
+			VCMPPS(greater, bar, v, v)
+			VMOVMSKPS(v, hits.As32())
+		}
+	}
+	XORQ(index, index)
+	t.sweep(length("x"), unroll, func(s step) {
+		compare(s.read(x))
+		if s.left != nil {
+			BZHIQ(s.left, hits, hits)
+		}
+		TESTQ(hits, hits)
+		JNZ(LabelRef(found))
+		advance(t.lanes(), index)
+	}, t.advancing(x))
+	MOVQ(length("x"), result())
+	end()
+
+	Label(found)
+	BSFQ(hits, hits)
+	ADDQ(hits, index)
+	MOVQ(index, result())
+	end()
+}

@@ -1,0 +1,100 @@
+package simd
+
+// A code picks one entry of a table, and a word packs the codes for consecutive tables from its low
+// bits up. Codes are laid out in blocks of outputs: block, then word, then output within the block.
+const (
+	CodeBits     = 5
+	CodesPerWord = 6
+	TableSize    = 1 << CodeBits
+	CodeBlock    = 64
+
+	// LookupStep divides the number of outputs that Lookup takes.
+	LookupStep = 16
+)
+
+// LookupRows is how many rows Lookup handles for the price of one pass over the codes.
+func LookupRows() int {
+	if active.lookup4 != nil {
+		return 4
+	}
+	return 1
+}
+
+// Lookup adds to each output of each row the entries that its codes pick from the row's tables.
+// sums is rows×outputs, and tables is rows×(words·CodesPerWord)×TableSize.
+func Lookup(sums []float32, rows, outputs int, tables []float32, codes []uint32, words int) {
+	if outputs%LookupStep != 0 {
+		panic("simd: outputs off the grid")
+	}
+	codes = codes[:(outputs+CodeBlock-1)/CodeBlock*CodeBlock*words]
+	for rows > 0 {
+		height, run := 1, active.lookup1
+		if rows >= 4 && active.lookup4 != nil {
+			height, run = 4, active.lookup4
+		}
+		n, m := height*outputs, height*words*CodesPerWord*TableSize
+		run(sums[:n], outputs, tables[:m], codes, words)
+		sums, tables, rows = sums[n:], tables[m:], rows-height
+	}
+}
+
+func lookupGo(sums []float32, outputs int, tables []float32, codes []uint32, words int) {
+	for first := 0; first < outputs; first += CodeBlock {
+		block := sums[first:min(first+CodeBlock, outputs)]
+		for w := range words {
+			t := (*[CodesPerWord * TableSize]float32)(tables[w*CodesPerWord*TableSize:])
+			for j, c := range codes[first*words+w*CodeBlock:][:len(block)] {
+				block[j] += (t[c&31] + t[32+c>>5&31] + t[64+c>>10&31]) + (t[96+c>>15&31] + t[128+c>>20&31] + t[160+c>>25&31])
+			}
+		}
+	}
+}
+
+// Bundle is how many samples SumCoded and AddPairs carry side by side in each entry.
+func Bundle[T Float]() int { return 128 / Size[T]() }
+
+// SumCoded adds to the j-th bundle of sums the bundles that the j-th word picks from CodesPerWord tables.
+func SumCoded[T Float](sums, tables []T, codes []uint32) {
+	n := Bundle[T]()
+	of[T]().sumCoded(sums[:len(codes)*n], tables[:CodesPerWord*TableSize*n], codes)
+}
+
+func sumCodedGo[T Float](sums, tables []T, codes []uint32) {
+	n := Bundle[T]()
+	for j, word := range codes {
+		entry := func(group int) []T {
+			return tables[(group*TableSize+int(word>>(group*CodeBits))%TableSize)*n:][:n]
+		}
+		a, b, c, d, e, f := entry(0), entry(1), entry(2), entry(3), entry(4), entry(5)
+		sum := sums[j*n:][:n]
+		for s := range sum {
+			sum[s] += (a[s] + b[s] + c[s]) + (d[s] + e[s] + f[s])
+		}
+	}
+}
+
+// PairSources is how many bundles AddPairs can read from.
+const PairSources = 256
+
+// Pair packs a source below PairSources and a destination below 2²⁴.
+func Pair(from, to int) uint32 { return uint32(to<<8 | from) }
+
+// Unpair undoes Pair.
+func Unpair(pair uint32) (from, to int) { return int(pair & 255), int(pair >> 8) }
+
+// AddPairs adds each pair's bundle of x to its bundle of sums. The caller vouches that every
+// destination lies within sums: checking would cost as much as adding.
+func AddPairs[T Float](sums, x []T, pairs []uint32) {
+	of[T]().addPairs(sums, x[:PairSources*Bundle[T]()], pairs)
+}
+
+func addPairsGo[T Float](sums, x []T, pairs []uint32) {
+	n := Bundle[T]()
+	for _, pair := range pairs {
+		from, to := Unpair(pair)
+		sum := sums[to*n:][:n]
+		for s, v := range x[from*n:][:n] {
+			sum[s] += v
+		}
+	}
+}

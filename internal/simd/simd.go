@@ -1,0 +1,109 @@
+// Package simd holds the vector routines that everything fast is built from. Each has a plain Go
+// twin and, on amd64, AVX-512 and AVX2 forms written by the generator in gen. The exported functions
+// check bounds and call the form chosen at start-up.
+//
+// Setting FACEKERN_SIMD to "avx2" or "go" holds the choice down to that set.
+package simd
+
+import (
+	"os"
+	"strings"
+	"unsafe"
+)
+
+// Float is an element type.
+type Float interface{ float32 | float64 }
+
+// routines are those that exist in both precisions.
+type routines[T Float] struct {
+	lanes, panel int
+
+	tile       func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool)
+	mulVec     func(y, a []T, stride int, x []T)
+	transpose  func(dst []T, dstStride int, src []T, srcStride, cols int)
+	dot        func(x, y []T) T
+	extremes   func(x []T) (low, high T)
+	center32   func(dst []float32, src []T, mean []float64, scale float64)
+	center64   func(dst []float64, src []T, mean []float64, scale float64)
+	accumulate func(sum []float64, x []T, weight float64)
+	sumCoded   func(sums, tables []T, codes []uint32)
+	addPairs   func(sums, x []T, pairs []uint32)
+	tanh       func(dst, x, sums, products []T)
+}
+
+type (
+	butterflies func(dstRe, dstIm, re, im, twiddles []float32, groups, run int)
+	lookup      func(sums []float32, outputs int, tables []float32, codes []uint32, words int)
+)
+
+// set is every routine for one instruction set.
+type set struct {
+	name string
+	f32  routines[float32]
+	f64  routines[float64]
+
+	sqDist     func(x, y []float64) float64
+	symMulVec  func(y, a []float64, stride, rows int, x []float64)
+	rotate     func(panel, turns []float64)
+	firstAbove func(x []float32, bar float32) int
+	blend      func(dst, a, aGains, b, bGains []float32)
+	hypot      func(dst []float32, stride, cols int, re, im []float32, scale float32)
+
+	radix2, radix3, radix4, radix5 butterflies
+	lookup1, lookup4               lookup // lookup4 is nil where registers cannot hold a table
+}
+
+const (
+	portableName = "go"
+	goPanel      = 8
+)
+
+func portable() set {
+	return set{
+		name: portableName, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
+		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, firstAbove: firstAboveGo,
+		blend: blendGo, hypot: hypotGo,
+		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
+		lookup1: lookupGo,
+	}
+}
+
+func portableRoutines[T Float]() routines[T] {
+	return routines[T]{
+		lanes: 4, panel: goPanel,
+		tile: tileGo[T], mulVec: mulVecGo[T], transpose: transposeGo[T], dot: dotGo[T], extremes: extremesGo[T],
+		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
+		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], tanh: tanhGo[T],
+	}
+}
+
+var active = choose(os.Getenv("FACEKERN_SIMD"))
+
+func choose(name string) set {
+	sets := available()
+	for _, s := range sets {
+		if strings.EqualFold(s.name, name) {
+			return s
+		}
+	}
+	return sets[0]
+}
+
+// Name is the instruction set in use: "avx512", "avx2" or "go".
+func Name() string { return active.name }
+
+// Vectorized reports whether the routines in use are assembly.
+func Vectorized() bool { return active.name != portableName }
+
+// Size is the size of a T in bytes.
+func Size[T Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// As returns x as a []To. The caller has checked that To and From are the same type.
+func As[To, From Float](x []From) []To { return *(*[]To)(unsafe.Pointer(&x)) }
+
+func of[T Float]() *routines[T] {
+	if Size[T]() == 4 {
+		return (*routines[T])(unsafe.Pointer(&active.f32))
+	}
+	return (*routines[T])(unsafe.Pointer(&active.f64))
+}

@@ -1,0 +1,204 @@
+//go:build unix
+
+package simd
+
+import (
+	"math"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// longest passes two unrolled rounds of the widest vector.
+const longest = 2*4*16 + 18
+
+func TestVectors(t *testing.T) {
+	t.Run("float32", testVectors[float32])
+	t.Run("float64", testVectors[float64])
+	for n := range longest {
+		matchTwin(t, func(f *fenced) []float64 {
+			return []float64{SqDist(floats[float64](f, n), floats[float64](f, n))}
+		}, n)
+		matchTwin(t, func(f *fenced) (found []float32) {
+			x := floats[float32](f, n)
+			for i := range x {
+				x[i] = float32(i - n)
+			}
+			for bar := -n - 1; bar <= 0; bar++ {
+				found = append(found, float32(FirstAbove(x, float32(bar))))
+			}
+			return found
+		}, n)
+	}
+}
+
+func testVectors[T Float](t *testing.T) {
+	for n := range longest {
+		matchTwin(t, func(f *fenced) []T {
+			x, mean := floats[T](f, n), floats[float64](f, n)
+			narrow, wide, tanh := floats[float32](f, n), floats[float64](f, n), floats[T](f, n)
+			low, high := Extremes(x)
+			out := []T{low, high, Dot(x, tanh), T(Tanh(tanh, x, floats[T](f, TanhWork)))}
+			for _, mean := range [][]float64{mean, nil} {
+				Center(narrow, x, mean, 3)
+				Center(wide, x, mean, 3)
+				Accumulate(wide, x, 2)
+				for i := range x {
+					out = append(out, T(narrow[i]), T(wide[i]))
+				}
+			}
+			return append(out, tanh...)
+		}, n)
+	}
+}
+
+func TestFiniteSeesEveryPosition(t *testing.T) {
+	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+		for i := range longest {
+			wide, narrow := make([]float64, longest), make([]float32, longest)
+			require.True(t, Finite(wide) && Finite(narrow))
+			wide[i], narrow[i] = bad, float32(bad)
+			require.False(t, Finite(wide) || Finite(narrow), "%v at %d", bad, i)
+		}
+	}
+}
+
+func TestTanhMatchesTheDefinition(t *testing.T) {
+	x, got, want := make([]float64, 5000), make([]float64, 5000), 0.0
+	for i := range x {
+		x[i] = math.Sinh(float64(i-2500) / 400)
+		want += math.Log(math.Cosh(x[i]))
+	}
+	assert.InEpsilon(t, want, Tanh(got, x, make([]float64, TanhWork)), 1e-13)
+	for i, v := range x {
+		require.InDelta(t, math.Tanh(v), got[i], 1e-15)
+	}
+}
+
+func TestMatrices(t *testing.T) {
+	t.Run("float32", testMatrices[float32])
+	t.Run("float64", testMatrices[float64])
+	for n := SymBlock; n <= 5*SymBlock; n += SymBlock {
+		for rows := SymBlock; rows <= n; rows += SymBlock {
+			matchTwin(t, func(f *fenced) []float64 {
+				a, y := floats[float64](f, (rows-1)*(n+1)+n), floats[float64](f, n)
+				for i := range rows {
+					for j := i - i%SymBlock; j < i; j++ {
+						a[i*(n+1)+j] = a[j*(n+1)+i]
+					}
+				}
+				SymMulVec(y, a, n+1, rows, floats[float64](f, n))
+				return y
+			}, n, rows)
+		}
+	}
+	for n := range 6 {
+		matchTwin(t, func(f *fenced) (out []float64) {
+			const cols = 32
+			whole, turns, width := floats[float64](f, (n+1)*cols), floats[float64](f, 2*n), Panel[float64]()
+			out = make([]float64, len(whole))
+			for j := 0; j < cols; j += width {
+				panel := floats[float64](f, (n+1)*width)
+				Transpose(panel, width, whole[j*(n+1):], n+1, width, n+1)
+				Rotate(panel, turns)
+				Transpose(out[j*(n+1):], n+1, panel, width, n+1, width)
+			}
+			return out
+		}, n)
+	}
+}
+
+func testMatrices[T Float](t *testing.T) {
+	for m := 1; m <= 18; m++ {
+		for n := 1; n <= 66; n++ {
+			k, add := (m+n)%5, m*n%3 == 0
+			aRow, aCol := k+1, 1
+			if n%2 == 0 {
+				aRow, aCol = 1, m+2
+			}
+			matchTwin(t, func(f *fenced) []T {
+				a := floats[T](f, (m-1)*aRow+max(k-1, 0)*aCol+1)
+				b, c := floats[T](f, max(k-1, 0)*(n+3)+n), floats[T](f, (m-1)*(n+1)+n)
+				y, turned := floats[T](f, m), floats[T](f, (n-1)*(m+2)+m)
+				for j := 0; j < n; j += Panel[T]() {
+					Tile(m, min(Panel[T](), n-j), k, -2, a, aRow, aCol, b[j:], n+3, c[j:], n+1, add)
+				}
+				MulVec(y, c, n+1, b[len(b)-n:])
+				Transpose(turned, m+2, c, n+1, m, n)
+				return append(append(append([]T(nil), c...), y...), turned...)
+			}, m, n, k)
+		}
+	}
+}
+
+func TestFourier(t *testing.T) {
+	for radix := 2; radix <= 5; radix++ {
+		for groups := 1; groups <= 3; groups++ {
+			for run := Signals; run <= 3*Signals; run += Signals {
+				matchTwin(t, func(f *fenced) []float32 {
+					plane := func() []float32 { return floats[float32](f, radix*groups*run) }
+					re, im := plane(), plane()
+					Butterflies(radix, re, im, plane(), plane(), floats[float32](f, 2*(radix-1)*groups), groups, run)
+					return append(re[:len(re):len(re)], im...)
+				}, radix, groups, run)
+			}
+		}
+	}
+	for rows := 1; rows <= 3; rows++ {
+		for cols := 1; cols <= Signals; cols++ {
+			matchTwin(t, func(f *fenced) []float32 {
+				plane := func() []float32 { return floats[float32](f, rows*Signals) }
+				re, out := plane(), floats[float32](f, (rows-1)*(cols+1)+cols)
+				Blend(re, plane(), floats[float32](f, rows), plane(), floats[float32](f, rows))
+				Hypot(out, cols+1, rows, cols, re, plane(), 3)
+				return append(out[:len(out):len(out)], re...)
+			}, rows, cols)
+		}
+	}
+}
+
+func TestLookup(t *testing.T) {
+	for rows := 1; rows <= 9; rows++ {
+		for outputs := LookupStep; outputs <= 3*CodeBlock; outputs += LookupStep {
+			words := 1 + (rows+outputs/LookupStep)%3
+			matchTwin(t, func(f *fenced) []float32 {
+				sums := floats[float32](f, rows*outputs)
+				codes := f.words((outputs+CodeBlock-1)/CodeBlock*CodeBlock*words, math.MaxUint32)
+				Lookup(sums, rows, outputs, floats[float32](f, rows*words*CodesPerWord*TableSize), codes, words)
+				return sums
+			}, rows, outputs, words)
+		}
+	}
+	t.Run("float32", testBundles[float32])
+	t.Run("float64", testBundles[float64])
+}
+
+func testBundles[T Float](t *testing.T) {
+	for n := 1; n < 9; n++ {
+		matchTwin(t, func(f *fenced) []T {
+			sums := floats[T](f, n*Bundle[T]())
+			SumCoded(sums, floats[T](f, CodesPerWord*TableSize*Bundle[T]()), f.words(n, math.MaxUint32))
+			AddPairs(sums, floats[T](f, PairSources*Bundle[T]()), f.words(40*n, Pair(0, n)))
+			return sums
+		}, n)
+	}
+}
+
+// The generator's allocator would spill into registers that only AVX-512 has, and a machine with
+// AVX-512 would never notice.
+func TestAVX2RoutinesNeedNoAVX512(t *testing.T) {
+	source, err := os.ReadFile("routines_amd64.s")
+	require.NoError(t, err)
+	wide, checked := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|AVX512`), 0
+	for _, routine := range strings.Split(string(source), "\n// func ")[1:] {
+		if name, _, _ := strings.Cut(routine, "("); strings.HasSuffix(name, "AVX2") {
+			assert.Empty(t, wide.FindString(routine), name)
+			checked++
+		}
+	}
+	assert.Positive(t, checked)
+}

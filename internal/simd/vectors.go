@@ -1,0 +1,142 @@
+package simd
+
+import "math"
+
+// Dot returns the inner product of x and the start of y.
+func Dot[T Float](x, y []T) T { return of[T]().dot(x, y[:len(x)]) }
+
+func dotGo[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+	}
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return s0 + s1 + s2 + s3
+}
+
+// Extremes returns the least and the greatest of zero and the elements. Both are NaN unless all are finite.
+func Extremes[T Float](x []T) (low, high T) { return of[T]().extremes(x) }
+
+// MaxAbs returns the largest size of an element, or NaN unless all are finite.
+func MaxAbs[T Float](x []T) float64 {
+	low, high := Extremes(x)
+	return float64(max(-low, high))
+}
+
+// Finite reports whether no element is NaN or infinite.
+func Finite[T Float](x []T) bool { return !math.IsNaN(MaxAbs(x)) }
+
+func extremesGo[T Float](x []T) (low, high T) {
+	var poison T
+	for _, v := range x {
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+		poison += v * 0
+	}
+	return low + poison, high + poison
+}
+
+// SqDist returns the squared distance between x and the start of y.
+func SqDist(x, y []float64) float64 { return active.sqDist(x, y[:len(x)]) }
+
+func sqDistGo(x, y []float64) (sum float64) {
+	for i, v := range x {
+		d := v - y[i]
+		sum += d * d
+	}
+	return sum
+}
+
+// Center sets dst to (src − mean)·scale, computed in float64. A nil mean is zero. dst may be src.
+func Center[D, S Float](dst []D, src []S, mean []float64, scale float64) {
+	if mean != nil {
+		mean = mean[:len(src)]
+	}
+	if dst = dst[:len(src)]; Size[D]() == 4 {
+		of[S]().center32(As[float32](dst), src, mean, scale)
+	} else {
+		of[S]().center64(As[float64](dst), src, mean, scale)
+	}
+}
+
+// Scale sets dst to src·scale, converting between precisions. dst may be src.
+func Scale[D, S Float](dst []D, src []S, scale float64) { Center(dst, src, nil, scale) }
+
+func centerGo[D, S Float](dst []D, src []S, mean []float64, scale float64) {
+	if mean == nil {
+		for i, v := range src {
+			dst[i] = D(float64(v) * scale)
+		}
+		return
+	}
+	for i, v := range src {
+		dst[i] = D((float64(v) - mean[i]) * scale)
+	}
+}
+
+// Accumulate adds weight·x to the start of sum.
+func Accumulate[T Float](sum []float64, x []T, weight float64) {
+	of[T]().accumulate(sum[:len(x)], x, weight)
+}
+
+func accumulateGo[T Float](sum []float64, x []T, weight float64) {
+	for i, v := range x {
+		sum[i] += weight * float64(v)
+	}
+}
+
+// FirstAbove returns the index of the first element greater than bar, or len(x).
+func FirstAbove(x []float32, bar float32) int { return active.firstAbove(x, bar) }
+
+func firstAboveGo(x []float32, bar float32) int {
+	for i, v := range x {
+		if v > bar {
+			return i
+		}
+	}
+	return len(x)
+}
+
+// Tanh sets dst to tanh x and returns the sum of log cosh x. work holds at least TanhWork elements.
+func Tanh[T Float](dst, x, work []T) (logCosh float64) {
+	r := of[T]()
+	sums, products := work[:r.lanes], work[r.lanes:2*r.lanes]
+	// A lane's product of factors in [½, 1] must not underflow.
+	for run := 60 * r.lanes; len(x) > 0; {
+		n := min(run, len(x))
+		r.tanh(dst[:n], x[:n], sums, products)
+		product := 1.0
+		for i, sum := range sums {
+			logCosh += float64(sum)
+			product *= float64(products[i])
+		}
+		logCosh += math.Log(product)
+		dst, x = dst[n:], x[n:]
+	}
+	return logCosh
+}
+
+// TanhWork is the length of the work space that Tanh needs.
+const TanhWork = 32
+
+func tanhGo[T Float](dst, x, sums, products []T) {
+	for i := range sums {
+		sums[i], products[i] = 0, 1
+	}
+	for i, v := range x {
+		size := math.Abs(float64(v))
+		e := math.Exp(-2 * size)
+		dst[i] = T(math.Copysign((1-e)/(1+e), float64(v)))
+		sums[i%len(sums)] += T(size)
+		products[i%len(sums)] *= T((1 + e) / 2)
+	}
+}
