@@ -80,12 +80,6 @@ func triangleScale(a Mat[float64]) (float64, error) {
 	return UnitScale(size), nil
 }
 
-// UnitScale returns a power of two that brings size near 1. Scaling by it loses nothing.
-func UnitScale(size float64) float64 {
-	_, exponent := math.Frexp(size)
-	return math.Ldexp(1, -max(-1000, min(exponent, 1000)))
-}
-
 // largest reduces only as many rows as the k largest pairs need. The reduced corner is what Lanczos's
 // method would have built, and its extreme eigenvalues settle long before the reduction ends.
 func largest(arena *scratch.Arena, r *reduction, k int) (Eigen, bool) {
@@ -192,20 +186,4 @@ func GenEigen(a, u Mat[float64], k int, end End) (Eigen, error) {
 		SolveUpper(u, e.Vectors)
 	}
 	return e, err
-}
-
-// Sign returns the sign of the element of largest size: the first of them, where several differ only
-// by rounding, so that the choice does not depend on the back end.
-func Sign[T simd.Float](x []T) float64 {
-	low, high := simd.Extremes(x)
-	bar := max(high, -low) * (1 - 1e-6)
-	if min(high, -low) < bar {
-		return math.Copysign(1, float64(high+low))
-	}
-	for _, v := range x {
-		if v <= -bar || v >= bar {
-			return math.Copysign(1, float64(v))
-		}
-	}
-	return 1
 }

@@ -222,7 +222,7 @@ func TestGenEigen(t *testing.T) {
 }
 
 func TestSign(t *testing.T) {
-	assert.Equal(t, -1.0, Sign([]float64{1, -3, 2}))
-	assert.Equal(t, 1.0, Sign([]float32{-1, 3}))
-	assert.Equal(t, -1.0, Sign([]float64{0, -1, 1 + 1e-12}), "a tie goes to the first")
+	assert.Equal(t, -1.0, sign([]float64{1, -3, 2}))
+	assert.Equal(t, 1.0, sign([]float32{-1, 3}))
+	assert.Equal(t, -1.0, sign([]float64{0, -1, 1 + 1e-12}), "a tie goes to the first")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Mat is a view of a row-major matrix. It converts to and from blas64.General and blas32.General.
+// Mat is a view of a row-major matrix. It converts to and from blas64.General.
 type Mat[T simd.Float] struct {
 	Rows, Cols int
 	Data       []T

@@ -17,8 +17,8 @@ func (p product[T]) viaTiles() {
 	var arena scratch.Arena
 	defer arena.Release()
 	m, n, k, panel := p.c.Rows, p.c.Cols, p.depth(), simd.Panel[T]()
-	depth := evenStep(k, depthStep, 16)
-	width := evenStep(n, panelStep*panel, panel)
+	depth := EvenStep(k, depthStep, 16)
+	width := EvenStep(n, panelStep*panel, panel)
 
 	// Copying pays only for operands that are reused and do not already sit close together.
 	const near = 32 << 10
@@ -47,8 +47,8 @@ func (p product[T]) viaTiles() {
 	}
 }
 
-// evenStep returns a multiple of unit that cuts n into nearly equal steps of about most or less.
-func evenStep(n, most, unit int) int {
+// EvenStep returns a multiple of unit that cuts n into nearly equal steps of about most or less.
+func EvenStep(n, most, unit int) int {
 	steps := (n + most - 1) / most
 	return RoundUp((n+steps-1)/steps, unit)
 }
@@ -146,6 +146,12 @@ func NewPacked[T simd.Float](rows, cols int) Packed[T] {
 func (b Packed[T]) Panel(j int) Mat[T] {
 	panel := simd.Panel[T]()
 	return Mat[T]{b.Rows, min(panel, b.Cols-j), b.data[j*b.Rows:], panel}
+}
+
+// RoundingBound32 bounds the error of a float32 MulPacked of the given depth, as a share of the sum of
+// the terms' sizes. It allows for the operands' own rounding, and is twice what the analysis needs.
+func RoundingBound32(depth int) float64 {
+	return float64(min(depth, depthStep)+depth/(depthStep/2)+8) * 0x1p-22
 }
 
 // MulPacked is Mul with columns of B from j on, a multiple of simd.Panel, and as many as C has.

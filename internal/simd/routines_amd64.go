@@ -17,6 +17,9 @@ func transposeF32AVX512(dst []float32, dstStride int, src []float32, srcStride i
 func dotF32AVX512(x []float32, y []float32) float32
 
 //go:noescape
+func multiplyF32AVX512(dst []float32, x []float32, y []float32, add bool)
+
+//go:noescape
 func extremesF32AVX512(x []float32) (low float32, high float32)
 
 //go:noescape
@@ -48,6 +51,9 @@ func transposeF64AVX512(dst []float64, dstStride int, src []float64, srcStride i
 
 //go:noescape
 func dotF64AVX512(x []float64, y []float64) float64
+
+//go:noescape
+func multiplyF64AVX512(dst []float64, x []float64, y []float64, add bool)
 
 //go:noescape
 func extremesF64AVX512(x []float64) (low float64, high float64)
@@ -119,6 +125,9 @@ func transposeF32AVX2(dst []float32, dstStride int, src []float32, srcStride int
 func dotF32AVX2(x []float32, y []float32) float32
 
 //go:noescape
+func multiplyF32AVX2(dst []float32, x []float32, y []float32, add bool)
+
+//go:noescape
 func extremesF32AVX2(x []float32) (low float32, high float32)
 
 //go:noescape
@@ -150,6 +159,9 @@ func transposeF64AVX2(dst []float64, dstStride int, src []float64, srcStride int
 
 //go:noescape
 func dotF64AVX2(x []float64, y []float64) float64
+
+//go:noescape
+func multiplyF64AVX2(dst []float64, x []float64, y []float64, add bool)
 
 //go:noescape
 func extremesF64AVX2(x []float64) (low float64, high float64)

@@ -2932,6 +2932,154 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func multiplyF32AVX512(dst []float32, x []float32, y []float32, add bool)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·multiplyF32AVX512(SB), NOSPLIT, $0-73
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	CMPB add+72(FP), $0x00
+	JE   skip1
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+64
+	JL   done3
+
+loop2:
+	VMOVUPS     (AX), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     64(AX), Z0
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DX), Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, 64(AX)
+	VMOVUPS     128(AX), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DX), Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, 128(AX)
+	VMOVUPS     192(AX), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DX), Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, 192(AX)
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $+256, DX
+	SUBQ        $+64, BX
+	CMPQ        BX, $+64
+	JGE         loop2
+
+done3:
+	CMPQ BX, $+16
+	JL   done5
+
+loop4:
+	VMOVUPS     (AX), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         loop4
+
+done5:
+	TESTQ       BX, BX
+	JZ          skip6
+	MOVQ        $-1, SI
+	BZHIQ       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPS.Z   (AX), K1, Z0
+	MOVQ        $-1, SI
+	BZHIQ       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPS.Z   (CX), K1, Z1
+	MOVQ        $-1, CX
+	BZHIQ       BX, CX, CX
+	KMOVW       CX, K1
+	VMOVUPS.Z   (DX), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	MOVQ        $-1, CX
+	BZHIQ       BX, CX, CX
+	KMOVW       CX, K1
+	VMOVUPS     Z0, K1, (AX)
+
+skip6:
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+64
+	JL   done8
+
+loop7:
+	VMOVUPS (CX), Z0
+	VMOVUPS (DX), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 128(DX), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VMOVUPS 192(DX), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	ADDQ    $+256, DX
+	SUBQ    $+64, BX
+	CMPQ    BX, $+64
+	JGE     loop7
+
+done8:
+	CMPQ BX, $+16
+	JL   done10
+
+loop9:
+	VMOVUPS (CX), Z0
+	VMOVUPS (DX), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	SUBQ    $+16, BX
+	CMPQ    BX, $+16
+	JGE     loop9
+
+done10:
+	TESTQ     BX, BX
+	JZ        skip11
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (CX), K1, Z0
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPS.Z (DX), K1, Z1
+	VMULPS    Z1, Z0, Z0
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPS   Z0, K1, (AX)
+
+skip11:
+	VZEROUPPER
+	RET
+
 // func extremesF32AVX512(x []float32) (low float32, high float32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·extremesF32AVX512(SB), NOSPLIT, $0-32
@@ -6614,6 +6762,154 @@ skip5:
 	VUNPCKHPD     X0, X0, X1
 	VADDPD        X1, X0, X0
 	VMOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyF64AVX512(dst []float64, x []float64, y []float64, add bool)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·multiplyF64AVX512(SB), NOSPLIT, $0-73
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	CMPB add+72(FP), $0x00
+	JE   skip1
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+32
+	JL   done3
+
+loop2:
+	VMOVUPS     (AX), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     64(AX), Z0
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPS     Z0, 64(AX)
+	VMOVUPS     128(AX), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPS     Z0, 128(AX)
+	VMOVUPS     192(AX), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPS     Z0, 192(AX)
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $+256, DX
+	SUBQ        $+32, BX
+	CMPQ        BX, $+32
+	JGE         loop2
+
+done3:
+	CMPQ BX, $+8
+	JL   done5
+
+loop4:
+	VMOVUPS     (AX), Z0
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	VMOVUPS     Z0, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	SUBQ        $+8, BX
+	CMPQ        BX, $+8
+	JGE         loop4
+
+done5:
+	TESTQ       BX, BX
+	JZ          skip6
+	MOVQ        $-1, SI
+	BZHIQ       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (AX), K1, Z0
+	MOVQ        $-1, SI
+	BZHIQ       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (CX), K1, Z1
+	MOVQ        $-1, CX
+	BZHIQ       BX, CX, CX
+	KMOVW       CX, K1
+	VMOVUPD.Z   (DX), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+	MOVQ        $-1, CX
+	BZHIQ       BX, CX, CX
+	KMOVW       CX, K1
+	VMOVUPD     Z0, K1, (AX)
+
+skip6:
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+32
+	JL   done8
+
+loop7:
+	VMOVUPS (CX), Z0
+	VMOVUPS (DX), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VMOVUPS 64(DX), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 128(DX), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VMOVUPS 192(DX), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	ADDQ    $+256, DX
+	SUBQ    $+32, BX
+	CMPQ    BX, $+32
+	JGE     loop7
+
+done8:
+	CMPQ BX, $+8
+	JL   done10
+
+loop9:
+	VMOVUPS (CX), Z0
+	VMOVUPS (DX), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	SUBQ    $+8, BX
+	CMPQ    BX, $+8
+	JGE     loop9
+
+done10:
+	TESTQ     BX, BX
+	JZ        skip11
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (CX), K1, Z0
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPD.Z (DX), K1, Z1
+	VMULPD    Z1, Z0, Z0
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPD   Z0, K1, (AX)
+
+skip11:
 	VZEROUPPER
 	RET
 
@@ -11509,6 +11805,161 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func multiplyF32AVX2(dst []float32, x []float32, y []float32, add bool)
+// Requires: AVX, FMA3
+TEXT ·multiplyF32AVX2(SB), NOSPLIT, $0-73
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	CMPB add+72(FP), $0x00
+	JE   skip1
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+32
+	JL   done3
+
+loop2:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     64(AX), Y0
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, 64(AX)
+	VMOVUPS     96(AX), Y0
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, 96(AX)
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $+128, DX
+	SUBQ        $+32, BX
+	CMPQ        BX, $+32
+	JGE         loop2
+
+done3:
+	CMPQ BX, $+8
+	JL   done5
+
+loop4:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	SUBQ        $+8, BX
+	CMPQ        BX, $+8
+	JGE         loop4
+
+done5:
+	TESTQ       BX, BX
+	JZ          skip6
+	MOVQ        BX, DI
+	NEGQ        DI
+	LEAQ        ramp<>+0(SB), SI
+	VMOVDQU     32(SI)(DI*4), Y0
+	VMASKMOVPS  (AX), Y0, Y0
+	MOVQ        BX, DI
+	NEGQ        DI
+	LEAQ        ramp<>+0(SB), SI
+	VMOVDQU     32(SI)(DI*4), Y1
+	VMASKMOVPS  (CX), Y1, Y1
+	MOVQ        BX, SI
+	NEGQ        SI
+	LEAQ        ramp<>+0(SB), CX
+	VMOVDQU     32(CX)(SI*4), Y2
+	VMASKMOVPS  (DX), Y2, Y2
+	VFMADD231PS Y2, Y1, Y0
+	MOVQ        BX, DX
+	NEGQ        DX
+	LEAQ        ramp<>+0(SB), CX
+	VMOVDQU     32(CX)(DX*4), Y1
+	VMASKMOVPS  Y0, Y1, (AX)
+
+skip6:
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+32
+	JL   done8
+
+loop7:
+	VMOVUPS (CX), Y0
+	VMOVUPS (DX), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 64(CX), Y0
+	VMOVUPS 64(DX), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 96(CX), Y0
+	VMOVUPS 96(DX), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $+32, BX
+	CMPQ    BX, $+32
+	JGE     loop7
+
+done8:
+	CMPQ BX, $+8
+	JL   done10
+
+loop9:
+	VMOVUPS (CX), Y0
+	VMOVUPS (DX), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $+8, BX
+	CMPQ    BX, $+8
+	JGE     loop9
+
+done10:
+	TESTQ      BX, BX
+	JZ         skip11
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       ramp<>+0(SB), SI
+	VMOVDQU    32(SI)(DI*4), Y0
+	VMASKMOVPS (CX), Y0, Y0
+	MOVQ       BX, SI
+	NEGQ       SI
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(SI*4), Y1
+	VMASKMOVPS (DX), Y1, Y1
+	VMULPS     Y1, Y0, Y0
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(DX*4), Y1
+	VMASKMOVPS Y0, Y1, (AX)
+
+skip11:
+	VZEROUPPER
+	RET
+
 // func extremesF32AVX2(x []float32) (low float32, high float32)
 // Requires: AVX, FMA3
 TEXT ·extremesF32AVX2(SB), NOSPLIT, $0-32
@@ -13756,6 +14207,161 @@ skip5:
 	VUNPCKHPD    X1, X1, X0
 	VADDPD       X0, X1, X1
 	VMOVSD       X1, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyF64AVX2(dst []float64, x []float64, y []float64, add bool)
+// Requires: AVX, FMA3
+TEXT ·multiplyF64AVX2(SB), NOSPLIT, $0-73
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	CMPB add+72(FP), $0x00
+	JE   skip1
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+16
+	JL   done3
+
+loop2:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     64(AX), Y0
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	VMOVUPS     Y0, 64(AX)
+	VMOVUPS     96(AX), Y0
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	VMOVUPS     Y0, 96(AX)
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $+128, DX
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         loop2
+
+done3:
+	CMPQ BX, $+4
+	JL   done5
+
+loop4:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	SUBQ        $+4, BX
+	CMPQ        BX, $+4
+	JGE         loop4
+
+done5:
+	TESTQ       BX, BX
+	JZ          skip6
+	MOVQ        BX, DI
+	NEGQ        DI
+	LEAQ        ramp<>+0(SB), SI
+	VMOVDQU     32(SI)(DI*8), Y0
+	VMASKMOVPD  (AX), Y0, Y0
+	MOVQ        BX, DI
+	NEGQ        DI
+	LEAQ        ramp<>+0(SB), SI
+	VMOVDQU     32(SI)(DI*8), Y1
+	VMASKMOVPD  (CX), Y1, Y1
+	MOVQ        BX, SI
+	NEGQ        SI
+	LEAQ        ramp<>+0(SB), CX
+	VMOVDQU     32(CX)(SI*8), Y2
+	VMASKMOVPD  (DX), Y2, Y2
+	VFMADD231PD Y2, Y1, Y0
+	MOVQ        BX, DX
+	NEGQ        DX
+	LEAQ        ramp<>+0(SB), CX
+	VMOVDQU     32(CX)(DX*8), Y1
+	VMASKMOVPD  Y0, Y1, (AX)
+
+skip6:
+	VZEROUPPER
+	RET
+
+skip1:
+	MOVQ x_len+32(FP), BX
+	CMPQ BX, $+16
+	JL   done8
+
+loop7:
+	VMOVUPS (CX), Y0
+	VMOVUPS (DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(CX), Y0
+	VMOVUPS 32(DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)
+	VMOVUPS 64(CX), Y0
+	VMOVUPS 64(DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 96(CX), Y0
+	VMOVUPS 96(DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	SUBQ    $+16, BX
+	CMPQ    BX, $+16
+	JGE     loop7
+
+done8:
+	CMPQ BX, $+4
+	JL   done10
+
+loop9:
+	VMOVUPS (CX), Y0
+	VMOVUPS (DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $+4, BX
+	CMPQ    BX, $+4
+	JGE     loop9
+
+done10:
+	TESTQ      BX, BX
+	JZ         skip11
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       ramp<>+0(SB), SI
+	VMOVDQU    32(SI)(DI*8), Y0
+	VMASKMOVPD (CX), Y0, Y0
+	MOVQ       BX, SI
+	NEGQ       SI
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(SI*8), Y1
+	VMASKMOVPD (DX), Y1, Y1
+	VMULPD     Y1, Y0, Y0
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(DX*8), Y1
+	VMASKMOVPD Y0, Y1, (AX)
+
+skip11:
 	VZEROUPPER
 	RET
 

@@ -23,6 +23,7 @@ type routines[T Float] struct {
 	transpose  func(dst []T, dstStride int, src []T, srcStride, cols int)
 	dot        func(x, y []T) T
 	extremes   func(x []T) (low, high T)
+	multiply   func(dst, x, y []T, add bool)
 	center32   func(dst []float32, src []T, mean []float64, scale float64)
 	center64   func(dst []float64, src []T, mean []float64, scale float64)
 	accumulate func(sum []float64, x []T, weight float64)
@@ -71,7 +72,8 @@ func portable() set {
 func portableRoutines[T Float]() routines[T] {
 	return routines[T]{
 		lanes: 4, panel: goPanel,
-		tile: tileGo[T], mulVec: mulVecGo[T], transpose: transposeGo[T], dot: dotGo[T], extremes: extremesGo[T],
+		tile: tileGo[T], mulVec: mulVecGo[T], transpose: transposeGo[T],
+		dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
 		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
 		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], tanh: tanhGo[T],
 	}

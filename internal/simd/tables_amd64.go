@@ -10,6 +10,7 @@ func (s *set) useAVX512() {
 	s.f32.mulVec = mulVecF32AVX512
 	s.f32.transpose = transposeF32AVX512
 	s.f32.dot = dotF32AVX512
+	s.f32.multiply = multiplyF32AVX512
 	s.f32.extremes = extremesF32AVX512
 	s.f32.center32 = center32F32AVX512
 	s.f32.center64 = center64F32AVX512
@@ -22,6 +23,7 @@ func (s *set) useAVX512() {
 	s.f64.mulVec = mulVecF64AVX512
 	s.f64.transpose = transposeF64AVX512
 	s.f64.dot = dotF64AVX512
+	s.f64.multiply = multiplyF64AVX512
 	s.f64.extremes = extremesF64AVX512
 	s.f64.center32 = center32F64AVX512
 	s.f64.center64 = center64F64AVX512
@@ -49,6 +51,7 @@ func (s *set) useAVX2() {
 	s.f32.mulVec = mulVecF32AVX2
 	s.f32.transpose = transposeF32AVX2
 	s.f32.dot = dotF32AVX2
+	s.f32.multiply = multiplyF32AVX2
 	s.f32.extremes = extremesF32AVX2
 	s.f32.center32 = center32F32AVX2
 	s.f32.center64 = center64F32AVX2
@@ -61,6 +64,7 @@ func (s *set) useAVX2() {
 	s.f64.mulVec = mulVecF64AVX2
 	s.f64.transpose = transposeF64AVX2
 	s.f64.dot = dotF64AVX2
+	s.f64.multiply = multiplyF64AVX2
 	s.f64.extremes = extremesF64AVX2
 	s.f64.center32 = center32F64AVX2
 	s.f64.center64 = center64F64AVX2

@@ -51,7 +51,10 @@ func testVectors[T Float](t *testing.T) {
 					out = append(out, T(narrow[i]), T(wide[i]))
 				}
 			}
-			return append(out, tanh...)
+			out = append(out, tanh...)
+			Multiply(tanh, tanh, x)
+			MultiplyAdd(x, tanh, floats[T](f, n))
+			return append(out, x...)
 		}, n)
 	}
 }

@@ -19,6 +19,21 @@ func dotGo[T Float](x, y []T) T {
 	return s0 + s1 + s2 + s3
 }
 
+// Multiply sets dst to the products of the elements of x and y. dst may be either.
+func Multiply[T Float](dst, x, y []T) { of[T]().multiply(dst[:len(x)], x, y[:len(x)], false) }
+
+// MultiplyAdd adds the products of the elements of x and y to sum.
+func MultiplyAdd[T Float](sum, x, y []T) { of[T]().multiply(sum[:len(x)], x, y[:len(x)], true) }
+
+func multiplyGo[T Float](dst, x, y []T, add bool) {
+	for i, v := range x {
+		if v *= y[i]; add {
+			v += dst[i]
+		}
+		dst[i] = v
+	}
+}
+
 // Extremes returns the least and the greatest of zero and the elements. Both are NaN unless all are finite.
 func Extremes[T Float](x []T) (low, high T) { return of[T]().extremes(x) }
 

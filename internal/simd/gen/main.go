@@ -30,6 +30,7 @@ func main() {
 			t.mulVec()
 			t.transpose()
 			t.dot()
+			t.multiply()
 			t.extremes()
 			t.center(4)
 			t.center(8)

@@ -66,6 +66,18 @@ func (t target) accumulate() {
 	end()
 }
 
+func (t target) multiply() {
+	t.generic("multiply", "(dst, x, y []T, add bool)")
+	dst, x, y := pointer("dst"), pointer("x"), pointer("y")
+	run := func(value func(s step) vector) {
+		t.sweep(length("x"), unroll, func(s step) { s.write(value(s), dst) }, t.advancing(dst, x, y))
+		end()
+	}
+	CMPB(argument("add"), U8(0))
+	unless(JE, func() { run(func(s step) vector { return t.fma(s.read(dst), s.read(x), s.read(y)) }) })
+	run(func(s step) vector { return t.mul(s.read(x), s.read(y)) })
+}
+
 // extremes multiplies by zero on the side, because minimum and maximum drop a NaN.
 func (t target) extremes() {
 	t.generic("extremes", "(x []T) (low, high T)")

@@ -1,0 +1,155 @@
+// Package gabor filters images with a bank of Gabor wavelets:
+//
+//	ψ(z) = (k²/σ²) · exp(−k²‖z‖²/2σ²) · (exp(i k·z) − exp(−σ²/2))
+//
+// At scale ν and orientation μ, the wave k has length MaxFrequency/Spacing^ν and angle πμ/Orientations,
+// with x along a row and y down. A response is the linear convolution, the size of the image. It is
+// computed by FFT in float32, and stays within 10⁻³ of the untruncated result, relative to the largest.
+//
+// Errors and conventions are those of package [kernels].
+package gabor
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/fft"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/wire"
+)
+
+// Bank is a set of filters for images of one size. It is safe for concurrent use.
+type Bank struct {
+	rows, cols int
+	params     Params
+	scales     []scale
+}
+
+// NewBank returns the bank for images of rows×cols. Errors are ErrSetting and ErrTooLarge.
+func NewBank(rows, cols int, p Params) (*Bank, error) {
+	if rows < 1 || cols < 1 {
+		return nil, fault.New(fault.ErrSetting, "the image size is %d×%d", rows, cols)
+	}
+	p, err := p.resolved()
+	if err != nil {
+		return nil, err
+	}
+	bytes := 4 * (float64(rows) + lanes) * (float64(cols) + lanes) * float64(p.Scales*p.Orientations)
+	if err := fault.CheckBytes(bytes, "the responses to one image", "shrink the images or cut them into tiles"); err != nil {
+		return nil, err
+	}
+	b := &Bank{rows, cols, p, make([]scale, p.Scales)}
+	for i := range b.scales {
+		b.scales[i] = newScale(p.wavelet(i), rows, cols, p)
+	}
+	return b, nil
+}
+
+// Params returns the bank's settings, with the defaults filled in.
+func (b *Bank) Params() Params { return b.params }
+
+// Shape returns how the features of one image are laid out: a map of rows×cols, after pooling, for
+// each filter. Filters are ordered by scale, finest first, and then by orientation.
+func (b *Bank) Shape() (filters, rows, cols int) {
+	pool := max(1, b.params.Pool)
+	return b.params.Scales * b.params.Orientations, (b.rows + pool - 1) / pool, (b.cols + pool - 1) / pool
+}
+
+// Dims returns the number of pixels in an image and the number of features made from it.
+func (b *Bank) Dims() (in, out int) {
+	filters, rows, cols := b.Shape()
+	return b.rows * b.cols, filters * rows * cols
+}
+
+// Kernels returns the filters, in the order of Shape. Each has odd sides and its origin in the middle,
+// and reaches 4.5 envelope widths or across the image, whichever is less.
+func (b *Bank) Kernels() (kernels []*mat.CDense) {
+	for i := range b.scales {
+		w := b.params.wavelet(i)
+		down, across := min(w.reach(), b.rows-1), min(w.reach(), b.cols-1)
+		for mu := range b.params.Orientations {
+			kx, ky := w.wave(mu, b.params.Orientations)
+			kernel := mat.NewCDense(2*down+1, 2*across+1, nil)
+			for y := -down; y <= down; y++ {
+				wave, mean := w.tap(ky, y), complex(w.offset, 0)*w.tap(0, y)
+				for x := -across; x <= across; x++ {
+					kernel.Set(down+y, across+x, (wave*w.tap(kx, x)-mean*w.tap(0, x))/complex(w.width*w.width, 0))
+				}
+			}
+			kernels = append(kernels, kernel)
+		}
+	}
+	return kernels
+}
+
+// Responses returns the complex responses to one rows×cols image, in the order of Shape and never pooled.
+//
+// Errors are ErrEmpty, ErrShape and ErrNotFinite.
+func (b *Bank) Responses(image mat.Matrix) ([]*mat.CDense, error) {
+	x, err := samples.View("image", image)
+	if err != nil {
+		return nil, err
+	}
+	if x.Rows != b.rows || x.Cols != b.cols {
+		return nil, fault.New(fault.ErrShape, "the image is %d×%d where %d×%d is needed", x.Rows, x.Cols, b.rows, b.cols)
+	}
+	size, err := x.MaxAbs()
+	if err != nil || size > maxPixel {
+		return nil, x.Blame()
+	}
+	pixels, gain := linalg.New[float64](b.rows, b.cols), linalg.UnitScale(size)
+	samples.Load(pixels, &x, 0, 0, nil)
+	flat := samples.Of("image", linalg.Of(1, len(pixels.Data), pixels.Data))
+
+	var responses []*mat.CDense
+	for i := range b.scales {
+		for range b.params.Orientations {
+			responses = append(responses, mat.NewCDense(b.rows, b.cols, nil))
+		}
+		b.scales[i].convolve(&flat, 0, gain, func(f *filter, left int, strip fft.Planes) {
+			response, imaginary := responses[i*b.params.Orientations+f.orientation], 1/gain
+			if f.conjugate {
+				imaginary = -imaginary
+			}
+			for y := range b.rows {
+				for lane := range min(lanes, b.cols-left) {
+					at := y*lanes + lane
+					response.Set(y, left+lane, complex(float64(strip.Re[at])/gain, float64(strip.Im[at])*imaginary))
+				}
+			}
+		})
+	}
+	return responses, nil
+}
+
+// maxPixel leaves room in float32 for the gain of the narrowest filter.
+const maxPixel = math.MaxFloat32 / 1e6
+
+const bankKind = "gabor.Bank"
+
+type storedBank struct {
+	Rows, Cols int
+	Params     Params
+}
+
+// MarshalBinary returns the bank's settings in a versioned, checksummed form.
+func (b *Bank) MarshalBinary() ([]byte, error) {
+	return wire.Marshal(bankKind, storedBank{b.rows, b.cols, b.params})
+}
+
+// UnmarshalBinary replaces the bank by a stored one. The error is ErrFormat.
+func (b *Bank) UnmarshalBinary(data []byte) error {
+	var v storedBank
+	if err := wire.Unmarshal(bankKind, data, &v); err != nil {
+		return err
+	}
+	bank, err := NewBank(v.Rows, v.Cols, v.Params)
+	if err != nil {
+		return wire.Damaged(bankKind, err)
+	}
+	*b = *bank
+	return nil
+}

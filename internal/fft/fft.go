@@ -1,0 +1,91 @@
+// Package fft transforms simd.Signals signals at once, one to a vector lane, so that no butterfly needs
+// a shuffle. Lengths are products of 2, 3 and 5; convolutions choose theirs with GoodSize.
+package fft
+
+import (
+	"math"
+
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Planes holds the real and imaginary parts of the signals, with point p of signal s at p·simd.Signals + s.
+type Planes struct{ Re, Im []float32 }
+
+func (p Planes) swapped() Planes { return Planes{p.Im, p.Re} }
+
+// Plan is the read-only set-up for one length.
+type Plan struct{ passes []pass }
+
+type pass struct {
+	radix, groups, run int
+	twiddles           []float32
+}
+
+// radices factors n, and reports whether it could.
+func radices(n int) (factors []int, ok bool) {
+	for _, radix := range [...]int{5, 4, 3, 2} {
+		for ; n%radix == 0; n /= radix {
+			factors = append(factors, radix)
+		}
+	}
+	return factors, n == 1
+}
+
+// Supports reports whether there is a plan for length n.
+func Supports(n int) bool {
+	_, ok := radices(n)
+	return ok
+}
+
+// GoodSize returns the length of at least n that transforms fastest. Every pass costs about the same
+// for each point, so a longer length with fewer passes can win.
+func GoodSize(n int) (best int) {
+	least := math.MaxInt
+	for fives := 1; fives < 5*n; fives *= 5 {
+		for odd := fives; odd < 3*max(n, fives); odd *= 3 {
+			size := odd
+			for size < n {
+				size *= 2
+			}
+			if factors, _ := radices(size); size*(len(factors)+1) < least {
+				best, least = size, size*(len(factors)+1)
+			}
+		}
+	}
+	return best
+}
+
+// NewPlan returns the plan for a length that Supports accepts.
+func NewPlan(n int) Plan {
+	var plan Plan
+	factors, _ := radices(n)
+	run := simd.Signals
+	for _, radix := range factors {
+		p := pass{radix, n / radix, run, make([]float32, 0, 2*n)}
+		for g := range p.groups {
+			for j := 1; j < radix; j++ {
+				sin, cos := math.Sincos(-2 * math.Pi * float64(g*j) / float64(n))
+				p.twiddles = append(p.twiddles, float32(cos), float32(sin))
+			}
+		}
+		plan.passes = append(plan.passes, p)
+		n, run = n/radix, run*radix
+	}
+	return plan
+}
+
+// Forward transforms x, going back and forth between it and spare. It returns whichever holds the
+// result, then the other.
+func (p Plan) Forward(x, spare Planes) (result, free Planes) {
+	for _, pass := range p.passes {
+		simd.Butterflies(pass.radix, spare.Re, spare.Im, x.Re, x.Im, pass.twiddles, pass.groups, pass.run)
+		x, spare = spare, x
+	}
+	return x, spare
+}
+
+// Inverse undoes Forward, except that the result is n times too large.
+func (p Plan) Inverse(x, spare Planes) Planes {
+	result, _ := p.Forward(x.swapped(), spare.swapped())
+	return result.swapped()
+}

@@ -1,0 +1,197 @@
+// Package infomax unmixes signals by maximising the Infomax likelihood. It follows Picard (Ablin, Cardoso
+// and Gramfort, 2018): L-BFGS on the relative gradient, preconditioned by the Hessian's 2×2 blocks.
+//
+// A source with heavy tails has the density 1/cosh y, and one with light tails exp(−y²/2)·cosh y.
+// Which is which is decided on the way (Lee, Girolami and Sejnowski's extended Infomax).
+package infomax
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+type matrix = linalg.Mat[float64]
+
+// Settings says where to start and when to stop.
+type Settings struct {
+	Tolerance     float64
+	MaxIterations int
+	Seed          uint64
+}
+
+// Unmix returns the W that makes the rows of W·(signals less their means) independent, each of unit
+// variance. It spoils signals.
+func Unmix(signals matrix, s Settings) (matrix, error) {
+	m := signals.Rows
+	sphering, err := sphere(signals)
+	if err != nil {
+		return matrix{}, err
+	}
+	start, err := randomRotation(m, s.Seed)
+	if err != nil {
+		return matrix{}, err
+	}
+	w, err := newSearch(signals, start).run(s)
+	if err != nil {
+		return matrix{}, err
+	}
+	for i := range m {
+		linalg.Normalize(w.Row(i))
+	}
+	whole := linalg.New[float64](m, m)
+	linalg.Mul(whole, w, sphering, 0)
+	return whole, nil
+}
+
+// sphere centres the rows of x and makes their covariance the identity. It returns the matrix that does so.
+func sphere(x matrix) (matrix, error) {
+	m := x.Rows
+	for i := range m {
+		floats.AddConst(-floats.Sum(x.Row(i))/float64(x.Cols), x.Row(i))
+	}
+	u, sphering := linalg.New[float64](m, m), linalg.New[float64](m, m)
+	linalg.Mul(u, x, x, linalg.TransB|linalg.Upper)
+	linalg.Scale(u, u, 1/float64(x.Cols))
+	if pivot := linalg.Cholesky(u, 1e-10); pivot >= 0 {
+		return matrix{}, fault.New(fault.ErrComponents, "%d asked for, but only %d are left once each signal is centred", m, pivot)
+	}
+	sphering.AddDiagonal(1)
+	linalg.SolveLower(u, sphering)
+	linalg.SolveLower(u, x)
+	return sphering, nil
+}
+
+// randomRotation avoids the saddle that symmetric data puts at the identity.
+func randomRotation(m int, seed uint64) (matrix, error) {
+	rng, a := rand.New(rand.NewPCG(seed, 0)), linalg.New[float64](m, m)
+	for i := range a.Data {
+		a.Data[i] = rng.Float64() - 0.5
+	}
+	e, err := linalg.SymEigen(a, m, linalg.Largest)
+	if err != nil {
+		return matrix{}, err
+	}
+	rows := e.Vectors.Transposed()
+	linalg.Orient(rows)
+	return rows, nil
+}
+
+// search is the state of the minimisation.
+type search struct {
+	signals matrix
+	// measure starts in float32, and moves to float64 once that cannot see any further descent.
+	measure func(w matrix, curvature bool) *moments
+	precise bool
+
+	w        matrix
+	at       *moments
+	light    []bool // which sources are taken to have light tails
+	changes  []int
+	gradient matrix
+	blocks   matrix
+	history  history
+}
+
+func newSearch(signals, w matrix) *search {
+	m := w.Rows
+	s := &search{signals: signals, measure: measurer(linalg.Convert[float32](signals)), w: w, light: make([]bool, m), changes: make([]int, m)}
+	s.at = s.measure(w, true)
+	return s
+}
+
+const (
+	// maxChanges ends the dithering of a source that is as good as Gaussian.
+	maxChanges = 6
+	// refresh is how many steps share one measurement of the curvature, which changes slowly.
+	refresh = 8
+)
+
+func (s *search) run(settings Settings) (matrix, error) {
+	for step := 0; ; step++ {
+		if changed := s.classify(); changed || s.gradient.Data == nil {
+			s.history, s.gradient = nil, s.at.gradient(s.light)
+		}
+		size := simd.MaxAbs(s.gradient.Data)
+		if size <= settings.Tolerance {
+			return s.w, nil
+		}
+		if step == settings.MaxIterations || !s.advance(step%refresh == 0) {
+			return matrix{}, fault.New(fault.ErrNoConvergence, "ICA's gradient is %.2g after %d steps, above the Tolerance of %.2g", size, step, settings.Tolerance)
+		}
+	}
+}
+
+// classify gives each source the density under which it is a stable point, and reports any change.
+func (s *search) classify() (changed bool) {
+	for i, light := range s.light {
+		if s.at.lightTailed(i) != light && s.changes[i] < maxChanges {
+			s.light[i], changed = !light, true
+			s.changes[i]++
+		}
+	}
+	return changed
+}
+
+// advance takes one step, and reports whether any could be found.
+func (s *search) advance(curvature bool) bool {
+	for {
+		if s.at.curvature.Data != nil {
+			s.blocks = s.at.curvature
+		}
+		direction := s.history.direction(s.gradient, func(g matrix) { precondition(g, s.at.hessian(s.blocks, s.light)) })
+		switch {
+		case s.follow(direction, curvature):
+			return true
+		case s.history != nil:
+			s.history = nil
+		case !s.precise:
+			s.measure, s.precise = measurer(s.signals), true
+			s.at = s.measure(s.w, true)
+			s.gradient = s.at.gradient(s.light)
+		default:
+			return false
+		}
+	}
+}
+
+// follow moves to (I + α·direction)·W for the first of α = 1, ½, ¼… that lowers the loss.
+func (s *search) follow(direction matrix, curvature bool) bool {
+	m, loss := s.w.Rows, s.at.loss(s.light)
+	// A long step would leave the region where the curvature holds.
+	linalg.Scale(direction, direction, 1/max(1, simd.MaxAbs(direction.Data)))
+	for range 12 {
+		w := s.w.Clone()
+		linalg.Mul(w, direction, s.w, linalg.Add)
+		if at := s.measure(w, curvature); at.loss(s.light) < loss {
+			gradient, change := at.gradient(s.light), linalg.New[float64](m, m)
+			simd.Center(change.Data, gradient.Data, s.gradient.Data, 1)
+			s.history.remember(direction.Data, change.Data)
+			s.w, s.at, s.gradient = w, at, gradient
+			return true
+		}
+		linalg.Scale(direction, direction, 0.5)
+	}
+	return false
+}
+
+// precondition divides g by the Hessian, whose only blocks are [hᵢⱼ 1; 1 hⱼᵢ] and hᵢᵢ + 1. Each block is
+// first shifted until it is safely positive definite.
+func precondition(g, h matrix) {
+	const least = 0.01
+	for i := range g.Rows {
+		g.Row(i)[i] /= max(h.At(i, i), 0) + 1
+		for j := range i {
+			a, b := h.At(i, j), h.At(j, i)
+			shift := max(0, least-(a+b-math.Sqrt((a-b)*(a-b)+4))/2)
+			a, b = a+shift, b+shift
+			x, y, inverse := g.At(i, j), g.At(j, i), 1/(a*b-1)
+			g.Row(i)[j], g.Row(j)[i] = (b*x-y)*inverse, (a*y-x)*inverse
+		}
+	}
+}

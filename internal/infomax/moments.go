@@ -1,0 +1,124 @@
+package infomax
+
+import (
+	"math"
+
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// moments are averages over the observations of y = W·x and t = tanh y. They serve both densities.
+type moments struct {
+	logCosh, tanh2 []float64 // E[log cosh yᵢ] and E[tᵢ²]
+	cross          matrix    // E[tᵢyⱼ]
+	curvature      matrix    // E[tᵢ²yⱼ²], if asked for
+	covariance     matrix    // E[yᵢyⱼ]
+	logDet         float64
+}
+
+// measurer returns the function that makes one pass over sphered signals, a block of columns at a time.
+func measurer[T simd.Float](x linalg.Mat[T]) func(w matrix, curvature bool) *moments {
+	const width = 256
+	m, weight := x.Rows, 1/float64(x.Cols)
+	return func(w matrix, curvature bool) *moments {
+		rounded := linalg.Convert[T](w)
+		shares := make([]*moments, parallel.Parts(x.Cols/64, linalg.Nanos[T](m, 2*m, x.Cols)))
+		parallel.Each(len(shares), func(part int) {
+			var arena scratch.Arena
+			defer arena.Release()
+			s := &moments{logCosh: make([]float64, m), tanh2: make([]float64, m), cross: linalg.New[float64](m, m)}
+			if shares[part] = s; curvature {
+				s.curvature = linalg.New[float64](m, m)
+			}
+			y, t, product := linalg.Borrow[T](&arena, m, width), linalg.Borrow[T](&arena, m, width), linalg.Borrow[T](&arena, m, m)
+			work := scratch.Take[T](&arena, simd.TanhWork)
+			for lo, hi := parallel.Span(x.Cols, 16, part, len(shares)); lo < hi; lo += width {
+				y, t := y.ColRange(0, min(width, hi-lo)), t.ColRange(0, min(width, hi-lo))
+				linalg.Mul(y, rounded, x.ColRange(lo, lo+y.Cols), linalg.Serial)
+				for i := range m {
+					s.logCosh[i] += weight * simd.Tanh(t.Row(i), y.Row(i), work)
+					s.tanh2[i] += weight * float64(simd.Dot(t.Row(i), t.Row(i)))
+				}
+				linalg.Mul(product, t, y, linalg.TransB|linalg.Serial)
+				if linalg.Accumulate(s.cross, product, weight); !curvature {
+					continue
+				}
+				for i := range m {
+					simd.Multiply(t.Row(i), t.Row(i), t.Row(i))
+					simd.Multiply(y.Row(i), y.Row(i), y.Row(i))
+				}
+				linalg.Mul(product, t, y, linalg.TransB|linalg.Serial)
+				linalg.Accumulate(s.curvature, product, weight)
+			}
+		})
+		sum := shares[0]
+		for _, s := range shares[1:] {
+			simd.Accumulate(sum.logCosh, s.logCosh, 1)
+			simd.Accumulate(sum.tanh2, s.tanh2, 1)
+			linalg.Accumulate(sum.cross, s.cross, 1)
+			linalg.Accumulate(sum.curvature, s.curvature, 1)
+		}
+		// The rest must describe the very W that the pass used, or the loss would carry its rounding.
+		sum.describe(linalg.Convert[float64](rounded))
+		return sum
+	}
+}
+
+// describe fills in what follows from W alone, the signals being sphered.
+func (s *moments) describe(w matrix) {
+	s.covariance = linalg.New[float64](w.Rows, w.Rows)
+	linalg.Mul(s.covariance, w, w, linalg.TransB)
+	u := s.covariance.Clone()
+	if linalg.Cholesky(u, 0) >= 0 {
+		s.logDet = math.Inf(-1)
+		return
+	}
+	for i := range u.Rows {
+		s.logDet += math.Log(u.At(i, i))
+	}
+}
+
+// loss is the negative log-likelihood, but for a constant.
+func (s *moments) loss(light []bool) float64 {
+	loss := -s.logDet
+	for i, term := range s.logCosh {
+		if light[i] {
+			term = s.covariance.At(i, i)/2 - term
+		}
+		loss += term
+	}
+	return loss
+}
+
+// lightTailed is the test of stability: E[1 − t²]·E[y²] − E[t·y] is zero for a Gaussian at any scale.
+func (s *moments) lightTailed(i int) bool {
+	return (1-s.tanh2[i])*s.covariance.At(i, i) < s.cross.At(i, i)
+}
+
+// gradient is E[ψ(y)yᵀ] − I, where ψ is t for heavy tails and y − t for light ones.
+func (s *moments) gradient(light []bool) matrix {
+	g := s.cross.Clone()
+	for i := range g.Rows {
+		if light[i] {
+			simd.Center(g.Row(i), s.covariance.Row(i), s.cross.Row(i), 1)
+		}
+	}
+	g.AddDiagonal(-1)
+	return g
+}
+
+// hessian is E[ψ′(yᵢ)yⱼ²], from a recent curvature.
+func (s *moments) hessian(curvature matrix, light []bool) matrix {
+	h, variances := curvature.Clone(), make([]float64, curvature.Rows)
+	for i := range variances {
+		variances[i] = s.covariance.At(i, i)
+	}
+	for i := range h.Rows {
+		if !light[i] {
+			simd.Center(h.Row(i), variances, curvature.Row(i), 1)
+		}
+	}
+	return h
+}

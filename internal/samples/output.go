@@ -1,0 +1,70 @@
+package samples
+
+import (
+	"unsafe"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Output readies a caller's destination for a result of cols columns for each row of x. An empty
+// destination is sized to fit.
+func Output(dst *mat.Dense, x Matrix, cols int) (linalg.Mat[float64], error) {
+	if dst == nil {
+		return linalg.Mat[float64]{}, fault.New(fault.ErrEmpty, "the destination is nil")
+	}
+	if dst.IsEmpty() {
+		if err := CheckResult[float64](x.Rows, cols); err != nil {
+			return linalg.Mat[float64]{}, err
+		}
+		dst.ReuseAs(x.Rows, cols)
+	}
+	out := linalg.Mat[float64](dst.RawMatrix())
+	return out, CheckOutput(out, x, cols)
+}
+
+// CheckResult refuses to allocate a result that could not fit in memory.
+func CheckResult[T simd.Float](rows, cols int) error {
+	return fault.CheckBytes(float64(rows)*float64(cols)*float64(simd.Size[T]()), "the result", "transform the samples in batches")
+}
+
+// CheckOutput refuses a destination of the wrong shape, or one that would overwrite the input.
+func CheckOutput[T simd.Float](out linalg.Mat[T], x Matrix, cols int) error {
+	if out.Rows != x.Rows || out.Cols != cols {
+		return fault.New(fault.ErrShape, "the destination is %d×%d where %d×%d is needed", out.Rows, out.Cols, x.Rows, cols)
+	}
+	if in, ok := Raw[T](x); ok && overlap(in, out) {
+		return fault.New(fault.ErrShape, "the destination shares memory with %s", x.name)
+	}
+	return nil
+}
+
+func overlap[T simd.Float](a, b linalg.Mat[T]) bool {
+	address := func(m linalg.Mat[T], i, j int) uintptr { return uintptr(unsafe.Pointer(&m.Row(i)[j])) }
+	return address(a, 0, 0) <= address(b, b.Rows-1, b.Cols-1) && address(b, 0, 0) <= address(a, a.Rows-1, a.Cols-1)
+}
+
+// Finite reports whether no element of m is NaN or infinite.
+func Finite[T simd.Float](m linalg.Mat[T]) bool {
+	if m.Stride == m.Cols {
+		return simd.Finite(m.Data[:m.Rows*m.Cols])
+	}
+	for i := range m.Rows {
+		if !simd.Finite(m.Row(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Fresh runs a function that fills a destination on a new one.
+func Fresh(fill func(dst *mat.Dense, x mat.Matrix) error, x mat.Matrix) (*mat.Dense, error) {
+	var dst mat.Dense
+	if err := fill(&dst, x); err != nil {
+		return nil, err
+	}
+	return &dst, nil
+}

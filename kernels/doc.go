@@ -1,0 +1,60 @@
+// Package kernels holds the matrix types and numeric building blocks of facekern.
+//
+//   - [Dense32] and [Stack] are float32 data and images of one size. Both are a [mat.Matrix].
+//   - [EigenSym] and [GenEigenSym] find all, the largest or the smallest eigenpairs.
+//   - [Scatter] gathers between- and within-class scatter, batch by batch.
+//   - [ClassGraph] and [NeighborGraph] build sparse graphs, and [Laplacian] gathers their quadratic forms.
+//   - [Index] finds exact nearest neighbours.
+//
+// # Conventions
+//
+// These hold in every facekern package. A matrix has one sample in each row, and sizes are rows × columns.
+// [mat.Dense], Dense32 and Stack are read in place; other matrices are copied first. Inputs are never
+// modified. Labels are any integers, in any order. Bad input gives an error that says where, and that
+// [errors.Is] matches to one of this package's Err values. Large calls use up to GOMAXPROCS threads,
+// which changes results by rounding alone.
+package kernels
+
+import (
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/openblas"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// The kinds of error that facekern's packages return.
+var (
+	// ErrEmpty is a nil or empty matrix, or a model that was never fitted.
+	ErrEmpty = fault.ErrEmpty
+	// ErrNotFinite is a NaN or an infinity in the input, or values so large that the result overflows.
+	ErrNotFinite = fault.ErrNotFinite
+	// ErrShape is a size that does not match another.
+	ErrShape = fault.ErrShape
+	// ErrSetting is a setting out of range. The message names it.
+	ErrSetting = fault.ErrSetting
+	// ErrComponents is a request for more directions or neighbours than exist.
+	ErrComponents = fault.ErrComponents
+	// ErrClasses is a labelling that the method cannot learn from, such as a single class.
+	ErrClasses = fault.ErrClasses
+	// ErrNotPositiveDefinite is a singular or indefinite right-hand matrix.
+	ErrNotPositiveDefinite = fault.ErrNotPositiveDefinite
+	// ErrNoConvergence is an iteration that ran out of steps.
+	ErrNoConvergence = fault.ErrNoConvergence
+	// ErrTooLarge is a dense square problem past 16,384 on a side, or a result past 16 GiB. The message
+	// gives the way round it.
+	ErrTooLarge = fault.ErrTooLarge
+	// ErrFormat is stored data that is damaged, of another kind, or from a newer release.
+	ErrFormat = fault.ErrFormat
+)
+
+// Backend says what does the arithmetic, for example "OpenBLAS 0.3.21 Haswell, avx2", "Go, avx512" or
+// "Go, portable". The first part is heavy linear algebra, and the second is the vector routines.
+func Backend() string {
+	library, vectors := "Go", "portable"
+	if openblas.Linked {
+		library = openblas.Describe()
+	}
+	if simd.Vectorized() {
+		vectors = simd.Name()
+	}
+	return library + ", " + vectors
+}

@@ -1,0 +1,117 @@
+package kernels
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Laplacian gathers the two quadratic forms of locality preserving projections, X(L⊗I)Xᵀ and X(D⊗I)Xᵀ,
+// where D holds a graph's degrees and L = D − W. It builds no Kronecker product and no N×N matrix, so
+// its time is linear in the samples and the edges.
+//
+// Batches and shards add up to the one-pass answer as long as no edge would run between them: with the
+// class graph, keep each class in one batch and give every graph the same heat.
+//
+// The zero value is ready for vectors. Add, Merge and UnmarshalBinary must not run beside any other
+// call, and change nothing if they fail.
+type Laplacian struct {
+	// Side must not change after the first Add.
+	Side Side
+
+	rows, cols int
+	l, d       linalg.Mat[float64] // upper triangles
+}
+
+func (s *Laplacian) form() form { return form{s.Side, s.rows, s.cols} }
+
+// Add includes the samples x, with the graph that joins them.
+//
+// Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
+func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
+	batch, f, err := view(x, s.Side)
+	if err != nil {
+		return err
+	}
+	if err := s.form().accepts(f); err != nil {
+		return err
+	}
+	if g == nil || g.Len() != batch.Rows {
+		return fault.New(ErrShape, "the graph is not one of %d samples", batch.Rows)
+	}
+	anchors := g.anchors()
+	parts, mode := f.shares(batch.Rows)
+	shares := make([]Laplacian, parts)
+	parallel.Each(parts, func(part int) {
+		lo, hi := parallel.Span(batch.Rows, 1, part, parts)
+		shares[part] = Laplacian{f.Side, f.Rows, f.Cols, f.square(), f.square()}
+		shares[part].gather(&batch, g, anchors, lo, hi, mode)
+	})
+	for i := range shares[1:] {
+		shares[0].absorb(&shares[1+i])
+	}
+	if !(math.Abs(shares[0].l.Trace())+shares[0].d.Trace() <= math.MaxFloat64) {
+		return batch.Blame()
+	}
+	s.absorb(&shares[0])
+	return nil
+}
+
+// gather sums Yᵢ·(dᵢYᵢ − Σⱼ WᵢⱼYⱼ)ᵀ, where Y is X less one sample of its connected component. That shift
+// leaves the form unchanged, and keeps the subtraction from cancelling when samples are nearly equal.
+func (s *Laplacian) gather(x *samples.Matrix, g *Graph, anchors []int, lo, hi int, mode linalg.Mode) {
+	var arena scratch.Arena
+	defer arena.Release()
+	l, d := newOuterSum(&arena, s.form(), s.l, mode, false), newOuterSum(&arena, s.form(), s.d, mode, true)
+	spare, neighbor := scratch.Take[float64](&arena, x.Cols), scratch.Take[float64](&arena, x.Cols)
+	for i := lo; i < hi; i++ {
+		degree, anchor := g.Degree(i), x.Row(spare, anchors[i])
+		weighted, _ := d.next()
+		samples.LoadRow(weighted, x, i, 0, nil, math.Sqrt(degree))
+		if anchors[i] == i {
+			continue
+		}
+		shifted, pull := l.next()
+		samples.LoadRow(shifted, x, i, 0, anchor, 1)
+		simd.Scale(pull, shifted, degree)
+		for j, weight := range g.Neighbors(i) {
+			samples.LoadRow(neighbor, x, j, 0, anchor, 1)
+			simd.Accumulate(pull, neighbor, -weight)
+		}
+	}
+	l.flush()
+	d.flush()
+}
+
+func (s *Laplacian) absorb(other *Laplacian) {
+	if s.rows == 0 {
+		*s = *other
+		return
+	}
+	linalg.Accumulate(s.l, other.l, 1)
+	linalg.Accumulate(s.d, other.d, 1)
+}
+
+// Merge includes everything that other has seen, and leaves other unchanged. The error is ErrShape.
+func (s *Laplacian) Merge(other *Laplacian) error {
+	if other == nil || other.rows == 0 {
+		return nil
+	}
+	if err := s.form().accepts(other.form()); err != nil {
+		return err
+	}
+	s.absorb(&Laplacian{other.Side, other.rows, other.cols, other.l.Clone(), other.d.Clone()})
+	return nil
+}
+
+// Forms returns X(L⊗I)Xᵀ and X(D⊗I)Xᵀ as new matrices, which are empty before the first Add.
+func (s *Laplacian) Forms() (l, d *mat.SymDense) {
+	return symmetric(s.l.Clone()), symmetric(s.d.Clone())
+}

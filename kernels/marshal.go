@@ -1,0 +1,82 @@
+package kernels
+
+import (
+	"slices"
+
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/simd"
+	"github.com/facekern/facekern/internal/wire"
+)
+
+const (
+	scatterKind   = "kernels.Scatter"
+	laplacianKind = "kernels.Laplacian"
+)
+
+type storedScatter struct {
+	Form           form
+	Single         bool
+	Within         []float64
+	Labels, Counts []int
+	Means          [][]float64
+}
+
+type storedLaplacian struct {
+	Form form
+	L, D []float64
+}
+
+// holds reports whether data is a finite total of this form, or nothing for a form that has seen nothing.
+func (f form) holds(data []float64) bool {
+	if f.Rows == 0 && f.Cols == 0 {
+		return f.check() == nil && len(data) == 0
+	}
+	return f.check() == nil && min(f.Rows, f.Cols) > 0 && wire.Fills(len(data), f.order(), f.order()) && simd.Finite(data)
+}
+
+// MarshalBinary returns the statistics in a versioned, checksummed form that every back end reads.
+func (s *Scatter) MarshalBinary() ([]byte, error) {
+	v := storedScatter{Form: s.form(), Single: s.single, Within: stored(s.within), Labels: s.Labels()}
+	for _, label := range v.Labels {
+		v.Counts, v.Means = append(v.Counts, s.classes[label].count), append(v.Means, s.classes[label].mean)
+	}
+	return wire.Marshal(scatterKind, v)
+}
+
+// UnmarshalBinary replaces the statistics by stored ones. The error is ErrFormat.
+func (s *Scatter) UnmarshalBinary(data []byte) error {
+	var v storedScatter
+	if err := wire.Unmarshal(scatterKind, data, &v); err != nil {
+		return err
+	}
+	f, n := v.Form, len(v.Labels)
+	misfit := func(mean []float64) bool { return !wire.Fills(len(mean), f.Rows, f.Cols) || !simd.Finite(mean) }
+	if !f.holds(v.Within) || len(v.Counts) != n || len(v.Means) != n || (n == 0) != (f.Rows == 0) ||
+		slices.ContainsFunc(v.Means, misfit) || n > 0 && slices.Min(v.Counts) < 1 {
+		return wire.Damaged(scatterKind, "its parts do not fit together")
+	}
+	*s = Scatter{f.Side, f.Rows, f.Cols, linalg.Of(f.order(), f.order(), v.Within), map[int]*class{}, v.Single}
+	for i, label := range v.Labels {
+		s.classes[label] = &class{v.Counts[i], v.Means[i]}
+	}
+	return nil
+}
+
+// MarshalBinary returns the statistics in a versioned, checksummed form that every back end reads.
+func (s *Laplacian) MarshalBinary() ([]byte, error) {
+	return wire.Marshal(laplacianKind, storedLaplacian{s.form(), stored(s.l), stored(s.d)})
+}
+
+// UnmarshalBinary replaces the statistics by stored ones. The error is ErrFormat.
+func (s *Laplacian) UnmarshalBinary(data []byte) error {
+	var v storedLaplacian
+	if err := wire.Unmarshal(laplacianKind, data, &v); err != nil {
+		return err
+	}
+	f, n := v.Form, v.Form.order()
+	if !f.holds(v.L) || !f.holds(v.D) {
+		return wire.Damaged(laplacianKind, "its parts do not fit together")
+	}
+	*s = Laplacian{f.Side, f.Rows, f.Cols, linalg.Of(n, n, v.L), linalg.Of(n, n, v.D)}
+	return nil
+}

@@ -1,0 +1,227 @@
+package kernels
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Scatter gathers between- and within-class scatter, batch by batch. Batches and merged shards may come
+// in any order and split classes in any way; the result differs by rounding alone. It only ever
+// multiplies differences from a running mean, so a large offset in the data does no harm.
+//
+// It holds one square matrix and one mean for each class. The zero value is ready for vectors.
+// Add, Merge and UnmarshalBinary must not run beside any other call, and change nothing if they fail.
+type Scatter struct {
+	// Side must not change after the first Add.
+	Side Side
+
+	rows, cols int
+	within     linalg.Mat[float64] // upper triangle
+	classes    map[int]*class
+	single     bool
+}
+
+type class struct {
+	count int
+	mean  []float64
+}
+
+func (s *Scatter) form() form { return form{s.Side, s.rows, s.cols} }
+
+// Add includes the samples x with their labels. Nil labels put every sample in class 0.
+//
+// Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
+func (s *Scatter) Add(x mat.Matrix, labels []int) error {
+	batch, f, err := view(x, s.Side)
+	if err != nil {
+		return err
+	}
+	if err := s.form().accepts(f); err != nil {
+		return err
+	}
+	if labels == nil {
+		labels = make([]int, batch.Rows)
+	}
+	classes, err := samples.Group(labels, batch.Rows)
+	if err != nil {
+		return err
+	}
+	parts, mode := f.shares(batch.Rows)
+	shares := make([]Scatter, parts)
+	parallel.Each(parts, func(part int) {
+		lo, hi := parallel.Span(batch.Rows, 1, part, parts)
+		shares[part] = gather(&batch, f, labels, classes.Order[lo:hi], mode)
+	})
+	for i := range shares[1:] {
+		shares[0].absorb(&shares[1+i])
+	}
+	if !shares[0].finite() {
+		return batch.Blame()
+	}
+	s.absorb(&shares[0])
+	return nil
+}
+
+// gather makes one pass over the given rows, which come class by class so that each mean stays in cache.
+func gather(x *samples.Matrix, f form, labels, rows []int, mode linalg.Mode) Scatter {
+	var arena scratch.Arena
+	defer arena.Release()
+	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single()}
+	sum := newOuterSum(&arena, f, s.within, mode, true)
+	for _, i := range rows {
+		c := s.classes[labels[i]]
+		if c == nil {
+			c = &class{1, make([]float64, f.size())}
+			samples.LoadRow(c.mean, x, i, 0, nil, 1)
+			s.classes[labels[i]] = c
+			continue
+		}
+		c.join(sum, 1, func(dst []float64, scale float64) { samples.LoadRow(dst, x, i, 0, c.mean, scale) })
+	}
+	sum.flush()
+	return s
+}
+
+// join merges count more samples into the class. offset writes their mean less the class's, times a
+// scale; the within-class scatter gains the square of that (Chan, Golub and LeVeque's update).
+func (c *class) join(within *outerSum, count int, offset func(dst []float64, scale float64)) {
+	share := float64(count) / float64(c.count+count)
+	scale := math.Sqrt(float64(c.count) * share)
+	term, _ := within.next()
+	offset(term, scale)
+	simd.Accumulate(c.mean, term, share/scale)
+	c.count += count
+}
+
+func (s *Scatter) finite() bool {
+	for _, c := range s.classes {
+		if !simd.Finite(c.mean) {
+			return false
+		}
+	}
+	return s.within.Trace() <= math.MaxFloat64
+}
+
+// absorb merges statistics that nothing else refers to.
+func (s *Scatter) absorb(other *Scatter) {
+	if s.rows == 0 {
+		*s = *other
+		return
+	}
+	var arena scratch.Arena
+	defer arena.Release()
+	s.single = s.single || other.single
+	linalg.Accumulate(s.within, other.within, 1)
+	sum := newOuterSum(&arena, s.form(), s.within, 0, true)
+	for _, label := range other.Labels() {
+		if ours, theirs := s.classes[label], other.classes[label]; ours == nil {
+			s.classes[label] = theirs
+		} else {
+			ours.join(sum, theirs.count, func(dst []float64, scale float64) { simd.Center(dst, theirs.mean, ours.mean, scale) })
+		}
+	}
+	sum.flush()
+}
+
+// Merge includes everything that other has seen, and leaves other unchanged. The error is ErrShape.
+func (s *Scatter) Merge(other *Scatter) error {
+	if other == nil || other.rows == 0 {
+		return nil
+	}
+	if err := s.form().accepts(other.form()); err != nil {
+		return err
+	}
+	own := *other
+	own.within, own.classes = other.within.Clone(), map[int]*class{}
+	for label, c := range other.classes {
+		own.classes[label] = &class{c.count, slices.Clone(c.mean)}
+	}
+	s.absorb(&own)
+	return nil
+}
+
+// Count returns the number of samples seen.
+func (s *Scatter) Count() (n int) {
+	for _, c := range s.classes {
+		n += c.count
+	}
+	return n
+}
+
+// Labels returns the distinct labels seen, in rising order.
+func (s *Scatter) Labels() []int { return slices.Sorted(maps.Keys(s.classes)) }
+
+// Precision returns the relative rounding error of the samples as they were stored: that of float32 if
+// any batch was a Dense32. Variation below it is not to be trusted.
+func (s *Scatter) Precision() float64 { return samples.Precision(s.single) }
+
+// Mean returns the mean of all samples, flattened.
+func (s *Scatter) Mean() []float64 {
+	all, offset := class{mean: make([]float64, s.form().size())}, make([]float64, s.form().size())
+	for _, label := range s.Labels() {
+		c := s.classes[label]
+		all.count += c.count
+		simd.Center(offset, c.mean, all.mean, 1)
+		simd.Accumulate(all.mean, offset, float64(c.count)/float64(all.count))
+	}
+	return all.mean
+}
+
+// BetweenFactor returns √n·(class mean − mean) for each class of n samples, flattened, one to a row in
+// the order of Labels. For vectors this is the F of S_b = FᵀF, which is far smaller than S_b.
+func (s *Scatter) BetweenFactor() *mat.Dense {
+	factor, mean := linalg.New[float64](len(s.classes), s.form().size()), s.Mean()
+	for i, label := range s.Labels() {
+		s.classes[label].offset(factor.Row(i), mean)
+	}
+	return samples.Dense(factor)
+}
+
+func (c *class) offset(dst, mean []float64) {
+	simd.Center(dst, c.mean, mean, math.Sqrt(float64(c.count)))
+}
+
+// Within returns S_w, the sum over samples of the square of (sample − class mean).
+// Like Between and Total, it is a new matrix, and is empty before the first Add.
+func (s *Scatter) Within() *mat.SymDense { return symmetric(s.within.Clone()) }
+
+// Between returns S_b, the sum over samples of the square of (class mean − mean).
+func (s *Scatter) Between() *mat.SymDense { return s.plusBetween(s.form().square()) }
+
+// Total returns S_t = S_w + S_b, the sum over samples of the square of (sample − mean).
+func (s *Scatter) Total() *mat.SymDense { return s.plusBetween(s.within.Clone()) }
+
+func (s *Scatter) plusBetween(total linalg.Mat[float64]) *mat.SymDense {
+	if labels := s.Labels(); len(labels) > 1 {
+		mean := s.Mean()
+		parts, mode := s.form().shares(len(labels))
+		totals := make([]linalg.Mat[float64], parts)
+		parallel.Each(parts, func(part int) {
+			var arena scratch.Arena
+			defer arena.Release()
+			if totals[part] = total; part > 0 {
+				totals[part] = s.form().square()
+			}
+			sum := newOuterSum(&arena, s.form(), totals[part], mode, true)
+			lo, hi := parallel.Span(len(labels), 1, part, parts)
+			for _, label := range labels[lo:hi] {
+				term, _ := sum.next()
+				s.classes[label].offset(term, mean)
+			}
+			sum.flush()
+		})
+		for _, share := range totals[1:] {
+			linalg.Accumulate(total, share, 1)
+		}
+	}
+	return symmetric(total)
+}

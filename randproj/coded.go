@@ -1,0 +1,178 @@
+package randproj
+
+import (
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// coded is a matrix of few symbols, where one 5-bit code stands for five signs or three ternary entries.
+// For each such group of inputs it tabulates every possible signed sum, after which an output gains the
+// whole group by one lookup and one addition.
+type coded struct {
+	outputs, words int
+	group          int // inputs to a code
+	scale          float64
+	// patterns is group×simd.TableSize: the entries that each code stands for.
+	patterns32 []float32
+	patterns64 []float64
+	// codes holds chunk after chunk of words, each in the layout of simd.Lookup.
+	codes []uint32
+}
+
+// chunkWords is how many words' tables fit in the first-level cache for simd.LookupRows rows.
+const chunkWords = 8
+
+// dice maps three throws of a die to a ternary code: 1 is +1, 2 is −1, and the other four faces are 0.
+var dice = func() (codes [216]uint32) {
+	face := [6]uint32{1, 2}
+	for i := range codes {
+		codes[i] = face[i%6] + 3*face[i/6%6] + 9*face[i/36]
+	}
+	return codes
+}()
+
+func drawCoded(s spec) *coded {
+	c, symbols := &coded{outputs: s.Out, group: 5, scale: unit(1, s.Out)}, []float64{1, -1}
+	if s.Kind == Ternary {
+		c.group, c.scale, symbols = 3, unit(3, s.Out), []float64{0, 1, -1}
+	}
+	for i, place := 0, 1; i < c.group; i, place = i+1, place*len(symbols) {
+		for code := range simd.TableSize {
+			symbol := symbols[code/place%len(symbols)]
+			c.patterns32, c.patterns64 = append(c.patterns32, float32(symbol)), append(c.patterns64, symbol)
+		}
+	}
+	c.words = (s.In + c.span() - 1) / c.span()
+	c.codes = make([]uint32, c.words*linalg.RoundUp(s.Out, simd.CodeBlock))
+	parallel.For(s.Out, simd.CodeBlock, 2*float64(len(c.codes)), func(lo, hi int) {
+		for ; lo < hi; lo += simd.CodeBlock {
+			streams := make([]stream, min(simd.CodeBlock, hi-lo))
+			for j := range streams {
+				streams[j] = s.stream(lo + j)
+			}
+			for w := range c.words {
+				for j, block := 0, c.block(w, lo); j < len(block); j++ {
+					block[j] = drawWord(s.Kind, streams[j].next())
+				}
+			}
+		}
+	})
+	return c
+}
+
+func drawWord(kind Kind, random uint64) (word uint32) {
+	if kind == Signs {
+		return uint32(random >> 34)
+	}
+	for g := range simd.CodesPerWord {
+		word |= dice[digit(&random, uint64(len(dice)))] << (g * simd.CodeBits)
+	}
+	return word
+}
+
+// span is the number of inputs to a word.
+func (c *coded) span() int { return c.group * simd.CodesPerWord }
+
+// chunk returns the codes of the chunk that starts at word w, and how many words it has.
+func (c *coded) chunk(w int) (codes []uint32, words int) {
+	return c.codes[w*linalg.RoundUp(c.outputs, simd.CodeBlock):], min(chunkWords, c.words-w)
+}
+
+// block returns word w for the block of outputs that starts at j.
+func (c *coded) block(w, j int) []uint32 {
+	codes, words := c.chunk(w - w%chunkWords)
+	return codes[j*words+w%chunkWords*simd.CodeBlock:][:min(simd.CodeBlock, c.outputs-j)]
+}
+
+func (c *coded) apply(dst linalg.Mat[float64], x *samples.Matrix) {
+	chunks := (c.words + chunkWords - 1) / chunkWords
+	// One row's lookups, at about two vectors of them in a cycle.
+	nanos := linalg.Nanos[float32](1, c.outputs, c.words*simd.CodesPerWord) / 4
+	// Without tables in registers, a bundle of rows costs about as much as this many single ones.
+	breakEven := 6
+	if !simd.Vectorized() {
+		breakEven = 24
+	}
+	switch height := simd.LookupRows(); {
+	case !x.Single():
+		linalg.Spread(dst, simd.Bundle[float64](), chunks, 32*nanos, codedBundles(c, x, c.patterns64))
+	case height == 1 && x.Rows >= breakEven:
+		linalg.Spread(dst, simd.Bundle[float32](), chunks, 32*nanos, codedBundles(c, x, c.patterns32))
+	default:
+		linalg.Spread(dst, height, chunks, float64(min(height, x.Rows))*nanos, c.rows(x))
+	}
+}
+
+// rows has an output in each vector lane.
+func (c *coded) rows(x *samples.Matrix) linalg.Share {
+	return func(dst linalg.Mat[float64], first, lo, hi int) {
+		var arena scratch.Arena
+		defer arena.Release()
+		in, _ := samples.Raw[float32](*x)
+		outputs, panel := linalg.RoundUp(c.outputs, simd.LookupStep), simd.Panel[float32]()
+		sums := linalg.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
+		tables := scratch.Take[float32](&arena, dst.Rows*chunkWords*simd.CodesPerWord*simd.TableSize)
+		padded := scratch.Take[float32](&arena, chunkWords*c.span())
+		for w := lo * chunkWords; w < hi*chunkWords; w += chunkWords {
+			codes, words := c.chunk(w)
+			groups := words * simd.CodesPerWord
+			for r := range dst.Rows {
+				values := in.Row(first + r)[w*c.span():]
+				if len(values) < groups*c.group {
+					clear(padded[copy(padded, values):])
+					values = padded
+				}
+				for j := 0; j < simd.TableSize; j += panel {
+					simd.Tile(groups, min(panel, simd.TableSize), c.group, 1, values, c.group, 1,
+						c.patterns32[j:], simd.TableSize, tables[r*groups*simd.TableSize+j:], simd.TableSize, false)
+				}
+			}
+			simd.Lookup(sums.Data, dst.Rows, outputs, tables, codes, words)
+		}
+		linalg.Scale(dst, sums.ColRange(0, c.outputs), c.scale)
+	}
+}
+
+// codedBundles has a row in each vector lane.
+func codedBundles[T simd.Float](c *coded, x *samples.Matrix, patterns []T) linalg.Share {
+	return func(dst linalg.Mat[float64], first, lo, hi int) {
+		var arena scratch.Arena
+		defer arena.Release()
+		in, _ := samples.Raw[T](*x)
+		in = in.RowRange(first, first+dst.Rows)
+		width, panel := simd.Bundle[T](), simd.Panel[T]()
+		sums := scratch.Zeros[T](&arena, c.outputs*width)
+		values := scratch.Take[T](&arena, c.span()*width)
+		tables := scratch.Take[T](&arena, simd.CodesPerWord*simd.TableSize*width)
+		for w := lo * chunkWords; w < min(hi*chunkWords, c.words); w++ {
+			loadBundles(values, in, w*c.span(), c.span())
+			for g := range simd.CodesPerWord {
+				for j := 0; j < width; j += panel {
+					simd.Tile(simd.TableSize, min(panel, width), c.group, 1, patterns, 1, simd.TableSize,
+						values[g*c.group*width+j:], width, tables[g*simd.TableSize*width+j:], width, false)
+				}
+			}
+			for j := 0; j < c.outputs; j += simd.CodeBlock {
+				simd.SumCoded(sums[j*width:], tables, c.block(w, j))
+			}
+		}
+		storeBundles(dst, sums, c.scale, &arena)
+	}
+}
+
+func (c *coded) expand(dst linalg.Mat[float64]) {
+	for j := range dst.Rows {
+		row := dst.Row(j)
+		for w := range c.words {
+			word := c.block(w, j-j%simd.CodeBlock)[j%simd.CodeBlock]
+			for i := w * c.span(); i < min(len(row), (w+1)*c.span()); word >>= simd.CodeBits {
+				for place := 0; place < c.group && i < len(row); place, i = place+1, i+1 {
+					row[i] = c.scale * c.patterns64[place*simd.TableSize+int(word%simd.TableSize)]
+				}
+			}
+		}
+	}
+}

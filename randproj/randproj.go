@@ -1,0 +1,167 @@
+// Package randproj reduces dimension by a random matrix: y = R·x/√k, for x of d values and R of k×d.
+// Distances survive to within a factor that depends only on k and the number of points; see [MinDimension].
+//
+// The discrete kinds are stored packed and applied by table lookups and additions, never as a dense
+// matrix. The same kind, sizes and seed give the same matrix on every back end, processor and release.
+//
+// Errors and conventions are those of package [github.com/facekern/facekern/kernels].
+package randproj
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/wire"
+)
+
+// Kind is the distribution of the entries of R. Each has mean 0 and variance 1.
+type Kind int
+
+const (
+	// Signs is ±1 with equal odds, in about a bit for each entry.
+	Signs Kind = iota
+	// Ternary is Achlioptas's √3·{+1, 0, −1} with odds ⅙, ⅔, ⅙, in under two bits for each entry.
+	Ternary
+	// VerySparse is Li's √s·{+1, 0, −1}, with one entry in s = √d not zero. It is the fastest, but needs
+	// data whose energy is spread over many values.
+	VerySparse
+	// Gaussian is N(0, 1), rounded to float32.
+	Gaussian
+)
+
+// String returns "signs", "ternary", "very-sparse" or "gaussian".
+func (k Kind) String() string {
+	if k < Signs || k > Gaussian {
+		return fmt.Sprintf("Kind(%d)", int(k))
+	}
+	return [...]string{"signs", "ternary", "very-sparse", "gaussian"}[k]
+}
+
+// Projection is one random matrix. It is safe for concurrent use.
+type Projection struct {
+	spec
+	entries entries
+}
+
+// spec is all that defines a projection, and all that is stored of it.
+type spec struct {
+	Kind    Kind
+	In, Out int
+	Seed    uint64
+}
+
+// entries is R/√k in some storage.
+type entries interface {
+	apply(dst linalg.Mat[float64], x *samples.Matrix)
+	expand(dst linalg.Mat[float64])
+}
+
+// unit is the size of an entry of R/√k that is not zero, when that is the case for one entry in s.
+func unit(s float64, k int) float64 { return math.Sqrt(s / float64(k)) }
+
+// maxOut keeps an output's index within the packed forms.
+const maxOut = 1 << 22
+
+// New draws the projection from d values to k. Errors are ErrSetting and ErrTooLarge.
+func New(kind Kind, d, k int, seed uint64) (*Projection, error) {
+	if kind < Signs || kind > Gaussian {
+		return nil, fault.New(fault.ErrSetting, "the kind is %v", kind)
+	}
+	if d < 1 || k < 1 || k > maxOut {
+		return nil, fault.New(fault.ErrSetting, "a projection from %d values to %d; both must be positive, and the second at most %d", d, k, maxOut)
+	}
+	entryBytes := [...]float64{Signs: 4.0 / 30, Ternary: 4.0 / 18, VerySparse: 4/math.Sqrt(float64(d)) + 1e-3, Gaussian: 4}[kind]
+	if err := fault.CheckBytes(entryBytes*float64(d)*float64(k+64), "the projection", "choose a sparser kind or fewer outputs"); err != nil {
+		return nil, err
+	}
+	p := &Projection{spec: spec{kind, d, k, seed}}
+	switch kind {
+	case Gaussian:
+		p.entries = drawGaussian(p.spec)
+	case VerySparse:
+		p.entries = drawSparse(p.spec)
+	default:
+		p.entries = drawCoded(p.spec)
+	}
+	return p, nil
+}
+
+// MinDimension returns the Johnson–Lindenstrauss bound ⌈(4+2β)·ln n/(ε²/2 − ε³/3)⌉: with that many
+// outputs, every squared distance among n points stays within 1±ε, except with probability n^−β.
+// The error is ErrSetting, unless n ≥ 2, 0 < ε < 1 and β ≥ 0.
+func MinDimension(n int, epsilon, beta float64) (int, error) {
+	k := math.Ceil((4 + 2*beta) * math.Log(float64(n)) / (epsilon * epsilon * (0.5 - epsilon/3)))
+	if usable := n >= 2 && epsilon > 0 && epsilon < 1 && beta >= 0 && k <= math.MaxInt32; !usable {
+		return 0, fault.New(fault.ErrSetting, "no usable bound for n = %d, ε = %v, β = %v", n, epsilon, beta)
+	}
+	return int(k), nil
+}
+
+// Kind returns the distribution of the entries.
+func (p *Projection) Kind() Kind { return p.spec.Kind }
+
+// Seed returns the seed that the entries were drawn from.
+func (p *Projection) Seed() uint64 { return p.spec.Seed }
+
+// Dims returns d and k.
+func (p *Projection) Dims() (in, out int) { return p.In, p.Out }
+
+// Matrix returns R/√k as a new k×d matrix, for inspection. It takes 8·k·d bytes.
+func (p *Projection) Matrix() *mat.Dense {
+	dense := linalg.New[float64](p.Out, p.In)
+	if p.entries != nil {
+		p.entries.expand(dense)
+	}
+	return samples.Dense(dense)
+}
+
+// Transform projects each row of the n×d matrix x, and returns n×k. It computes in the precision of x,
+// so float32 data is about twice as fast.
+//
+// Errors are ErrEmpty, ErrShape, ErrNotFinite and ErrTooLarge.
+func (p *Projection) Transform(x mat.Matrix) (*mat.Dense, error) {
+	return samples.Fresh(p.TransformTo, x)
+}
+
+// TransformTo is Transform into dst, which is n×k or empty. After an error, its contents are arbitrary.
+func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
+	if p.entries == nil {
+		return fault.New(fault.ErrEmpty, "the projection was not made by New")
+	}
+	in, err := samples.ViewWidth("x", x, p.In)
+	if err != nil {
+		return err
+	}
+	out, err := samples.Output(dst, in, p.Out)
+	if err != nil {
+		return err
+	}
+	if p.entries.apply(out, &in); !samples.Finite(out) {
+		return in.Blame()
+	}
+	return nil
+}
+
+const projectionKind = "randproj.Projection"
+
+// MarshalBinary returns the kind, sizes and seed in a versioned, checksummed form.
+func (p *Projection) MarshalBinary() ([]byte, error) { return wire.Marshal(projectionKind, p.spec) }
+
+// UnmarshalBinary replaces the projection by a stored one, drawing it again. The error is ErrFormat.
+func (p *Projection) UnmarshalBinary(data []byte) error {
+	var s spec
+	if err := wire.Unmarshal(projectionKind, data, &s); err != nil {
+		return err
+	}
+	drawn, err := New(s.Kind, s.In, s.Out, s.Seed)
+	if err != nil {
+		return wire.Damaged(projectionKind, err)
+	}
+	*p = *drawn
+	return nil
+}

@@ -1,0 +1,105 @@
+package randproj
+
+import (
+	"math"
+
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// sparse lists the entries that are not zero, for each chunk of simd.PairSources inputs. An entry pairs
+// its input with one of 2k sums: output j is sum j less sum k+j.
+type sparse struct {
+	outputs, entries int
+	scale            float64
+	chunks           [][]uint32
+}
+
+func drawSparse(s spec) *sparse {
+	spacing := math.Sqrt(float64(s.In))
+	p := &sparse{outputs: s.Out, scale: unit(spacing, s.Out), chunks: make([][]uint32, (s.In+simd.PairSources-1)/simd.PairSources)}
+	// The gaps between entries are geometric, so drawing them visits no zero.
+	rate := 0.0
+	if s.In > 1 {
+		rate = 1 / log(1-1/spacing)
+	}
+	for j := range s.Out {
+		random := s.stream(j)
+		for i := -1; ; p.entries++ {
+			r := random.next()
+			if i += 1 + int(log(float64(r>>11+1)*0x1p-53)*rate); i >= s.In {
+				break
+			}
+			chunk := &p.chunks[i/simd.PairSources]
+			*chunk = append(*chunk, simd.Pair(i%simd.PairSources, j+int(r&1)*s.Out))
+		}
+	}
+	return p
+}
+
+func (p *sparse) apply(dst linalg.Mat[float64], x *samples.Matrix) {
+	if x.Single() {
+		applySparse[float32](p, dst, x)
+	} else {
+		applySparse[float64](p, dst, x)
+	}
+}
+
+func applySparse[T simd.Float](p *sparse, dst linalg.Mat[float64], x *samples.Matrix) {
+	if x.Rows < 4 {
+		linalg.Spread(dst, 1, len(p.chunks), float64(p.entries)/2, sparseRow[T](p, x))
+	} else {
+		linalg.Spread(dst, simd.Bundle[T](), len(p.chunks), 2*float64(p.entries+2*x.Cols), sparseBundles[T](p, x))
+	}
+}
+
+// An input that meets no entry cannot spread its NaN by arithmetic, so both forms look for one and plant it.
+
+func sparseRow[T simd.Float](p *sparse, x *samples.Matrix) linalg.Share {
+	return func(dst linalg.Mat[float64], first, lo, hi int) {
+		var arena scratch.Arena
+		defer arena.Release()
+		in, _ := samples.Raw[T](*x)
+		row, sums := in.Row(first)[lo*simd.PairSources:min(hi*simd.PairSources, in.Cols)], scratch.Zeros[float64](&arena, 2*p.outputs)
+		for c, pairs := range p.chunks[lo:hi] {
+			values := row[c*simd.PairSources:]
+			for _, pair := range pairs {
+				from, to := simd.Unpair(pair)
+				sums[to] += float64(values[from])
+			}
+		}
+		sums[0] += 0 * simd.MaxAbs(row)
+		simd.Center(dst.Row(0), sums[:p.outputs], sums[p.outputs:], p.scale)
+	}
+}
+
+func sparseBundles[T simd.Float](p *sparse, x *samples.Matrix) linalg.Share {
+	return func(dst linalg.Mat[float64], first, lo, hi int) {
+		var arena scratch.Arena
+		defer arena.Release()
+		in, _ := samples.Raw[T](*x)
+		in = in.RowRange(first, first+dst.Rows)
+		width := simd.Bundle[T]()
+		sums, values := scratch.Zeros[T](&arena, 2*p.outputs*width), scratch.Take[T](&arena, simd.PairSources*width)
+		for c := lo; c < hi; c++ {
+			loadBundles(values, in, c*simd.PairSources, simd.PairSources)
+			sums[0] += T(0 * simd.MaxAbs(values))
+			simd.AddPairs(sums, values, p.chunks[c])
+		}
+		for i, minus := range sums[p.outputs*width:] {
+			sums[i] -= minus
+		}
+		storeBundles(dst, sums, p.scale, &arena)
+	}
+}
+
+func (p *sparse) expand(dst linalg.Mat[float64]) {
+	for c, pairs := range p.chunks {
+		for _, pair := range pairs {
+			from, to := simd.Unpair(pair)
+			dst.Row(to % p.outputs)[c*simd.PairSources+from] = p.scale * float64(1-2*(to/p.outputs))
+		}
+	}
+}

@@ -1,0 +1,21 @@
+// Package subspace learns linear maps that reduce the dimension of vectors and images.
+//
+// A method is a struct of settings, whose zero values are good defaults. Its Fit returns a model that
+// never changes and is safe for concurrent use:
+//
+//	model, err := subspace.LDA{}.Fit(features, labels)
+//	scores, err := model.Transform(features)
+//
+// On vectors, [PCA] (Eigenfaces), [LDA], [Fisherfaces], [LPP], [Laplacianfaces] and [ICA] give a [Linear].
+// On images, [TwoSided] pairs [PCA2D], [LDA2D] and [LPP2D] to give a [Bilinear]; (2D)²LDALPP is LDA2D on
+// the left and LPP2D on the right. A [Chain] runs one method after another.
+//
+// Data that does not fit in memory goes through [TwoSided.FitBatches], or through a [kernels.Scatter]
+// and the FitScatter methods. The largest entry of every direction is positive.
+//
+// # Errors
+//
+// Errors and conventions are those of package [kernels]. Any Fit may return ErrEmpty, ErrNotFinite,
+// ErrShape, ErrSetting, ErrTooLarge, and ErrComponents when the data has fewer directions than were
+// asked for, or none. Methods that learn from labels may also return ErrClasses.
+package subspace

@@ -1,0 +1,86 @@
+package subspace
+
+import (
+	"cmp"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/samples"
+)
+
+// Fisherfaces is PCA followed by LDA with no ridge, as one model. [LDA] with its ridge is usually better.
+type Fisherfaces struct {
+	// Components is how many directions to keep. By default, all that exist.
+	Components int
+	// Principal is how many principal directions LDA sees. For N samples of c classes, the default is c,
+	// kept between one and two thirds of N−c. The textbook's N−c leaves S_w nearly singular, and fails on real faces.
+	Principal int
+}
+
+// Fit learns from the rows of x and their labels.
+func (f Fisherfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
+	data, classes, err := labelled("Fisherfaces", x, labels)
+	if err != nil {
+		return nil, err
+	}
+	usual := max(f.Components, principalFor(data.Rows, len(classes.Labels)))
+	return afterPCA(x, labels, f.Principal, usual, LDA{f.Components, NoRidge}.Fit)
+}
+
+// Laplacianfaces is PCA followed by [LPP], as one model.
+type Laplacianfaces struct {
+	// Components, Neighbors and Heat are as in LPP, whose graph is built on the principal scores.
+	Components, Neighbors int
+	Heat                  float64
+	// Principal is as in [Fisherfaces]. Without labels, the default is N/3.
+	Principal int
+}
+
+// Fit learns from the rows of x. Labels may be nil.
+func (l Laplacianfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
+	data, err := samples.View("x", x)
+	if err != nil {
+		return nil, err
+	}
+	var classes samples.Classes
+	if labels != nil {
+		if classes, err = samples.Group(labels, data.Rows); err != nil {
+			return nil, err
+		}
+	}
+	usual := max(l.Components, principalFor(data.Rows, len(classes.Labels)))
+	return afterPCA(x, labels, l.Principal, usual, LPP{l.Components, l.Neighbors, l.Heat}.Fit)
+}
+
+// principalFor keeps well short of the N−c directions in which the classes vary, where the data allows.
+func principalFor(n, classes int) int {
+	free := n - classes
+	return max(free/3, min(classes, cmp.Or(2*free/3, classes)), 2)
+}
+
+// afterPCA fits a second method to the principal scores, and folds the two into one model.
+func afterPCA(x mat.Matrix, labels []int, principal, usual int, fit func(mat.Matrix, []int) (*Linear, error)) (*Linear, error) {
+	first, scores, err := principalScores(x, "Principal", principal, usual)
+	if err != nil {
+		return nil, err
+	}
+	second, err := fit(scores, labels)
+	if err != nil {
+		return nil, err
+	}
+	// The scores have a mean of zero, so the second model's mean drops out.
+	return first.mixed(second.basis.Float64(), second.values)
+}
+
+// principalScores runs PCA for another method, whose setting of the given name asks for the directions.
+func principalScores(x mat.Matrix, setting string, asked, usual int) (*Linear, *mat.Dense, error) {
+	if err := checkComponents(setting, asked); err != nil {
+		return nil, nil, err
+	}
+	model, err := PCA{Components: asked}.fit(x, usual)
+	if err != nil {
+		return nil, nil, err
+	}
+	scores, err := model.Transform(x)
+	return model, scores, err
+}

@@ -1,0 +1,78 @@
+package subspace
+
+import (
+	"cmp"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/infomax"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+)
+
+// Architecture says what ICA makes independent, in the terms of Bartlett, Movellan and Sejnowski.
+type Architecture int
+
+const (
+	// ArchitectureI takes the pixels as observations, and finds independent basis images. A sample's
+	// features are its coefficients on them; Reconstruct turns unit coefficients into the images.
+	ArchitectureI Architecture = iota
+	// ArchitectureII takes the samples as observations, and finds independent features of unit variance.
+	// This is blind source separation as other libraries do it.
+	ArchitectureII
+)
+
+// ICA is independent component analysis by extended Infomax, after PCA. It separates sources with heavy
+// tails and with light ones. The directions come in no particular order, and the model has no values.
+type ICA struct {
+	// Components is how many principal directions to unmix. By default, all that exist, up to 100.
+	Components   int
+	Architecture Architecture
+	// Tolerance bounds every entry of the relative gradient at the end. The default is 10⁻⁴.
+	Tolerance float64
+	// MaxIterations is how many steps may pass before Fit returns ErrNoConvergence. The default is 5,000.
+	MaxIterations int
+	// Seed chooses the starting point.
+	Seed uint64
+}
+
+// Fit learns from the rows of x. It ignores labels.
+func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
+	if c.Architecture != ArchitectureI && c.Architecture != ArchitectureII || !(c.Tolerance >= 0) || c.MaxIterations < 0 {
+		return nil, fault.New(fault.ErrSetting, "Architecture is %d, Tolerance %v and MaxIterations %d", c.Architecture, c.Tolerance, c.MaxIterations)
+	}
+	data, err := samples.View("x", x)
+	if err != nil {
+		return nil, err
+	}
+	usual := 100
+	if c.Architecture == ArchitectureI { // centring the pixels costs a direction
+		usual = max(1, min(usual, data.Cols-1))
+	}
+	principal, scores, err := principalScores(x, "Components", c.Components, usual)
+	if err != nil {
+		return nil, err
+	}
+	signals := linalg.Mat[float64](scores.RawMatrix()).Transposed()
+	if c.Architecture == ArchitectureI {
+		signals = principal.basis.Float64()
+	}
+	unmixing, err := infomax.Unmix(signals, infomax.Settings{
+		Tolerance: cmp.Or(c.Tolerance, 1e-4), MaxIterations: cmp.Or(c.MaxIterations, 5000), Seed: c.Seed,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.Architecture == ArchitectureI {
+		// The sources are W·P, so a sample's scores·P is (scores·W⁻¹)·sources, and W⁻ᵀ = (WWᵀ)⁻¹W.
+		overlaps := linalg.New[float64](unmixing.Rows, unmixing.Rows)
+		linalg.Mul(overlaps, unmixing, unmixing, linalg.TransB)
+		if linalg.Cholesky(overlaps, 0) >= 0 {
+			return nil, fault.New(fault.ErrNoConvergence, "ICA's sources are not distinct")
+		}
+		linalg.SolveLower(overlaps, unmixing)
+		linalg.SolveUpper(overlaps, unmixing)
+	}
+	return principal.mixed(unmixing, nil)
+}

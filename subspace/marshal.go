@@ -1,0 +1,81 @@
+package subspace
+
+import (
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/wire"
+	"github.com/facekern/facekern/kernels"
+)
+
+const (
+	linearKind   = "subspace.Linear"
+	bilinearKind = "subspace.Bilinear"
+)
+
+type storedLinear struct {
+	Mean, Values []float64
+	Basis        wire.Array
+}
+
+type storedBilinear struct {
+	Rows, Cols  int
+	Left, Right storedFactor
+}
+
+type storedFactor struct {
+	Values  []float64
+	Vectors wire.Array
+}
+
+// MarshalBinary returns the model in a versioned, checksummed form that every back end reads.
+func (m *Linear) MarshalBinary() ([]byte, error) {
+	if m.mean == nil {
+		return nil, errUnfitted
+	}
+	return wire.Marshal(linearKind, storedLinear{m.mean, m.values, wire.ArrayOf(m.basis)})
+}
+
+// UnmarshalBinary replaces the model by a stored one. The error is ErrFormat.
+func (m *Linear) UnmarshalBinary(data []byte) error {
+	var v storedLinear
+	if err := wire.Unmarshal(linearKind, data, &v); err != nil {
+		return err
+	}
+	basis, ok := v.Basis.Matrix()
+	if !ok || len(v.Mean) != basis.Cols || v.Values != nil && len(v.Values) != basis.Rows || !samples.Finite(linalg.Of(1, len(v.Mean), v.Mean)) {
+		return wire.Damaged(linearKind, "its parts do not fit together")
+	}
+	*m = Linear{v.Mean, basis, v.Values}
+	return nil
+}
+
+// MarshalBinary returns the model in a versioned, checksummed form that every back end reads.
+func (m *Bilinear) MarshalBinary() ([]byte, error) {
+	if m.rows == 0 {
+		return nil, errUnfitted
+	}
+	store := func(f factor) storedFactor { return storedFactor{f.values, wire.ArrayOf(samples.Of("", f.vectors))} }
+	return wire.Marshal(bilinearKind, storedBilinear{m.rows, m.cols, store(m.left), store(m.right)})
+}
+
+// UnmarshalBinary replaces the model by a stored one. The error is ErrFormat.
+func (m *Bilinear) UnmarshalBinary(data []byte) error {
+	var v storedBilinear
+	if err := wire.Unmarshal(bilinearKind, data, &v); err != nil {
+		return err
+	}
+	var sides [2]*kernels.Eigen
+	for i, f := range []storedFactor{v.Left, v.Right} {
+		if vectors, ok := f.Vectors.Matrix(); ok {
+			sides[i] = &kernels.Eigen{Values: f.Values, Vectors: samples.Dense(vectors.Float64())}
+		} else if f.Vectors.Rows != 0 {
+			return wire.Damaged(bilinearKind, "its parts do not fit together")
+		}
+	}
+	model, err := NewBilinear(v.Rows, v.Cols, sides[0], sides[1])
+	if err != nil {
+		return wire.Damaged(bilinearKind, err)
+	}
+	*m = *model
+	return nil
+}

@@ -1,0 +1,91 @@
+package subspace
+
+import (
+	"math"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/kernels"
+)
+
+// spread is what it takes to tell the directions of some data from its rounding.
+type spread struct {
+	n, d      int
+	trace     float64 // of the total scatter
+	offset    float64 // the squared length of the mean, over the columns that vary
+	precision float64
+}
+
+func spreadOfGram(x *samples.Matrix, g linalg.Mat[float64], mean []float64) spread {
+	s := spread{n: x.Rows, d: x.Cols, trace: g.Trace(), precision: samples.Precision(x.Single())}
+	for j, first := range x.Row(make([]float64, x.Cols), 0)[:len(mean)] {
+		if first != mean[j] {
+			s.offset += mean[j] * mean[j]
+		}
+	}
+	return s
+}
+
+// spreadOfScatter takes the scatter along column j from variation.
+func spreadOfScatter(scatter *kernels.Scatter, mean []float64, variation func(j int) float64) spread {
+	s := spread{n: scatter.Count(), d: len(mean), precision: scatter.Precision()}
+	for j, m := range mean {
+		if v := variation(j); v > 0 {
+			s.trace, s.offset = s.trace+v, s.offset+m*m
+		}
+	}
+	return s
+}
+
+// noise bounds the eigenvalues that the data's own rounding, and that of a running mean, can put in a scatter matrix.
+func (s spread) noise() float64 {
+	n := float64(s.n)
+	share := 1/math.Sqrt(n) + 1/math.Sqrt(float64(s.d))
+	return (s.precision*s.precision + n*0x1p-106) * (s.trace + n*s.offset) * min(1, share*share)
+}
+
+// resolution is the least eigenvalue that sums of so many terms can resolve, as a share of the largest.
+func resolution(terms int) float64 { return (16 + 4*math.Sqrt(float64(terms))) * linalg.Epsilon }
+
+// rank counts the falling values that stand above noise, and can be resolved beside the first.
+func rank(values []float64, noise float64, terms int) int {
+	for i, v := range values {
+		if !(v > max(noise, resolution(terms)*values[0], 1e-300)) {
+			return i
+		}
+	}
+	return len(values)
+}
+
+func checkComponents(name string, k int) error {
+	if k < 0 {
+		return fault.New(fault.ErrSetting, "%s is %d", name, k)
+	}
+	return nil
+}
+
+// choose returns how many directions to keep: those asked for, or by default up to usual.
+func choose(asked, usual, exist int) (int, error) {
+	switch {
+	case exist == 0:
+		return 0, fault.New(fault.ErrComponents, "no direction exists, because the data does not vary in the way that the method needs")
+	case asked > exist:
+		return 0, tooMany(asked, exist)
+	case asked == 0:
+		return min(usual, exist), nil
+	}
+	return asked, nil
+}
+
+func tooMany(asked, exist int) error {
+	return fault.New(fault.ErrComponents, "%d asked for, but only %d exist", asked, exist)
+}
+
+// upTo is how many of n eigenpairs to solve for, when zero asks for all.
+func upTo(asked, n int) int {
+	if asked == 0 {
+		return n
+	}
+	return min(asked, n)
+}
