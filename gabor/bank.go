@@ -23,9 +23,10 @@ import (
 
 // Bank is a set of filters for images of one size. It is safe for concurrent use.
 type Bank struct {
-	rows, cols int
-	params     Params
-	scales     []scale
+	rows, cols   int // of an image
+	down, across int // of a response
+	params       Params
+	scales       []scale
 }
 
 // NewBank returns the bank for images of rows×cols. Errors are ErrSetting and ErrTooLarge.
@@ -41,7 +42,7 @@ func NewBank(rows, cols int, p Params) (*Bank, error) {
 	if err := fault.CheckBytes(bytes, "the responses to one image", "shrink the images or cut them into tiles"); err != nil {
 		return nil, err
 	}
-	b := &Bank{rows, cols, p, make([]scale, p.Scales)}
+	b := &Bank{rows, cols, ceilDiv(rows, p.Stride), ceilDiv(cols, p.Stride), p, make([]scale, p.Scales)}
 	for i := range b.scales {
 		b.scales[i] = newScale(p.wavelet(i), rows, cols, p)
 	}
@@ -51,11 +52,11 @@ func NewBank(rows, cols int, p Params) (*Bank, error) {
 // Params returns the bank's settings, with the defaults filled in.
 func (b *Bank) Params() Params { return b.params }
 
-// Shape returns how the features of one image are laid out: a map of rows×cols, after pooling, for
+// Shape returns how the features of one image are laid out: a map of rows×cols, after Stride and Pool, for
 // each filter. Filters are ordered by scale, finest first, and then by orientation.
 func (b *Bank) Shape() (filters, rows, cols int) {
 	pool := max(1, b.params.Pool)
-	return b.params.Scales * b.params.Orientations, (b.rows + pool - 1) / pool, (b.cols + pool - 1) / pool
+	return b.params.Scales * b.params.Orientations, ceilDiv(b.down, pool), ceilDiv(b.across, pool)
 }
 
 // Dims returns the number of pixels in an image and the number of features made from it.
@@ -85,7 +86,8 @@ func (b *Bank) Kernels() (kernels []*mat.CDense) {
 	return kernels
 }
 
-// Responses returns the complex responses to one rows×cols image, in the order of Shape and never pooled.
+// Responses returns the complex responses to one rows×cols image, in the order of Shape. Stride applies
+// to them, and Pool does not.
 //
 // Errors are ErrEmpty, ErrShape and ErrNotFinite.
 func (b *Bank) Responses(image mat.Matrix) ([]*mat.CDense, error) {
@@ -107,15 +109,15 @@ func (b *Bank) Responses(image mat.Matrix) ([]*mat.CDense, error) {
 	var responses []*mat.CDense
 	for i := range b.scales {
 		for range b.params.Orientations {
-			responses = append(responses, mat.NewCDense(b.rows, b.cols, nil))
+			responses = append(responses, mat.NewCDense(b.down, b.across, nil))
 		}
 		b.scales[i].convolve(&flat, 0, gain, func(f *filter, left int, strip fft.Planes) {
 			response, imaginary := responses[i*b.params.Orientations+f.orientation], 1/gain
 			if f.conjugate {
 				imaginary = -imaginary
 			}
-			for y := range b.rows {
-				for lane := range min(lanes, b.cols-left) {
+			for y := range b.down {
+				for lane := range min(lanes, b.across-left) {
 					at := y*lanes + lane
 					response.Set(y, left+lane, complex(float64(strip.Re[at])/gain, float64(strip.Im[at])*imaginary))
 				}

@@ -29,16 +29,23 @@ type Params struct {
 	Sigma float64
 	// Border is Zero by default.
 	Border Border
-	// Pool averages magnitudes over squares of this side, which are cut short at the right and bottom
+	// Stride keeps every so many rows and columns of each response, starting with the first, and saves
+	// the work of the rest. It is 1 by default, and at most 6.
+	Stride int
+	// Pool then averages magnitudes over squares of this side, which are cut short at the right and bottom
 	// edges. The default is 1, which keeps every pixel.
 	Pool int
 }
 
-const maxFilters = 4096
+const (
+	maxFilters = 4096
+	maxStride  = 6 // the transform has no radix of 7
+)
 
 // resolved fills in the defaults and checks the result.
 func (p Params) resolved() (Params, error) {
 	p.Scales, p.Orientations, p.Pool = cmp.Or(p.Scales, 5), cmp.Or(p.Orientations, 8), cmp.Or(p.Pool, 1)
+	p.Stride = cmp.Or(p.Stride, 1)
 	p.MaxFrequency, p.Spacing, p.Sigma = cmp.Or(p.MaxFrequency, math.Pi/2), cmp.Or(p.Spacing, math.Sqrt2), cmp.Or(p.Sigma, math.Pi)
 	for _, setting := range []struct {
 		name  string
@@ -51,8 +58,8 @@ func (p Params) resolved() (Params, error) {
 			return p, fault.New(fault.ErrSetting, "%s is %v; it must be positive and below 2³¹", setting.name, setting.value)
 		}
 	}
-	if p.Border != Zero && p.Border != Mirror {
-		return p, fault.New(fault.ErrSetting, "Border is %d", p.Border)
+	if p.Border != Zero && p.Border != Mirror || p.Stride < 1 || p.Stride > maxStride {
+		return p, fault.New(fault.ErrSetting, "Border is %d and Stride is %d", p.Border, p.Stride)
 	}
 	if p.Scales > maxFilters/p.Orientations {
 		return p, fault.New(fault.ErrTooLarge, "%d Scales of %d Orientations, and the limit is %d filters; use several banks", p.Scales, p.Orientations, maxFilters)

@@ -34,7 +34,7 @@ type filter struct {
 }
 
 func newScale(w wavelet, rows, cols int, p Params) scale {
-	s := scale{across: newAxis(w, cols, p.Border), down: newAxis(w, rows, p.Border)}
+	s := scale{across: newAxis(w, cols, p), down: newAxis(w, rows, p)}
 	norm, n := 1/(w.width*w.width), p.Orientations
 	s.meanless, s.nothing = s.down.gains(0, -w.offset*norm), make([]float32, s.across.size)
 	s.carriers = []carrier{{gains: s.across.gains(0, 1)}}
@@ -55,7 +55,7 @@ func newScale(w wavelet, rows, cols int, p Params) scale {
 
 // nanos estimates the time for one image, to decide on threads.
 func (s *scale) nanos() float64 {
-	return linalg.Nanos[float32](s.down.size, s.across.size, 20*len(s.carriers))
+	return linalg.Nanos[float32](s.down.size, s.across.folded, 20*len(s.carriers))
 }
 
 // convolve filters image i, times gain. It hands emit each response a strip at a time: the columns from
@@ -63,14 +63,15 @@ func (s *scale) nanos() float64 {
 func (s *scale) convolve(x *samples.Matrix, i int, gain float64, emit func(f *filter, left int, response fft.Planes)) {
 	var arena scratch.Arena
 	defer arena.Release()
-	strips, plane := (s.across.side+lanes-1)/lanes, s.down.size*lanes
+	strips, plane := ceilDiv(s.across.kept, lanes), (s.down.size|1)*lanes
 	store := scratch.Take[float32](&arena, strips*len(s.carriers)*2*plane)
 	carried := func(strip, carrier int) fft.Planes {
 		both := store[(strip*len(s.carriers)+carrier)*2*plane:][:2*plane]
 		return fft.Planes{Re: both[:plane], Im: both[plane:]}
 	}
 	points := max(s.down.size, linalg.RoundUp(s.across.size, lanes))
-	a, b, work, spare := newPlanes(&arena, points), newPlanes(&arena, points), newPlanes(&arena, points), newPlanes(&arena, points)
+	planes := newPlanes(&arena, points)
+	a, b, work, spare := planes[0], planes[1], planes[2], planes[3]
 
 	pixels := linalg.Of(lanes, s.across.side, scratch.Zeros[float32](&arena, lanes*s.across.side))
 	for top := 0; top < s.down.side; top += lanes {
@@ -79,7 +80,7 @@ func (s *scale) convolve(x *samples.Matrix, i int, gain float64, emit func(f *fi
 		simd.Transpose(a.Re, lanes, pixels.Data, pixels.Stride, lanes, pixels.Cols)
 		s.across.extend(a.Re)
 		clear(a.Im)
-		spectrum, _ := s.across.plan.Forward(a, b)
+		spectrum, _ := s.across.forward.Forward(a, b)
 		for c := range s.carriers {
 			filtered := s.across.filter(spectrum, s.carriers[c].gains, spectrum, s.nothing, work, spare)
 			for strip := range strips {
@@ -97,7 +98,7 @@ func (s *scale) convolve(x *samples.Matrix, i int, gain float64, emit func(f *fi
 			spectrum := carried(strip, c)
 			s.down.extend(spectrum.Re)
 			s.down.extend(spectrum.Im)
-			if spectrum, free = s.down.plan.Forward(spectrum, free); c == 0 {
+			if spectrum, free = s.down.forward.Forward(spectrum, free); c == 0 {
 				plain = spectrum
 			}
 			for j := range s.carriers[c].filters {

@@ -69,12 +69,12 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 func (b *Bank) magnitudes(dst []float32, s *scale, x *samples.Matrix, i int, gain float64) {
 	var arena scratch.Arena
 	defer arena.Release()
-	maps, pixels := dst, b.rows*b.cols
+	maps, pixels := dst, b.down*b.across
 	if b.params.Pool > 1 {
 		maps = scratch.Take[float32](&arena, b.params.Orientations*pixels)
 	}
 	s.convolve(x, i, gain, func(f *filter, left int, strip fft.Planes) {
-		simd.Hypot(maps[f.orientation*pixels+left:], b.cols, b.rows, min(lanes, b.cols-left), strip.Re, strip.Im, float32(1/gain))
+		simd.Hypot(maps[f.orientation*pixels+left:], b.across, b.down, min(lanes, b.across-left), strip.Re, strip.Im, float32(1/gain))
 	})
 	if b.params.Pool > 1 {
 		b.pool(dst, maps, &arena)
@@ -85,9 +85,9 @@ func (b *Bank) magnitudes(dst []float32, s *scale, x *samples.Matrix, i int, gai
 func (b *Bank) pool(dst, maps []float32, arena *scratch.Arena) {
 	_, rows, cols := b.Shape()
 	tall := b.params.Orientations * rows
-	shorter, turned, pooled := linalg.Borrow[float32](arena, tall, b.cols), linalg.Borrow[float32](arena, b.cols, tall), linalg.Borrow[float32](arena, cols, tall)
+	shorter, turned, pooled := linalg.Borrow[float32](arena, tall, b.across), linalg.Borrow[float32](arena, b.across, tall), linalg.Borrow[float32](arena, cols, tall)
 	for mu := range b.params.Orientations {
-		averageRows(shorter.RowRange(mu*rows, (mu+1)*rows), linalg.Of(b.rows, b.cols, maps[mu*b.rows*b.cols:]), b.params.Pool)
+		averageRows(shorter.RowRange(mu*rows, (mu+1)*rows), linalg.Of(b.down, b.across, maps[mu*b.down*b.across:]), b.params.Pool)
 	}
 	linalg.Transpose(turned, shorter)
 	averageRows(pooled, turned, b.params.Pool)

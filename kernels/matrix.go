@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
 )
@@ -25,7 +26,7 @@ func storage[T simd.Float](data []T, shape ...int) ([]T, error) {
 		if err := fault.CheckBytes(n*float64(simd.Size[T]()), "the matrix", "work in batches"); err != nil {
 			return nil, err
 		}
-		return make([]T, int(n)), nil
+		return scratch.Make[T](int(n)), nil
 	case !wire.Fills(len(data), shape...):
 		return nil, fault.New(ErrShape, "%d values cannot fill the shape %v", len(data), shape)
 	}

@@ -57,14 +57,21 @@ func (s *Scatter) Add(x mat.Matrix, labels []int) error {
 	}
 	parts, mode := f.shares(batch.Rows)
 	shares := make([]Scatter, parts)
+	var failure parallel.Failure
 	parallel.Each(parts, func(part int) {
 		lo, hi := parallel.Span(batch.Rows, 1, part, parts)
 		shares[part] = gather(&batch, f, labels, classes.Order[lo:hi], mode)
+		// A sample alone in its class reaches no product, and shows only in its mean.
+		for _, c := range shares[part].classes {
+			if c.count == 1 && !simd.Finite(c.mean) {
+				failure.Set(part, ErrNotFinite)
+			}
+		}
 	})
 	for i := range shares[1:] {
 		shares[0].absorb(&shares[1+i])
 	}
-	if !shares[0].finite() {
+	if failure.Err() != nil || !(shares[0].within.Trace() <= math.MaxFloat64) {
 		return batch.Blame()
 	}
 	s.absorb(&shares[0])
@@ -77,10 +84,12 @@ func gather(x *samples.Matrix, f form, labels, rows []int, mode linalg.Mode) Sca
 	defer arena.Release()
 	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single()}
 	sum := newOuterSum(&arena, f, s.within, mode, true)
+	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
+	means := linalg.New[float64](len(distinct), f.size())
 	for _, i := range rows {
 		c := s.classes[labels[i]]
 		if c == nil {
-			c = &class{1, make([]float64, f.size())}
+			c = &class{1, means.Row(len(s.classes))}
 			samples.LoadRow(c.mean, x, i, 0, nil, 1)
 			s.classes[labels[i]] = c
 			continue
@@ -100,15 +109,6 @@ func (c *class) join(within *outerSum, count int, offset func(dst []float64, sca
 	offset(term, scale)
 	simd.Accumulate(c.mean, term, share/scale)
 	c.count += count
-}
-
-func (s *Scatter) finite() bool {
-	for _, c := range s.classes {
-		if !simd.Finite(c.mean) {
-			return false
-		}
-	}
-	return s.within.Trace() <= math.MaxFloat64
 }
 
 // absorb merges statistics that nothing else refers to.
@@ -166,14 +166,18 @@ func (s *Scatter) Precision() float64 { return samples.Precision(s.single) }
 
 // Mean returns the mean of all samples, flattened.
 func (s *Scatter) Mean() []float64 {
-	all, offset := class{mean: make([]float64, s.form().size())}, make([]float64, s.form().size())
-	for _, label := range s.Labels() {
-		c := s.classes[label]
-		all.count += c.count
-		simd.Center(offset, c.mean, all.mean, 1)
-		simd.Accumulate(all.mean, offset, float64(c.count)/float64(all.count))
-	}
-	return all.mean
+	size, labels := s.form().size(), s.Labels()
+	mean := make([]float64, size)
+	parallel.For(size, 512, 0.3*float64(size*len(labels)), func(lo, hi int) {
+		count, offset := 0, make([]float64, hi-lo)
+		for _, label := range labels {
+			c := s.classes[label]
+			count += c.count
+			simd.Center(offset, c.mean[lo:hi], mean[lo:], 1)
+			simd.Accumulate(mean[lo:], offset, float64(c.count)/float64(count))
+		}
+	})
+	return mean
 }
 
 // BetweenFactor returns √n·(class mean − mean) for each class of n samples, flattened, one to a row in

@@ -112,7 +112,7 @@ func (c *coded) rows(x *samples.Matrix) linalg.Share {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[float32](*x)
-		outputs, panel := linalg.RoundUp(c.outputs, simd.LookupStep), simd.Panel[float32]()
+		outputs := linalg.RoundUp(c.outputs, simd.LookupStep)
 		sums := linalg.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
 		tables := scratch.Take[float32](&arena, dst.Rows*chunkWords*simd.CodesPerWord*simd.TableSize)
 		padded := scratch.Take[float32](&arena, chunkWords*c.span())
@@ -125,10 +125,7 @@ func (c *coded) rows(x *samples.Matrix) linalg.Share {
 					clear(padded[copy(padded, values):])
 					values = padded
 				}
-				for j := 0; j < simd.TableSize; j += panel {
-					simd.Tile(groups, min(panel, simd.TableSize), c.group, 1, values, c.group, 1,
-						c.patterns32[j:], simd.TableSize, tables[r*groups*simd.TableSize+j:], simd.TableSize, false)
-				}
+				simd.Tabulate(tables[r*groups*simd.TableSize:], values[:groups*c.group], c.patterns32)
 			}
 			simd.Lookup(sums.Data, dst.Rows, outputs, tables, codes, words)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"
 )
 
@@ -141,10 +142,13 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 		defer arena.Release()
 		spare, half := scratch.Take[float64](&arena, x.Cols), linalg.Borrow[float64](&arena, d, m.cols)
 		for i := lo; i < hi; i++ {
-			m.apply(linalg.Of(d, r, out.Row(i)), linalg.Of(m.rows, m.cols, x.Row(spare, i)), half)
-		}
-		if !samples.Finite(out.RowRange(lo, hi)) {
-			failure.Set(lo, fault.ErrNotFinite)
+			// Checking the image also reads it in order, which memory serves much faster than a tile's strides.
+			image := x.Row(spare, i)
+			finite := simd.Finite(image)
+			m.apply(linalg.Of(d, r, out.Row(i)), linalg.Of(m.rows, m.cols, image), half)
+			if !finite || !simd.Finite(out.Row(i)) {
+				failure.Set(i, fault.ErrNotFinite)
+			}
 		}
 	})
 	if failure.Err() != nil {

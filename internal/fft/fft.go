@@ -76,8 +76,9 @@ func NewPlan(n int) Plan {
 
 // Forward transforms x, going back and forth between it and spare. It returns whichever holds the
 // result, then the other.
-func (p Plan) Forward(x, spare Planes) (result, free Planes) {
-	for _, pass := range p.passes {
+func (p *Plan) Forward(x, spare Planes) (result, free Planes) {
+	for i := range p.passes {
+		pass := &p.passes[i]
 		simd.Butterflies(pass.radix, spare.Re, spare.Im, x.Re, x.Im, pass.twiddles, pass.groups, pass.run)
 		x, spare = spare, x
 	}
@@ -85,7 +86,7 @@ func (p Plan) Forward(x, spare Planes) (result, free Planes) {
 }
 
 // Inverse undoes Forward, except that the result is n times too large.
-func (p Plan) Inverse(x, spare Planes) Planes {
+func (p *Plan) Inverse(x, spare Planes) Planes {
 	result, _ := p.Forward(x.swapped(), spare.swapped())
 	return result.swapped()
 }

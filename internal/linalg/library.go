@@ -36,10 +36,10 @@ func (p product[T]) viaOpenBLAS() {
 		p.alpha(), p.a.Data, p.a.Stride, p.b.Data, p.b.Stride, beta, p.c.Data, p.c.Stride)
 }
 
-// suitsLAPACK reports whether dsyevd beats our solver for k of n eigenpairs. Its divide and conquer
-// does less arithmetic than rotations when most vectors of a large matrix are wanted.
+// suitsLAPACK reports whether dsyevd beats our solver for k of n eigenpairs. With vector routines it never
+// does. Without them it does unless few pairs are wanted, since it always finds them all.
 func suitsLAPACK(n, k int) bool {
-	return openblas.Linked && n >= 8*heavySide() && 2*k >= n
+	return openblas.Linked && !simd.Vectorized() && n >= 32 && 8*k >= n
 }
 
 func eigenViaLAPACK(a Mat[float64], k int) (values []float64, vectors Mat[float64], ok bool) {

@@ -20,7 +20,7 @@ type Mat[T simd.Float] struct {
 func Of[T simd.Float](rows, cols int, data []T) Mat[T] { return Mat[T]{rows, cols, data, cols} }
 
 // New returns a contiguous matrix of zeros.
-func New[T simd.Float](rows, cols int) Mat[T] { return Of(rows, cols, make([]T, rows*cols)) }
+func New[T simd.Float](rows, cols int) Mat[T] { return Of(rows, cols, scratch.Make[T](rows*cols)) }
 
 // Borrow returns a matrix with arbitrary contents from the arena. Its rows start on cache lines, an
 // odd number apart so that a column does not crowd into one cache set.

@@ -139,7 +139,7 @@ type Packed[T simd.Float] struct {
 
 // NewPacked returns a matrix of zeros.
 func NewPacked[T simd.Float](rows, cols int) Packed[T] {
-	return Packed[T]{rows, cols, make([]T, rows*RoundUp(cols, simd.Panel[T]()))}
+	return Packed[T]{rows, cols, scratch.Make[T](rows * RoundUp(cols, simd.Panel[T]()))}
 }
 
 // Panel views the panel that starts at column j, a multiple of simd.Panel.

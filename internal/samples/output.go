@@ -20,7 +20,7 @@ func Output(dst *mat.Dense, x Matrix, cols int) (linalg.Mat[float64], error) {
 		if err := CheckResult[float64](x.Rows, cols); err != nil {
 			return linalg.Mat[float64]{}, err
 		}
-		dst.ReuseAs(x.Rows, cols)
+		*dst = *Dense(linalg.New[float64](x.Rows, cols))
 	}
 	out := linalg.Mat[float64](dst.RawMatrix())
 	return out, CheckOutput(out, x, cols)

@@ -21,6 +21,16 @@ type block struct {
 
 var pools [largest + 1]sync.Pool
 
+// Make is make for arrays that may be large. First touching fresh memory in small pages can cost more
+// than the arithmetic that fills it, so large arrays ask for huge ones.
+func Make[T byte | float32 | float64](n int) []T {
+	x := make([]T, n)
+	if bytes := n * int(unsafe.Sizeof(T(0))); bytes >= 4<<20 {
+		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&x[0])), bytes))
+	}
+	return x
+}
+
 // Arena is a set of loans that end together. Its zero value is ready; it is not safe for concurrent use.
 type Arena struct{ loans *block }
 
@@ -28,11 +38,11 @@ type Arena struct{ loans *block }
 func Take[T float32 | float64](a *Arena, n int) []T {
 	class := max(smallest, bits.Len(uint(max(n, 1)*int(unsafe.Sizeof(T(0)))-1)))
 	if class > largest {
-		return make([]T, n)
+		return Make[T](n)
 	}
 	b, _ := pools[class].Get().(*block)
 	if b == nil {
-		b = &block{memory: make([]byte, 1<<class)}
+		b = &block{memory: Make[byte](1 << class)}
 	}
 	b.next, a.loans = a.loans, b
 	return unsafe.Slice((*T)(unsafe.Pointer(&b.memory[0])), n)

@@ -111,17 +111,22 @@ func radix5Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 	})
 }
 
-// Blend sets each point p of the plane dst to aGains[p]·a + bGains[p]·b.
+// Blend sets each point p of the plane dst to aGains[p]·a + bGains[p]·b. Where there are more gains than
+// dst has points, by a whole factor, the rest wrap round and add to it.
 func Blend(dst, a, aGains, b, bGains []float32) {
 	n := len(aGains) * Signals
-	active.blend(dst[:n], a[:n], aGains, b[:n], bGains[:len(aGains)])
+	if n == 0 || len(dst)%Signals != 0 || n != len(dst) && n%len(dst) != 0 {
+		panic("simd: gains do not fold onto the plane")
+	}
+	active.blend(dst, a[:n], aGains, b[:n], bGains[:len(aGains)])
 }
 
 func blendGo(dst, a, aGains, b, bGains []float32) {
+	clear(dst)
 	for p, g := range aGains {
-		h, to, x, y := bGains[p], (*point)(dst[p*Signals:]), (*point)(a[p*Signals:]), (*point)(b[p*Signals:])
+		h, to, x, y := bGains[p], (*point)(dst[p*Signals%len(dst):]), (*point)(a[p*Signals:]), (*point)(b[p*Signals:])
 		for s := range to {
-			to[s] = g*x[s] + h*y[s]
+			to[s] += g*x[s] + h*y[s]
 		}
 	}
 }

@@ -20,6 +20,19 @@ func LookupRows() int {
 	return 1
 }
 
+// Tabulate makes a table from each group of three or five values of x: their sum, each weighted by its
+// row of patterns, which is group×TableSize.
+func Tabulate(tables, x, patterns []float32) {
+	group := len(patterns) / TableSize
+	run := [...]func(tables, x, patterns []float32){3: active.tabulate3, 5: active.tabulate5}[group]
+	run(tables[:len(x)/group*TableSize], x, patterns)
+}
+
+func tabulateGo(tables, x, patterns []float32) {
+	group := len(patterns) / TableSize
+	tileGo(len(x)/group, TableSize, group, 1, x, group, 1, patterns, TableSize, tables, TableSize, false)
+}
+
 // Lookup adds to each output of each row the entries that its codes pick from the row's tables.
 // sums is rows×outputs, and tables is rows×(words·CodesPerWord)×TableSize.
 func Lookup(sums []float32, rows, outputs int, tables []float32, codes []uint32, words int) {

@@ -107,6 +107,12 @@ func radix4F32AVX512(dstRe []float32, dstIm []float32, re []float32, im []float3
 func radix5F32AVX512(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)
 
 //go:noescape
+func tabulate3F32AVX512(tables []float32, x []float32, patterns []float32)
+
+//go:noescape
+func tabulate5F32AVX512(tables []float32, x []float32, patterns []float32)
+
+//go:noescape
 func lookup1F32AVX512(sums []float32, outputs int, tables []float32, codes []uint32, words int)
 
 //go:noescape
@@ -213,6 +219,12 @@ func radix4F32AVX2(dstRe []float32, dstIm []float32, re []float32, im []float32,
 
 //go:noescape
 func radix5F32AVX2(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)
+
+//go:noescape
+func tabulate3F32AVX2(tables []float32, x []float32, patterns []float32)
+
+//go:noescape
+func tabulate5F32AVX2(tables []float32, x []float32, patterns []float32)
 
 //go:noescape
 func lookup1F32AVX2(sums []float32, outputs int, tables []float32, codes []uint32, words int)

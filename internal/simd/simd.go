@@ -51,6 +51,7 @@ type set struct {
 	hypot      func(dst []float32, stride, cols int, re, im []float32, scale float32)
 
 	radix2, radix3, radix4, radix5 butterflies
+	tabulate3, tabulate5           func(tables, x, patterns []float32)
 	lookup1, lookup4               lookup // lookup4 is nil where registers cannot hold a table
 }
 
@@ -65,7 +66,7 @@ func portable() set {
 		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, firstAbove: firstAboveGo,
 		blend: blendGo, hypot: hypotGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
-		lookup1: lookupGo,
+		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo,
 	}
 }
 

@@ -41,6 +41,8 @@ func (s *set) useAVX512() {
 	s.radix3 = radix3F32AVX512
 	s.radix4 = radix4F32AVX512
 	s.radix5 = radix5F32AVX512
+	s.tabulate3 = tabulate3F32AVX512
+	s.tabulate5 = tabulate5F32AVX512
 	s.lookup1 = lookup1F32AVX512
 	s.lookup4 = lookup4F32AVX512
 }
@@ -82,5 +84,7 @@ func (s *set) useAVX2() {
 	s.radix3 = radix3F32AVX2
 	s.radix4 = radix4F32AVX2
 	s.radix5 = radix5F32AVX2
+	s.tabulate3 = tabulate3F32AVX2
+	s.tabulate5 = tabulate5F32AVX2
 	s.lookup1 = lookup1F32AVX2
 }

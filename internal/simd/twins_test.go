@@ -156,7 +156,8 @@ func TestFourier(t *testing.T) {
 			matchTwin(t, func(f *fenced) []float32 {
 				plane := func() []float32 { return floats[float32](f, rows*Signals) }
 				re, out := plane(), floats[float32](f, (rows-1)*(cols+1)+cols)
-				Blend(re, plane(), floats[float32](f, rows), plane(), floats[float32](f, rows))
+				gains := rows * (1 + cols%3)
+				Blend(re, floats[float32](f, gains*Signals), floats[float32](f, gains), floats[float32](f, gains*Signals), floats[float32](f, gains))
 				Hypot(out, cols+1, rows, cols, re, plane(), 3)
 				return append(out[:len(out):len(out)], re...)
 			}, rows, cols)
@@ -174,6 +175,15 @@ func TestLookup(t *testing.T) {
 				Lookup(sums, rows, outputs, floats[float32](f, rows*words*CodesPerWord*TableSize), codes, words)
 				return sums
 			}, rows, outputs, words)
+		}
+	}
+	for _, group := range []int{3, 5} {
+		for n := range 5 {
+			matchTwin(t, func(f *fenced) []float32 {
+				tables := floats[float32](f, n*TableSize)
+				Tabulate(tables, floats[float32](f, n*group), floats[float32](f, group*TableSize))
+				return tables
+			}, group, n)
 		}
 	}
 	t.Run("float32", testBundles[float32])

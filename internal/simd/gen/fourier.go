@@ -57,15 +57,18 @@ func (t target) oddDFT(radix int, in func(int) complexVector, out func(int, comp
 	}
 	out(0, total)
 	for k := 1; k <= radix/2; k++ {
-		even, odd := in(0), complexVector{t.zero(), t.zero()}
+		even, odd := in(0), complexVector{}
 		for j := range sums {
 			sin, cos := math.Sincos(2 * math.Pi * float64((j+1)*k) / float64(radix))
 			c := t.constant(cos)
 			t.fma(even.re, c, sums[j].re)
 			t.fma(even.im, c, sums[j].im)
-			s := t.constant(sin)
-			t.fma(odd.re, s, differences[j].re)
-			t.fma(odd.im, s, differences[j].im)
+			if s := t.constant(sin); j == 0 {
+				odd = complexVector{t.mul(s, differences[j].re), t.mul(s, differences[j].im)}
+			} else {
+				t.fma(odd.re, s, differences[j].re)
+				t.fma(odd.im, s, differences[j].im)
+			}
 		}
 		low, high := t.minusI(even, odd), t.plusI(even, odd)
 		out(k, low)
@@ -120,14 +123,31 @@ func (t target) butterflies(radix int) {
 
 func (t target) blend() {
 	t.specific("blend", "(dst, a, aGains, b, bGains []T)")
-	dst, a, aGains, b, bGains := pointer("dst"), pointer("a"), pointer("aGains"), pointer("b"), pointer("bGains")
-	while(length("aGains"), 1, func() {
-		g, h := t.broadcast(at(aGains, 0)), t.broadcast(at(bGains, 0))
-		for j := 0; j < pointBytes; j += t.bytes {
-			t.store(t.fma(t.mul(g, at(a, j)), h, at(b, j)), at(dst, j), nil)
-		}
-		advance(pointBytes, dst, a, b)
-		advance(4, aGains, bGains)
+	a, aGains, b, bGains := pointer("a"), pointer("aGains"), pointer("b"), pointer("bGains")
+	left := length("a")
+	// fold runs once through dst, adding to it or not.
+	fold := func(add bool) {
+		dst := pointer("dst")
+		while(length("dst"), signals, func() {
+			g, h := t.broadcast(at(aGains, 0)), t.broadcast(at(bGains, 0))
+			for j := 0; j < pointBytes; j += t.bytes {
+				v := t.fma(t.mul(g, at(a, j)), h, at(b, j))
+				if add {
+					t.addTo(v, at(dst, j))
+				}
+				t.store(v, at(dst, j), nil)
+			}
+			advance(pointBytes, dst, a, b)
+			advance(4, aGains, bGains)
+		})
+		SUBQ(length("dst"), left)
+	}
+	fold(false)
+	again := label("again")
+	Label(again)
+	unless(JLE, func() {
+		fold(true)
+		JMP(LabelRef(again))
 	})
 	end()
 }

@@ -27,11 +27,14 @@ func (t target) lookup(height int) {
 
 	pass := func(offset, width int) {
 		out, table, code := newRows(sums, sumStride, height), newRows(pointer("tables"), tableStride, height), clone(codes)
-		totals := t.zeros(height * width)
+		totals, one := t.zeros(height*width), t.constant(1)
 		while(integer("words"), 1, func() {
 			var indexes []vector
 			for j := range width {
 				indexes = append(indexes, t.load(at(code, offset+j*t.bytes), nil))
+				if height > 1 {
+					PREFETCHT0(at(code, 2048+j*t.bytes))
+				}
 			}
 			for group := range codesPerWord {
 				for i := range height {
@@ -40,7 +43,12 @@ func (t target) lookup(height int) {
 						entries = append(entries, t.load(table.at(i, group*tableBytes+part), nil))
 					}
 					for j, index := range indexes {
-						t.addTo(totals[i*width+j], t.choose(entries, index))
+						// Some additions go to the multipliers, which permutations leave idle.
+						if v := t.choose(entries, index, j == width-1); (i*width+j)%3 == 1 && t.wide() {
+							t.fma(totals[i*width+j], v, one)
+						} else {
+							t.addTo(totals[i*width+j], v)
+						}
 					}
 				}
 				for _, index := range indexes {
@@ -75,11 +83,14 @@ func (t target) lookup(height int) {
 	end()
 }
 
-// choose returns the table's entries at the low five bits of index.
-func (t target) choose(table []vector, index vector) vector {
+// choose returns the table's entries at the low five bits of index. The last use may spoil the table.
+func (t target) choose(table []vector, index vector, last bool) vector {
 	if t.wide() {
-		v := t.vector()
-		VMOVAPS(table[0], v)
+		v := table[0]
+		if !last {
+			v = t.vector()
+			VMOVAPS(table[0], v)
+		}
 		VPERMT2PS(table[1], index, v)
 		return v
 	}
@@ -97,6 +108,36 @@ func (t target) choose(table []vector, index vector) vector {
 		quarters = quarters[:len(quarters)/2]
 	}
 	return quarters[0]
+}
+
+// tabulate holds the patterns in registers, a few vectors of the table at a time.
+func (t target) tabulate(group int) {
+	t.specific(fmt.Sprintf("tabulate%d", group), "(tables, x, patterns []T)")
+	const width = 2
+	for part := 0; part < 4*tableSize; part += width * t.bytes {
+		tables, x, from := pointer("tables"), pointer("x"), pointer("patterns")
+		var patterns []vector
+		for i := range group * width {
+			patterns = append(patterns, t.load(at(from, i/width*4*tableSize+part+i%width*t.bytes), nil))
+		}
+		while(length("x"), group, func() {
+			PREFETCHT1(at(x, 1024)) // the caller's next turn at this row
+			first := t.broadcast(at(x, 0))
+			sums := []vector{t.mul(first, patterns[0]), t.mul(first, patterns[1])}
+			for i := 1; i < group; i++ {
+				v := t.broadcast(at(x, 4*i))
+				for j, sum := range sums {
+					t.fma(sum, v, patterns[i*width+j])
+				}
+			}
+			for j, sum := range sums {
+				t.store(sum, at(tables, part+j*t.bytes), nil)
+			}
+			advance(4*group, x)
+			advance(4*tableSize, tables)
+		})
+	}
+	end()
 }
 
 // sumCoded keeps the tables in memory, with a sample in each lane.

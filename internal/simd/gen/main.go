@@ -48,6 +48,8 @@ func main() {
 		for radix := 2; radix <= 5; radix++ {
 			single.butterflies(radix)
 		}
+		single.tabulate(3)
+		single.tabulate(5)
 		single.lookup(1)
 		if set.wide() {
 			single.lookup(4)
