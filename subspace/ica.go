@@ -29,7 +29,8 @@ type ICA struct {
 	// Components is how many principal directions to unmix. By default, all that exist, up to 100.
 	Components   int
 	Architecture Architecture
-	// Tolerance bounds every entry of the relative gradient at the end. The default is 10⁻⁴.
+	// Tolerance bounds every entry of the relative gradient at the end. The default is 10⁻⁵ for each
+	// component, and at most 10⁻³, which is still far inside the sampling error of so many sources.
 	Tolerance float64
 	// MaxIterations is how many steps may pass before Fit returns ErrNoConvergence. The default is 5,000.
 	MaxIterations int
@@ -59,7 +60,9 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 		signals = principal.basis.Float64()
 	}
 	unmixing, err := infomax.Unmix(signals, infomax.Settings{
-		Tolerance: cmp.Or(c.Tolerance, 1e-4), MaxIterations: cmp.Or(c.MaxIterations, 5000), Seed: c.Seed,
+		Tolerance:     cmp.Or(c.Tolerance, min(1e-3, 1e-5*float64(signals.Rows))),
+		MaxIterations: cmp.Or(c.MaxIterations, 5000),
+		Seed:          c.Seed,
 	})
 	if err != nil {
 		return nil, err

@@ -20,8 +20,8 @@ type moments struct {
 
 // measurer returns the function that makes one pass over sphered signals, a block of columns at a time.
 func measurer[T simd.Float](x linalg.Mat[T]) func(w matrix, curvature bool) *moments {
-	const width = 256
 	m, weight := x.Rows, 1/float64(x.Cols)
+	width := min(x.Cols, max(256, min(768, (64<<10)/m/64*64))) // so that y and t stay in cache
 	return func(w matrix, curvature bool) *moments {
 		rounded := linalg.Convert[T](w)
 		shares := make([]*moments, parallel.Parts(x.Cols/64, linalg.Nanos[T](m, 2*m, x.Cols)))
