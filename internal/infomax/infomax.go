@@ -108,8 +108,8 @@ func newSearch(signals, w matrix) *search {
 const (
 	// maxChanges ends the dithering of a source that is as good as Gaussian.
 	maxChanges = 6
-	// refresh is how many steps share one measurement of the curvature, which changes slowly.
-	refresh = 8
+	// After the first steps, the curvature changes slowly enough for several to share one measurement.
+	firstSteps, refresh = 16, 4
 )
 
 func (s *search) run(settings Settings) (matrix, error) {
@@ -121,7 +121,7 @@ func (s *search) run(settings Settings) (matrix, error) {
 		if size <= settings.Tolerance {
 			return s.w, nil
 		}
-		if step == settings.MaxIterations || !s.advance(step%refresh == 0) {
+		if step == settings.MaxIterations || !s.advance(step < firstSteps || step%refresh == 0) {
 			return matrix{}, fault.New(fault.ErrNoConvergence, "ICA's gradient is %.2g after %d steps, above the Tolerance of %.2g", size, step, settings.Tolerance)
 		}
 	}
@@ -144,7 +144,9 @@ func (s *search) advance(curvature bool) bool {
 		if s.at.curvature.Data != nil {
 			s.blocks = s.at.curvature
 		}
-		direction := s.history.direction(s.gradient, func(g matrix) { precondition(g, s.at.hessian(s.blocks, s.light)) })
+		// Far from the optimum the loss is not convex, and the curvature deserves less trust.
+		least := max(0.1, min(0.5, 3*simd.MaxAbs(s.gradient.Data)))
+		direction := s.history.direction(s.gradient, func(g matrix) { precondition(g, s.at.hessian(s.blocks, s.light), least) })
 		switch {
 		case s.follow(direction, curvature):
 			return true
@@ -181,9 +183,8 @@ func (s *search) follow(direction matrix, curvature bool) bool {
 }
 
 // precondition divides g by the Hessian, whose only blocks are [hᵢⱼ 1; 1 hⱼᵢ] and hᵢᵢ + 1. Each block is
-// first shifted until it is safely positive definite.
-func precondition(g, h matrix) {
-	const least = 0.01
+// first shifted until its eigenvalues reach least.
+func precondition(g, h matrix, least float64) {
 	for i := range g.Rows {
 		g.Row(i)[i] /= max(h.At(i, i), 0) + 1
 		for j := range i {
