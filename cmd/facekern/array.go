@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/recognize"
+	"github.com/facekern/facekern/recognize/imageset"
+)
+
+// arrayFaces returns an array's rows as images, and gives the recipe their size unless it has its own.
+func arrayFaces(array *npy.File, recipe *recognize.Recipe, trained bool, labels string) ([]recognize.Face, error) {
+	rows, cols, err := imageSize(array.Shape, *recipe)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", array.Path, err)
+	}
+	if !recipe.IsStandard() && recipe.Rows == 0 {
+		recipe.Rows, recipe.Cols = rows, cols
+	}
+	people, err := readLabels(array, labels)
+	if err != nil {
+		return nil, err
+	}
+	faces := make([]recognize.Face, array.Shape[0])
+	for i := range faces {
+		faces[i] = recognize.Face{Person: people[i], Path: fmt.Sprintf("%s[%d]", array.Path, i), Open: func() (*imageset.Image, error) {
+			image := &imageset.Image{Rows: rows, Cols: cols, Pix: make([]float32, rows*cols)}
+			return image, npy.Read(array.Array, image.Pix, i*rows*cols)
+		}}
+	}
+	if (trained || recipe.IsStandard()) && !slices.ContainsFunc(faces, brighterThanOne) {
+		return nil, fmt.Errorf("%s has no value above 1, and images must be on the scale 0–255", array.Path)
+	}
+	return faces, nil
+}
+
+// brighterThanOne leaves a failure to read for the transform to report.
+func brighterThanOne(face recognize.Face) bool {
+	image, err := face.Open()
+	return err != nil || !(slices.Max(image.Pix) <= 1)
+}
+
+func imageSize(shape []int, recipe recognize.Recipe) (rows, cols int, err error) {
+	if len(shape) == 4 && shape[3] == 1 {
+		shape = shape[:3]
+	}
+	switch {
+	case len(shape) != 2 && len(shape) != 3:
+		return 0, 0, fmt.Errorf("the shape is %v, where N×ROWS×COLS grey images or N×D vectors are needed", shape)
+	case len(shape) == 3:
+		rows, cols = shape[1], shape[2]
+	case shape[1] == recipe.Rows*recipe.Cols:
+		rows, cols = recipe.Rows, recipe.Cols
+	case recipe.Rows != 0 || recipe.NeedsImages():
+		return 0, 0, fmt.Errorf("the shape is %v, and this recipe needs images; reshape it to N×ROWS×COLS", shape)
+	default:
+		rows, cols = 1, shape[1]
+	}
+	if rows*cols > imageset.MaxPixels {
+		err = imageset.ErrTooLarge
+	}
+	return rows, cols, err
+}
+
+// readLabels returns empty labels if none were named and none lie beside the array.
+func readLabels(array *npy.File, path string) ([]string, error) {
+	labels, err := npy.OpenFile(cmp.Or(path, beside(array.Path, "labels")))
+	if path == "" && errors.Is(err, fs.ErrNotExist) {
+		return make([]string, array.Shape[0]), nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer labels.Close()
+	if labels.Len() != array.Shape[0] {
+		return nil, fmt.Errorf("%s has %d labels for %d rows", labels.Path, labels.Len(), array.Shape[0])
+	}
+	return labels.Strings()
+}

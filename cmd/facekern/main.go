@@ -1,0 +1,95 @@
+// Command facekern puts names to cropped faces, and turns images into features. Run "facekern --help".
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/facekern/facekern/kernels"
+)
+
+type commands struct {
+	Train     trainCommand     `cmd:"" help:"Learn the people in a folder."`
+	Identify  identifyCommand  `cmd:"" help:"Say whom images show."`
+	Evaluate  evaluateCommand  `cmd:"" help:"Measure a recipe on a folder."`
+	Enroll    enrollCommand    `cmd:"" help:"Add a person, or more images of one, to a model."`
+	Forget    forgetCommand    `cmd:"" help:"Remove a person from a model."`
+	Inspect   inspectCommand   `cmd:"" help:"Show a model's recipe, people and threshold."`
+	Transform transformCommand `cmd:"" help:"Turn images or a .npy array into features for NumPy."`
+	Reproduce reproduceCommand `cmd:"" help:"Repeat the two papers' experiments and write a report."`
+
+	Version kong.VersionFlag `help:"Show the version and the back end."`
+}
+
+const description = `Put names to cropped faces.
+
+Examples:
+
+	facekern train people/ -o people.npz
+	facekern identify people.npz visitor.jpg
+	facekern enroll people.npz "Ann Lee" ann/
+	facekern evaluate people/ --train 3`
+
+// Exit statuses.
+const (
+	failed      = 1
+	misused     = 2
+	interrupted = 130
+)
+
+// version is set when release archives are built.
+var version string
+
+func describeVersion() string {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	return fmt.Sprintf("facekern %s (%s)", name, kernels.Backend())
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	c, status := newConsole(ctx, stdout, stderr), -1
+	parser := kong.Must(&commands{}, kong.Name("facekern"), kong.Description(description), kong.Writers(stdout, stderr),
+		kong.Exit(func(code int) { status = code }), kong.Vars{"version": describeVersion(), "methods": methodList()})
+	command, err := parser.Parse(args)
+	if status >= 0 { // help or the version was shown
+		return status
+	} else if err != nil {
+		c.notef(`facekern: %v; see "facekern --help"`, err)
+		return misused
+	}
+
+	// A fit cannot be stopped part-way, but nothing is lost by leaving it behind.
+	finished := make(chan error, 1)
+	go func() { finished <- errors.Join(command.Run(c), c.flush()) }()
+	select {
+	case err = <-finished:
+	case <-ctx.Done():
+		c.writing.Lock()
+		err = ctx.Err()
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		c.notef("facekern: interrupted")
+		return interrupted
+	case err != nil:
+		c.notef("facekern: %v", err)
+		return failed
+	}
+	return 0
+}

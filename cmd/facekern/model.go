@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/facekern/facekern/internal/safefile"
+	"github.com/facekern/facekern/recognize"
+	"github.com/facekern/facekern/recognize/imageset"
+)
+
+type trainCommand struct {
+	trainingFlags
+	Output string `short:"o" required:"" placeholder:"MODEL" help:"The model file to write."`
+}
+
+func (trainCommand) Help() string {
+	return `With no recipe flags, it uses the recipe that does best on real faces.
+
+Examples:
+
+	facekern train people/ -o people.npz
+	facekern train yale/ -o yale.npz --crop 80% --exclude '*.wink'
+	facekern train orl/ -o orl.npz --method 2d2-ldalpp --dims 7x7`
+}
+
+func (t trainCommand) Run(c *console) error {
+	if _, err := safefile.Resolve(t.Output); err != nil { // before the work, not after it
+		return err
+	}
+	faces, opts, err := t.load(c)
+	if err != nil {
+		return err
+	}
+	model, err := recognize.Train(c.ctx, faces, opts)
+	if err != nil {
+		return err
+	}
+	if err := c.write(func() error { return model.Save(t.Output) }); err != nil {
+		return err
+	}
+	c.notef("wrote %s: %s", t.Output, summary(model))
+	return nil
+}
+
+func summary(model *recognize.Model) string {
+	people, images := model.People(), 0
+	for _, person := range people {
+		images += person.Images
+	}
+	return fmt.Sprintf("%s of %s, threshold %.4g", count(images, "image", "images"), count(len(people), "person", "people"), model.Threshold())
+}
+
+// update changes a model file, and says what became of it.
+func update(c *console, path, what string, change func(*recognize.Model) (*recognize.Model, error)) error {
+	return c.write(func() error {
+		model, err := recognize.Update(c.ctx, path, change)
+		if err == nil {
+			c.notef("%s; %s has %s", what, path, summary(model))
+		}
+		return err
+	})
+}
+
+type enrollCommand struct {
+	Model string   `arg:"" help:"The model file to change."`
+	Name  string   `arg:"" help:"A new person, or one that the model knows."`
+	Paths []string `arg:"" name:"path" help:"Images of that person, or folders of them."`
+	excludeFlag
+}
+
+func (enrollCommand) Help() string {
+	return `Example:
+
+	facekern enroll people.npz "Ann Lee" ann1.jpg ann2.jpg`
+}
+
+func (e enrollCommand) Run(c *console) error {
+	faces, err := c.faces(imageset.List(e.Paths, e.Exclude...))
+	if err != nil {
+		return err
+	}
+	for i := range faces {
+		faces[i].Person = e.Name
+	}
+	return update(c, e.Model, fmt.Sprintf("enrolled %s of %s", count(len(faces), "image", "images"), e.Name),
+		func(m *recognize.Model) (*recognize.Model, error) { return m.Enroll(c.ctx, faces) })
+}
+
+type forgetCommand struct {
+	Model string `arg:"" help:"The model file to change."`
+	Name  string `arg:"" help:"The person to remove."`
+}
+
+func (forgetCommand) Help() string {
+	return `Under the standard recipe, nothing of the person remains in the model. Other recipes keep the basis that they were trained with.
+
+Example:
+
+	facekern forget people.npz "Ann Lee"`
+}
+
+func (f forgetCommand) Run(c *console) error {
+	return update(c, f.Model, "forgot "+f.Name, func(m *recognize.Model) (*recognize.Model, error) { return m.Forget(f.Name) })
+}
+
+type inspectCommand struct {
+	Model string `arg:"" help:"The model file."`
+	JSON  bool   `help:"Print one JSON object."`
+}
+
+func (i inspectCommand) Run(c *console) error {
+	model, err := recognize.Load(i.Model)
+	if err != nil {
+		return err
+	}
+	if i.JSON {
+		return c.printJSON(map[string]any{
+			"recipe": model.Recipe(), "threshold": model.Threshold(), "false_accept": model.FalseAccept(), "people": model.People(),
+		})
+	}
+	c.printf("recipe     %s\nthreshold  %.4g, for a false-accept rate of %.4g%%\npeople     %d\n\n", model.Recipe(), model.Threshold(), 100*model.FalseAccept(), len(model.People()))
+	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+	for _, person := range model.People() {
+		if _, err := fmt.Fprintf(table, "%s\t%s\n", plain(person.Name), count(person.Images, "image", "images")); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}

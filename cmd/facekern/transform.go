@@ -1,0 +1,137 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"strings"
+
+	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/internal/safefile"
+	"github.com/facekern/facekern/recognize"
+	"github.com/facekern/facekern/recognize/imageset"
+)
+
+type transformCommand struct {
+	Input  string `arg:"" help:"A folder of images, one image, or a .npy array of N×ROWS×COLS images or N×D vectors."`
+	Output string `short:"o" required:"" placeholder:"OUT.npy" help:"The float32 array to write, with a row for each image."`
+	Model  string `placeholder:"MODEL" help:"Use this model's features, in place of recipe flags."`
+	Labels string `placeholder:"LABELS.npy" help:"An array's labels. The default is INPUT.labels.npy, if it exists."`
+	excludeFlag
+	recipeFlags
+}
+
+func (transformCommand) Help() string {
+	return `A method is fitted to the input itself; --features alone reduces nothing. Beside OUT.npy go OUT.labels.npy and OUT.files.npy, which hold each row's person and source as text. An array keeps its size, unless --size, a model or the standard recipe sets one.
+
+Examples:
+
+	facekern transform people/ -o gabor.npy --features gabor
+	facekern transform gabor.npy -o lda.npy --method lda
+	facekern transform inbox/ -o inbox.npy --model people.npz`
+}
+
+func beside(array, what string) string {
+	return strings.TrimSuffix(array, ".npy") + "." + what + ".npy"
+}
+
+func (t transformCommand) Run(c *console) (err error) {
+	if err := t.checkOutputs(); err != nil {
+		return err
+	}
+	var model *recognize.Model
+	recipe := t.recipe()
+	if t.Model != "" {
+		if recipe != (recognize.Recipe{}) {
+			return errors.New("a model has its own recipe; give --model or recipe flags, not both")
+		}
+		if model, err = recognize.Load(t.Model); err != nil {
+			return err
+		}
+		recipe = model.Recipe()
+	}
+
+	var faces []recognize.Face
+	if array, opening := npy.OpenFile(t.Input); opening == nil {
+		defer array.Close()
+		faces, err = arrayFaces(array, &recipe, model != nil, t.Labels)
+	} else if err = opening; errors.Is(opening, npy.ErrNotArray) && !strings.HasSuffix(t.Input, ".npy") {
+		faces, err = t.images(c)
+	}
+	if err != nil {
+		return err
+	}
+
+	features := recognize.Transform(c.ctx, faces, recognize.Options{Recipe: recipe, Progress: c.progress})
+	if model != nil {
+		features = model.Transform(c.ctx, faces, c.progress)
+	}
+	return t.save(c, faces, features)
+}
+
+func (t transformCommand) checkOutputs() error {
+	for _, output := range []string{t.Output, beside(t.Output, "labels"), beside(t.Output, "files")} {
+		if _, err := safefile.Resolve(output); err != nil {
+			return err
+		}
+		for _, input := range []string{t.Input, t.Model, t.Labels} {
+			old, errOld := os.Stat(output)
+			if in, err := os.Stat(input); cmp.Or(err, errOld) == nil && os.SameFile(in, old) {
+				return fmt.Errorf("writing %s would replace an input", output)
+			}
+		}
+	}
+	return nil
+}
+
+// images takes the people from the layout of a folder, where it shows them.
+func (t transformCommand) images(c *console) ([]recognize.Face, error) {
+	if t.Labels != "" {
+		return nil, errors.New("--labels is for a .npy array; a folder's layout gives its own")
+	}
+	if info, err := os.Stat(t.Input); err == nil && info.IsDir() {
+		set, err := imageset.Scan(t.Input, t.Exclude...)
+		if !errors.Is(err, imageset.ErrAmbiguous) {
+			return c.faces(set, err)
+		}
+		c.notef("note: going on without labels: %v", err)
+	}
+	return c.faces(imageset.List([]string{t.Input}, t.Exclude...))
+}
+
+func (t transformCommand) save(c *console, faces []recognize.Face, features recognize.Features) error {
+	// The first batch gives the width, and any fit is over before a file is begun.
+	next, stop := iter.Pull2(features)
+	defer stop()
+	batch, err, more := next()
+	if err != nil {
+		return err
+	}
+	_, width := batch.Dims()
+	people, files := make([]string, len(faces)), make([]string, len(faces))
+	for i, face := range faces {
+		people[i], files[i] = face.Person, face.Path
+	}
+	return c.write(func() error {
+		err := safefile.Write(t.Output, func(w io.Writer) error {
+			for err = npy.WriteHeader[float32](w, len(faces), width); err == nil && more; batch, err, more = next() {
+				if err := npy.WriteValues(w, batch.RawMatrix32().Data); err != nil {
+					return err
+				}
+			}
+			return err
+		})
+		for what, texts := range map[string][]string{"labels": people, "files": files} {
+			if err == nil {
+				err = safefile.Write(beside(t.Output, what), func(w io.Writer) error { return npy.WriteStrings(w, texts) })
+			}
+		}
+		if err == nil {
+			c.notef("wrote %s, %d×%d, and %s", t.Output, len(faces), width, beside(t.Output, "labels"))
+		}
+		return err
+	})
+}

@@ -1,0 +1,89 @@
+package recognize
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/recognize/imageset"
+)
+
+// Face is an image that is read when it is needed, and whom it shows, if that is known.
+type Face struct {
+	// Person is a name in any script. Names are compared in Unicode NFC.
+	Person string
+	// Path is the image's file, and its name in errors.
+	Path string
+	// Open, if set, supplies the image in place of the file. It may be called from any goroutine.
+	Open func() (*imageset.Image, error)
+}
+
+// InMemory returns the face for an image that is already decoded.
+func InMemory(person string, image *imageset.Image) Face {
+	return Face{Person: person, Open: func() (*imageset.Image, error) { return image, nil }}
+}
+
+// Files returns the faces of a set from [imageset.Scan] or [imageset.List].
+func Files(set *imageset.Set) []Face {
+	faces := make([]Face, len(set.Files))
+	for i, file := range set.Files {
+		faces[i] = Face{Person: file.Person, Path: file.Path}
+	}
+	return faces
+}
+
+// Folder returns the faces under dir, labelled as [imageset.Scan] labels them. Call that directly to
+// learn what was passed over.
+func Folder(dir string, exclude ...string) ([]Face, error) {
+	set, err := imageset.Scan(dir, exclude...)
+	if err != nil {
+		return nil, err
+	}
+	return Files(set), nil
+}
+
+// canonical gives a name one spelling. Bytes that are not UTF-8, as in folders from old archives, are
+// spelled out, since replacing them could merge two people.
+func canonical(name string) string {
+	var spelled strings.Builder
+	for len(name) > 0 {
+		r, size := utf8.DecodeRuneInString(name)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&spelled, `\x%02x`, name[0])
+		} else {
+			spelled.WriteRune(r)
+		}
+		name = name[size:]
+	}
+	return norm.NFC.String(spelled.String())
+}
+
+// number returns each face's person as an index into people, which it extends with the new names.
+func number(faces []Face, people []string) (owners []int, all []string, err error) {
+	index := make(map[string]int, len(people))
+	for i, name := range people {
+		index[name] = i
+	}
+	all, owners = append(all, people...), make([]int, len(faces))
+	for i, face := range faces {
+		name := canonical(face.Person)
+		if strings.TrimSpace(name) == "" {
+			return nil, nil, fault.New(fault.ErrClasses, "%s has no person's name", face.label(i))
+		}
+		if _, known := index[name]; !known {
+			index[name], all = len(all), append(all, name)
+		}
+		owners[i] = index[name]
+	}
+	return owners, all, nil
+}
+
+func (f Face) label(i int) string {
+	if f.Path == "" {
+		return fmt.Sprintf("image %d", i)
+	}
+	return f.Path
+}
