@@ -13,6 +13,9 @@ func fitAxis(axis *plot.Axis, log bool) {
 	case axis.Min > axis.Max: // no data
 		axis.Min, axis.Max = 1, 10
 	case axis.Max-axis.Min > 1e-9*math.Abs(axis.Max):
+		if room := axis.Max/30 - axis.Min/30; !log { // often enough to reach the next tick
+			axis.Min, axis.Max = axis.Min-room, axis.Max+room
+		}
 	case log:
 		axis.Min, axis.Max = axis.Min/2, axis.Max*2
 	default:

@@ -1,0 +1,77 @@
+package reproduce
+
+import (
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/randproj"
+	"github.com/facekern/facekern/recognize/bayes"
+	"github.com/facekern/facekern/subspace"
+)
+
+// icaTolerance is ten times the usual, since ICA on Gabor features would otherwise take most of the run.
+const icaTolerance = 0.01
+
+// reducer is a column of paper 2's tables.
+type reducer struct {
+	name string
+	fit  func(x mat.Matrix, labels []int, seed uint64) (subspace.Model, error)
+}
+
+var reducers = []reducer{
+	{"PCA", func(x mat.Matrix, _ []int, _ uint64) (subspace.Model, error) { return subspace.PCA{}.Fit(x, nil) }},
+	{"LDA", func(x mat.Matrix, labels []int, _ uint64) (subspace.Model, error) {
+		return subspace.LDA{}.Fit(x, labels)
+	}},
+	{"ICA", func(x mat.Matrix, _ []int, seed uint64) (subspace.Model, error) {
+		n, _ := x.Dims()
+		return subspace.ICA{Components: n - 1, Tolerance: icaTolerance, Seed: seed}.Fit(x, nil)
+	}},
+	projection(1000), projection(700), projection(500), projection(260),
+}
+
+func projection(k int) reducer {
+	return reducer{fmt.Sprint("RP ", k), func(x mat.Matrix, _ []int, seed uint64) (subspace.Model, error) {
+		_, d := x.Dims()
+		return randproj.New(randproj.Signs, d, k, seed)
+	}}
+}
+
+// reduced is what one reducer gives on one split.
+type reduced struct {
+	dimension                   int
+	bayes, nearest              float64
+	reduceSeconds, bayesSeconds float64
+}
+
+// try fits the reducer, and classifies the test images both ways.
+func (c reducer) try(train, test mat.Matrix, s split, seed uint64) (model subspace.Model, result reduced, err error) {
+	lap := stopwatch()
+	if model, err = c.fit(train, s.train.labels, seed); err != nil {
+		return nil, result, err
+	}
+	gallery, err := model.Transform(train)
+	if err != nil {
+		return nil, result, err
+	}
+	probes, err := model.Transform(test)
+	if err != nil {
+		return nil, result, err
+	}
+	result.dimension, result.reduceSeconds = gallery.RawMatrix().Cols, lap()
+
+	classifier, err := bayes.Fit(gallery, s.train.labels)
+	if err != nil {
+		return nil, result, err
+	}
+	guesses, err := classifier.Predict(probes)
+	if err != nil {
+		return nil, result, err
+	}
+	result.bayes, result.bayesSeconds = s.test.accuracy(guesses), lap()
+
+	guesses, err = nearestLabels(gallery, s.train.labels, probes)
+	result.nearest = s.test.accuracy(guesses)
+	return model, result, err
+}
