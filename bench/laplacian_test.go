@@ -1,0 +1,208 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/bench/workload"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/simd"
+	"github.com/facekern/facekern/kernels"
+	"github.com/facekern/facekern/subspace"
+)
+
+// Dense weights cost N²mn beside the Nmn² that every form pays. At half the paper's size on each side, the
+// first term leads from N = 200 on, and N = 6,400 is still bearable without vector routines.
+const denseRows, denseCols = 28, 24
+
+// laplacianForm returns Xᵀ(L⊗I)X and Xᵀ(D⊗I)X, where X has the images one below another: the paper's
+// equation 11.
+type laplacianForm func(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error)
+
+var laplacianForms = []struct {
+	name string
+	form laplacianForm
+	most int // images, beyond which the form takes gigabytes
+}{{"kronecker", kroneckerForm, 200}, {"dense", denseForm, 6400}, {"ours", sparseForm, 6400}}
+
+func sparseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
+	forms := kernels.Laplacian{Side: kernels.Right}
+	err = forms.Add(images, graph)
+	l, d = forms.Forms()
+	return l, d, err
+}
+
+// denseForm multiplies by the N×N matrix L, zeros and all. It has every other advantage: the same weights,
+// measured within classes only, a diagonal D, and the tuned matrix product.
+func denseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
+	x := linalg.Mat[float64](images.RawMatrix())
+	laplacian, weighted := linalg.New[float64](x.Rows, x.Rows), linalg.New[float64](x.Rows, x.Cols)
+	fillLaplacian(laplacian, graph, 1)
+	linalg.Mul(weighted, laplacian, x, 0)
+	l = against(images, weighted.Data)
+	for i := range x.Rows {
+		simd.Scale(weighted.Row(i), x.Row(i), graph.Degree(i))
+	}
+	return l, against(images, weighted.Data), nil
+}
+
+// kroneckerForm builds D⊗I and L⊗I, as the equation is written.
+func kroneckerForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
+	n, rows, cols := images.Shape()
+	x := linalg.Of(n*rows, cols, images.RawMatrix().Data)
+	product, weighted := linalg.New[float64](x.Rows, x.Rows), linalg.New[float64](x.Rows, cols)
+	for i := range x.Rows {
+		product.Row(i)[i] = graph.Degree(i / rows)
+	}
+	linalg.Mul(weighted, product, x, 0)
+	d = against(images, weighted.Data)
+	fillLaplacian(product, graph, rows)
+	linalg.Mul(weighted, product, x, 0)
+	return against(images, weighted.Data), d, nil
+}
+
+// fillLaplacian sets the entries of L⊗I that are not zero, for an identity of the given order.
+func fillLaplacian(dst linalg.Mat[float64], graph *kernels.Graph, order int) {
+	for row := range dst.Rows {
+		dst.Row(row)[row] = graph.Degree(row / order)
+		for j, weight := range graph.Neighbors(row / order) {
+			dst.Row(row)[j*order+row%order] = -weight
+		}
+	}
+}
+
+// against returns XᵀY, which is symmetric, for a Y laid out like the images.
+func against(images *kernels.Stack, y []float64) *mat.SymDense {
+	n, rows, cols := images.Shape()
+	form := linalg.New[float64](cols, cols)
+	linalg.Mul(form, linalg.Of(n*rows, cols, images.RawMatrix().Data), linalg.Of(n*rows, cols, y), linalg.TransA|linalg.Upper)
+	return samples.Symmetric(form)
+}
+
+// fitDense is TwoSided.Fit with denseForm in place of the library's Laplacian.
+func fitDense(method pairing.Method, d int, images *kernels.Stack, labels []int) (*subspace.Bilinear, error) {
+	_, rows, cols := images.Shape()
+	a, err := denseDirections(method.Left, kernels.Left, d, images, labels)
+	if err != nil {
+		return nil, err
+	}
+	left, err := subspace.NewBilinear(rows, cols, a, nil)
+	if err != nil {
+		return nil, err
+	}
+	if images, err = left.Project(images); err != nil {
+		return nil, err
+	}
+	b, err := denseDirections(method.Right, kernels.Right, d, images, labels)
+	if err != nil {
+		return nil, err
+	}
+	return subspace.NewBilinear(rows, cols, a, b)
+}
+
+func denseDirections(criterion pairing.Side, side kernels.Side, k int, images *kernels.Stack, labels []int) (*kernels.Eigen, error) {
+	if criterion == pairing.LDA {
+		scatter := &kernels.Scatter{Side: side}
+		if err := scatter.Add(images, labels); err != nil {
+			return nil, err
+		}
+		return subspace.LDA2D{Components: k}.Solve(scatter)
+	}
+	graph, err := kernels.ClassGraph(images, labels, pairing.Heat)
+	if err != nil {
+		return nil, err
+	}
+	if side == kernels.Left {
+		images = transposed(images)
+	}
+	l, d, err := denseForm(images, graph)
+	if err != nil {
+		return nil, err
+	}
+	found, err := kernels.GenEigenSym(l, d, kernels.Smallest(k))
+	if err != nil {
+		return nil, err
+	}
+	for j := range k {
+		direction := found.Vectors.ColView(j).(*mat.VecDense)
+		direction.ScaleVec(1/direction.Norm(2), direction)
+	}
+	return found, nil
+}
+
+func transposed(images *kernels.Stack) *kernels.Stack {
+	n, rows, cols := images.Shape()
+	turned := kernels.NewStack(n, cols, rows, nil)
+	for i := range n {
+		linalg.Transpose(linalg.Of(cols, rows, turned.Row(i)), linalg.Of(rows, cols, images.Row(i)))
+	}
+	return turned
+}
+
+var graphMethods = []pairing.Method{{Left: pairing.LPP, Right: pairing.LPP}, pairing.LDALPP, {Left: pairing.LPP, Right: pairing.LDA}}
+
+func TestLaplacianFormsAgree(t *testing.T) {
+	images, labels := workload.Faces(33, 13, 11)
+	graph, err := kernels.ClassGraph(images, labels, 0)
+	require.NoError(t, err)
+	wantL, wantD, err := sparseForm(images, graph)
+	require.NoError(t, err)
+	for _, form := range []laplacianForm{kroneckerForm, denseForm} {
+		l, d, err := form(images, graph)
+		require.NoError(t, err)
+		assert.True(t, mat.EqualApprox(wantL, l, 1e-8))
+		assert.True(t, mat.EqualApprox(wantD, d, 1e-12))
+	}
+}
+
+func TestDenseWeightsGiveTheSameModel(t *testing.T) {
+	images, labels := workload.Faces(60, 14, 12)
+	for _, method := range graphMethods {
+		want, err := method.Keeping(4, 4).Fit(images, labels)
+		require.NoError(t, err)
+		got, err := fitDense(method, 4, images, labels)
+		require.NoError(t, err)
+		assert.True(t, mat.EqualApprox(want.Left().Vectors, got.Left().Vectors, 1e-7), method)
+		assert.True(t, mat.EqualApprox(want.Right().Vectors, got.Right().Vectors, 1e-7), method)
+	}
+}
+
+// BenchmarkLaplacian times the two forms of one side, given the graph.
+func BenchmarkLaplacian(b *testing.B) {
+	for _, n := range []int{50, 100, 200, 400, 800, 1600} {
+		b.Run(fmt.Sprint("N=", n), func(b *testing.B) {
+			images, labels := workload.Faces(n, denseRows, denseCols)
+			graph, err := kernels.ClassGraph(images, labels, pairing.Heat)
+			require.NoError(b, err)
+			for _, f := range laplacianForms {
+				if n <= f.most {
+					b.Run("form="+f.name, func(b *testing.B) {
+						measure(b, func() error { _, _, err := f.form(images, graph); return err })
+					})
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkWeights times the whole of training, with the paper's dense weights and with ours.
+func BenchmarkWeights(b *testing.B) {
+	const d = 7
+	for _, n := range trainingCounts {
+		b.Run(fmt.Sprint("N=", n), func(b *testing.B) {
+			images, labels := workload.Faces(n, denseRows, denseCols)
+			for _, method := range graphMethods {
+				b.Run("method="+method.Name()+"/weights=dense", func(b *testing.B) {
+					measure(b, returning(func() (*subspace.Bilinear, error) { return fitDense(method, d, images, labels) }))
+				})
+				b.Run("method="+method.Name()+"/weights=ours", func(b *testing.B) { training(b, method.Keeping(d, d), images, labels) })
+			}
+		})
+	}
+}
