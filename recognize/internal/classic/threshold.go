@@ -86,6 +86,6 @@ func (m *Matcher) Threshold(falseAccept float64) float64 {
 		closeness[i] = -math.Log(1 - min(score, copyThreshold))
 	}
 	mean, spread := stat.MeanStdDev(closeness, nil)
-	expected := mean + heavyTail*(1+4/float64(s.people))*gallery.NormalTail(rate)*spread
+	expected := mean + heavyTail*(1+4/float64(s.people)+10/float64(len(s.scores)))*gallery.NormalTail(rate)*spread
 	return min(copyThreshold, 1-math.Exp(-max(expected, gallery.UpperQuantile(closeness, rate))))
 }

@@ -1,0 +1,71 @@
+.PHONY: demo build test lint test-arm64 generate check-generated bench rivals dist clean
+
+GOLANGCI := v2.15.0
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PYTHON ?= python3
+export PATH := $(PATH):$(CURDIR)/.tools/python/bin
+
+# OpenBLAS if it is installed, and otherwise the Go back end.
+TAGS = $(shell go build ./internal/openblas 2>/dev/null || echo noblas)
+# Says what was left out for want of a tool, which under CI is a failure.
+skipped = { echo "SKIPPED: $(1)" >&2; [ -z "$$CI" ]; }
+
+demo: build
+	@rm -rf out/demo
+	@go run -tags noblas ./bench/demo -o out/demo -faces "$(FACES)"
+	bin/facekern train out/demo/people -o out/demo/people.npz
+	bin/facekern identify out/demo/people.npz out/demo/visitors
+
+build:
+	go build -tags "$(TAGS)" -o bin/facekern ./cmd/facekern
+	@bin/facekern --version
+
+test: lint check-generated
+	go test -tags noblas -race ./...
+	FACEKERN_SIMD=avx2 go test -count 1 -tags noblas ./...
+	go test -tags purego ./...
+	@if scripts/need openblas; then set -ex; \
+		go test ./...; \
+		FACEKERN_SIMD=go go test -count 1 -short ./internal/... ./kernels ./subspace; \
+	else $(call skipped,the OpenBLAS back end); fi
+
+lint: .tools/$(GOLANGCI)/golangci-lint
+	@unformatted=$$(gofmt -l $$(find . -name '*.go' -not -path './.tools/*')); [ -z "$$unformatted" ] || { echo "not gofmt-ed: $$unformatted"; exit 1; }
+	@scripts/need openblas || true
+	@set -ex; for tags in "$(TAGS)" purego; do go vet -tags "$$tags" ./...; $< run --build-tags "$$tags"; done
+	cd internal/simd/gen && go vet . && ../../../$< run
+	@if scripts/need python-linters; then set -ex; ruff check bench/rivals; ruff format --check bench/rivals; mypy bench/rivals; \
+	else $(call skipped,ruff and mypy); fi
+
+.tools/$(GOLANGCI)/golangci-lint:
+	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI)
+
+test-arm64:
+	@if scripts/need qemu; then set -ex; GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go test -short -timeout 40m -exec qemu-aarch64 ./...; \
+	else $(call skipped,arm64); fi
+
+generate:
+	cd internal/simd/gen && go run . -out ../routines_amd64.s -stubs ../routines_amd64.go -pkg simd
+
+check-generated:
+	@before=$$(cat internal/simd/*_amd64.* | cksum) && $(MAKE) -s generate && \
+		{ [ "$$before" = "$$(cat internal/simd/*_amd64.* | cksum)" ] || { echo "the assembly was out of date; commit what was just generated"; exit 1; }; }
+
+bench:
+	go run -tags noblas ./bench/growth -o out/bench
+
+rivals:
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) bench/rivals/kernels.py --tags "$(TAGS)" $(CASES)
+
+dist:
+	@rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		name=facekern-$(VERSION)-$${platform%/*}-$${platform#*/}; echo dist/$$name.tar.gz; \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
+			go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o dist/$$name/ ./cmd/facekern; \
+		cp -R LICENSE README.md docs dist/$$name/; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+
+clean:
+	rm -rf bin dist out .tools

@@ -1,0 +1,42 @@
+"""Face sets for the comparisons: a folder for each person."""
+
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+People = list[list[Path]]
+
+
+def natural(path: Path) -> list[tuple[int, str]]:
+    return [(int(n or 0), text) for n, text in re.findall(r"(\d*)(\D*)", path.name)]
+
+
+def scan(folder: Path) -> People:
+    """Each person's images, leaving out Yale B's frames of ambient light."""
+    return [
+        sorted(
+            (
+                f
+                for f in person.iterdir()
+                if "Ambient" not in f.name and cv2.haveImageReader(str(f))
+            ),
+            key=natural,
+        )
+        for person in sorted(folder.iterdir(), key=natural)
+        if person.is_dir()
+    ]
+
+
+def read(path: Path) -> np.ndarray:
+    return np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
+
+
+def link(people: People, folder: Path) -> Path:
+    """Lays images out as folder/PERSON/IMAGE, both numbered from 0."""
+    for person, files in enumerate(people):
+        (folder / str(person)).mkdir(parents=True)
+        for i, file in enumerate(files):
+            (folder / str(person) / f"{i}{file.suffix}").symlink_to(file.resolve())
+    return folder
