@@ -13,7 +13,6 @@ import (
 const (
 	// copyThreshold passes copies of enrolled images and nothing else.
 	copyThreshold = 0.99
-	highest       = 0.95
 
 	// The calibration looks at so many people and images of each, however large the gallery.
 	cohortSize, imagesEach = 100, 32
@@ -53,7 +52,7 @@ func (m *Matcher) Threshold(falseAccept float64) float64 {
 	spread := math.Sqrt(simd.Dot(scores, scores) / float64(len(scores)))
 	expected := heavyTail * (1 + 4/float64(len(m.gallery.Owners))) * gallery.NormalTail(rate) * spread
 	seen := gallery.UpperQuantile(scores, rate)
-	return min(highest, max(floor, math.Tanh(max(expected, min(seen, mostEvidence*expected)))))
+	return min(copyThreshold, max(floor, math.Tanh(max(expected, min(seen, mostEvidence*expected)))))
 }
 
 // strangerScores returns the cosines between each person's images and the other people's templates, as
