@@ -104,6 +104,10 @@ func TestFilesFromPillow(t *testing.T) {
 	assert.InDeltaSlice(t, want.Pix, decode(t, fixture(t, "cutout.webp")).Pix, 4)
 }
 
+func TestOneBitTIFFIsTheSameHoweverCompressed(t *testing.T) {
+	assert.Equal(t, decode(t, fixture(t, "bilevel-raw.tif")), decode(t, fixture(t, "bilevel-group4.tif")))
+}
+
 func TestBrokenMetadataKeepsThePicture(t *testing.T) {
 	sound := fixture(t, "lossy-exif6.jpg")
 	exif := bytes.Index(sound, []byte("Exif"))

@@ -39,7 +39,7 @@ type format struct {
 var formats = []format{
 	{
 		name: "JPEG", extensions: ".jpg .jpeg .jpe .jfif", matches: magic(0, "\xff\xd8\xff"),
-		config: onBytes(jpeg.DecodeConfig), decode: onBytes(jpeg.Decode), metadata: imagemeta.JPEG, pixelsPerByte: 512,
+		config: onBytes(jpeg.DecodeConfig), decode: decodeJPEG, metadata: imagemeta.JPEG, pixelsPerByte: 512,
 	},
 	{
 		name: "PNG", extensions: ".png", matches: magic(0, "\x89PNG"),
@@ -55,7 +55,7 @@ var formats = []format{
 	},
 	{
 		name: "TIFF", extensions: ".tif .tiff", matches: magic(0, "II*\x00", "MM\x00*"),
-		config: onBytes(tiff.DecodeConfig), decode: onBytes(tiff.Decode), metadata: imagemeta.TIFF, pixelsPerByte: 1 << 15,
+		config: onBytes(tiff.DecodeConfig), decode: decodeTIFF, metadata: imagemeta.TIFF, pixelsPerByte: 1 << 15,
 	},
 	{name: "animated WebP", matches: isAnimatedWebP},
 	{
