@@ -58,18 +58,47 @@ func (p *pipeline) extractOne(dst []float32, face Face, i int) (err error) {
 	return nil
 }
 
-// extractEach fills a row of dst for each face from first on, and tells done how it went. It skips the
-// faces that come after one for which done returns false.
-func (p *pipeline) extractEach(ctx context.Context, dst gallery.Rows, faces []Face, first int, done func(row int, err error) bool) error {
+// report is told how the reading of a row went. Once it returns false, later rows may be skipped.
+type report func(row int, err error) (goOn bool)
+
+// extractEach fills a row of dst for each face from first on, with zeros if it cannot be read.
+func (p *pipeline) extractEach(ctx context.Context, dst gallery.Rows, faces []Face, first int, done report) error {
+	if p.classic == nil || !p.classic.Projects() {
+		_, err := p.readEach(ctx, dst, faces, first, done)
+		return err
+	}
+	size := min(dst.Rows, batchSize(p.classic.RawWidth()))
+	buffer := linalg.New[float32](size, p.classic.RawWidth())
+	for lo := 0; lo < dst.Rows; lo += size {
+		raw := buffer.RowRange(0, min(size, dst.Rows-lo))
+		stopped, err := p.readEach(ctx, raw, faces, first+lo, func(row int, err error) bool { return done(lo+row, err) })
+		if err == nil {
+			err = p.classic.Project(dst.RowRange(lo, lo+raw.Rows), raw)
+		}
+		if stopped || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) readEach(ctx context.Context, dst gallery.Rows, faces []Face, first int, done report) (stopped bool, err error) {
 	var stop atomic.Int64
 	stop.Store(int64(dst.Rows))
 	// Reading any image takes long enough to be worth a thread.
 	parallel.Each(dst.Rows, func(row int) {
-		if int64(row) < stop.Load() && ctx.Err() == nil && !done(row, p.extractOne(dst.Row(row), faces[first+row], first+row)) {
+		if int64(row) > stop.Load() || ctx.Err() != nil {
+			return
+		}
+		err := p.extractOne(dst.Row(row), faces[first+row], first+row)
+		if err != nil {
+			clear(dst.Row(row))
+		}
+		if !done(row, err) {
 			stop.Store(int64(row))
 		}
 	})
-	return ctx.Err()
+	return stop.Load() < int64(dst.Rows), ctx.Err()
 }
 
 // extract returns the features of n faces from first on, or the error of the first that has none.
@@ -98,4 +127,6 @@ func (p *pipeline) extractAll(ctx context.Context, faces []Face, progress Progre
 }
 
 // batchSize is how many images are streamed at a time: enough for efficient products, in bounded memory.
-func (p *pipeline) batchSize() int { return max(1, min(240, (4<<20)/p.extractor.Width())) }
+func (p *pipeline) batchSize() int { return batchSize(p.extractor.Width()) }
+
+func batchSize(width int) int { return max(1, min(240, (4<<20)/width)) }

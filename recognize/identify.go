@@ -40,9 +40,7 @@ func (m *Model) IdentifyAll(ctx context.Context, faces []Face) iter.Seq2[Match, 
 		for first := 0; first < len(faces); first += size {
 			features := buffer.RowRange(0, min(size, len(faces)-first))
 			err := m.pipeline.extractEach(ctx, features, faces, first, func(row int, err error) bool {
-				if failures[row] = err; err != nil {
-					clear(features.Row(row))
-				}
+				failures[row] = err
 				return true
 			})
 			if err != nil {

@@ -4,10 +4,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/gabor"
-	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/randproj"
+	"github.com/facekern/facekern/recognize/internal/gallery"
 )
 
 // Features is all of a recipe that needs no fitting. That includes a leading random projection, so that
@@ -30,7 +30,7 @@ func NewFeatures(s Settings) (f *Features, err error) {
 		f.cols = s.Rows * s.Cols
 	}
 	if len(s.Steps) > 0 && s.Steps[0].random != nil {
-		f.projection, err = s.projection(0, f.rows*f.cols)
+		f.projection, err = s.projection(0, f.RawWidth())
 	}
 	return f, err
 }
@@ -38,13 +38,13 @@ func NewFeatures(s Settings) (f *Features, err error) {
 // Width returns the number of features.
 func (f *Features) Width() int {
 	if f.projection == nil {
-		return f.rows * f.cols
+		return f.RawWidth()
 	}
 	_, out := f.projection.Dims()
 	return out
 }
 
-// firstStep is the first step that Extract leaves undone.
+// firstStep is the first step that is not part of the features.
 func (f *Features) firstStep() int {
 	if f.projection == nil {
 		return 0
@@ -55,25 +55,24 @@ func (f *Features) firstStep() int {
 // Complete reports whether the recipe has nothing to fit.
 func (f *Features) Complete() bool { return f.firstStep() == len(f.settings.Steps) }
 
+// Projects reports whether the recipe starts with a random projection, for Project to apply.
+func (f *Features) Projects() bool { return f.projection != nil }
+
+// RawWidth returns the number of values that Extract gives.
+func (f *Features) RawWidth() int { return f.rows * f.cols }
+
 // Extract fills dst from the pixels of one image.
 func (f *Features) Extract(dst []float32, pixels []float64) error {
-	var arena scratch.Arena
-	defer arena.Release()
-	values := dst
-	if f.projection != nil {
-		values = scratch.Take[float32](&arena, f.rows*f.cols)
-	}
-	row := kernels.NewDense32(1, len(values), values)
 	if f.bank == nil {
-		simd.Scale(values, pixels, 1)
-	} else if err := f.bank.TransformTo(row, mat.NewDense(1, len(pixels), pixels)); err != nil {
-		return err
-	}
-	if f.projection == nil {
+		simd.Scale(dst, pixels, 1)
 		return nil
 	}
-	projected := scratch.Take[float64](&arena, len(dst))
-	err := f.projection.TransformTo(mat.NewDense(1, len(dst), projected), row)
-	simd.Scale(dst, projected, 1)
+	return f.bank.TransformTo(kernels.NewDense32(1, len(dst), dst), mat.NewDense(1, len(pixels), pixels))
+}
+
+// Project turns a batch of rows from Extract into features.
+func (f *Features) Project(dst, raw gallery.Rows) error {
+	projected, err := apply(f.projection, raw)
+	copy(dst.Data, projected.Data)
 	return err
 }

@@ -80,7 +80,7 @@ type Candidate struct {
 	Score  float64
 }
 
-// Extractor turns the pixels of one image into its features. It is safe for concurrent use.
+// Extractor turns the pixels of one image into features. It is safe for concurrent use.
 type Extractor interface {
 	Width() int
 	// Extract may spoil pixels.
