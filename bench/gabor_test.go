@@ -14,6 +14,7 @@ import (
 	"github.com/facekern/facekern/gabor"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"
 )
@@ -49,7 +50,9 @@ func (s directScale) convolve(out []float32, image *mat.Dense) {
 		simd.Scale(padded.Row(y)[s.width/2:][:cols], image.RawRowView(y), 1)
 	}
 	parallel.For(rows, 1, linalg.Nanos[float32](s.taps.Rows, rows*cols, s.taps.Cols), func(lo, hi int) {
-		patches, sums := linalg.New[float32](s.taps.Cols, cols), linalg.New[float32](s.taps.Rows, cols)
+		var arena scratch.Arena
+		defer arena.Release()
+		patches, sums := linalg.Borrow[float32](&arena, s.taps.Cols, cols), linalg.Borrow[float32](&arena, s.taps.Rows, cols)
 		for y := lo; y < hi; y++ {
 			top := y - s.height/2
 			// Rows of taps that fall on the border are skipped.

@@ -2,6 +2,9 @@ package bench
 
 import (
 	"fmt"
+	"os"
+	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +15,7 @@ import (
 	"github.com/facekern/facekern/bench/workload"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/subspace"
@@ -28,8 +32,9 @@ type laplacianForm func(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.
 var laplacianForms = []struct {
 	name string
 	form laplacianForm
-	most int // images, beyond which the form takes gigabytes
-}{{"kronecker", kroneckerForm, 200}, {"dense", denseForm, 6400}, {"ours", sparseForm, 6400}}
+	// perImage is how many rows each image adds to the square matrix that the form builds.
+	perImage int
+}{{"kronecker", kroneckerForm, denseRows}, {"dense", denseForm, 1}, {"ours", sparseForm, 0}}
 
 func sparseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
 	forms := kernels.Laplacian{Side: kernels.Right}
@@ -173,6 +178,17 @@ func TestDenseWeightsGiveTheSameModel(t *testing.T) {
 	}
 }
 
+// warmHeap leaves room for two square matrices, and a little more, in memory that has been touched. The
+// slow forms run only once at large sizes, and would otherwise be charged for the system's page faults.
+func warmHeap(order int) {
+	runtime.GC()
+	room := scratch.Make[byte](20 * order * order)
+	for i := 0; i < len(room); i += os.Getpagesize() {
+		room[i] = 1
+	}
+	runtime.GC()
+}
+
 // BenchmarkLaplacian times the two forms of one side, given the graph.
 func BenchmarkLaplacian(b *testing.B) {
 	for _, n := range []int{50, 100, 200, 400, 800, 1600} {
@@ -181,8 +197,9 @@ func BenchmarkLaplacian(b *testing.B) {
 			graph, err := kernels.ClassGraph(images, labels, pairing.Heat)
 			require.NoError(b, err)
 			for _, f := range laplacianForms {
-				if n <= f.most {
+				if n*f.perImage <= slices.Max(trainingCounts) { // beyond that, the matrix takes gigabytes
 					b.Run("form="+f.name, func(b *testing.B) {
+						warmHeap(n * f.perImage)
 						measure(b, func() error { _, _, err := f.form(images, graph); return err })
 					})
 				}
@@ -199,6 +216,7 @@ func BenchmarkWeights(b *testing.B) {
 			images, labels := workload.Faces(n, denseRows, denseCols)
 			for _, method := range graphMethods {
 				b.Run("method="+method.Name()+"/weights=dense", func(b *testing.B) {
+					warmHeap(n)
 					measure(b, returning(func() (*subspace.Bilinear, error) { return fitDense(method, d, images, labels) }))
 				})
 				b.Run("method="+method.Name()+"/weights=ours", func(b *testing.B) { training(b, method.Keeping(d, d), images, labels) })

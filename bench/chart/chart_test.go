@@ -3,6 +3,7 @@ package chart_test
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"image/png"
 	"io"
 	"math"
@@ -23,7 +24,7 @@ func lettering(t *testing.T, render func(chart.Format) ([]byte, error)) (texts [
 	assert.NotContains(t, string(svg), "NaN")
 	for decoder := xml.NewDecoder(bytes.NewReader(svg)); ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return texts
 		}
 		require.NoError(t, err)

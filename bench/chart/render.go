@@ -80,7 +80,7 @@ func render(l Lines, look look, format Format) ([]byte, error) {
 	}
 	whole := draw.New(canvas)
 	whole.SetColor(color.White) // a dark page would otherwise show through
-	whole.Fill(whole.Rectangle.Path())
+	whole.Fill(whole.Path())
 	p.Draw(draw.Crop(whole, margin, -key-2*margin, margin, -margin))
 	legend.Draw(draw.Crop(whole, look.width+2*margin, 0, 0, -4*margin))
 

@@ -113,7 +113,7 @@ func (r *run) tryReducers(set *faces, kind int) ([]column, error) {
 }
 
 func (r *run) reductionTable(set *faces, kind int, columns []column) {
-	features, claimed, claimedSeconds := featureKinds[kind].name, set.protocol.reductions.accuracy[kind], set.protocol.reductions.seconds[kind]
+	features, claimed, claimedSeconds := featureKinds[kind].name, set.reductions.accuracy[kind], set.reductions.seconds[kind]
 	r.Printf("#### From %s", features)
 	table := [][]string{{"Reduction", "Dimension", "Paper", "Naive Bayes, first split", "Naive Bayes", "Nearest neighbour", "Paper's time, s", "Reducing, ms", "Naive Bayes, ms"}}
 	plot := chart.Lines{Title: fmt.Sprintf("%s, %s: random projection", set.name, features), X: "dimension", Y: "mean accuracy, %",

@@ -14,7 +14,7 @@ type Page struct{ bytes.Buffer }
 
 // Printf adds a paragraph or a heading.
 func (p *Page) Printf(format string, args ...any) {
-	fmt.Fprintf(p, format+"\n\n", args...)
+	fmt.Fprintf(&p.Buffer, format+"\n\n", args...)
 }
 
 // Table adds a table whose first row is its header.
