@@ -19,8 +19,8 @@ func Butterflies(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, ru
 
 type point = [Signals]float32
 
-// eachPoint gives butterfly the inputs, outputs and twiddles of each point of a pass.
-func eachPoint(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run int, butterfly func(*wings)) {
+// eachPoint gives the butterfly the inputs, outputs and twiddles of each point of a pass.
+func eachPoint(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 	var w wings
 	for g := range groups {
 		copy(w.twiddles[2:2*radix], twiddles[2*(radix-1)*g:])
@@ -30,7 +30,16 @@ func eachPoint(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run 
 				w.re[j], w.im[j] = (*point)(re[from:]), (*point)(im[from:])
 				w.dstRe[j], w.dstIm[j] = (*point)(dstRe[to:]), (*point)(dstIm[to:])
 			}
-			butterfly(&w)
+			switch radix { // a call through a function value would move w to the heap
+			case 2:
+				w.radix2()
+			case 3:
+				w.radix3()
+			case 4:
+				w.radix4()
+			case 5:
+				w.radix5()
+			}
 		}
 	}
 }
@@ -52,63 +61,71 @@ func (w *wings) put(j, s int, re, im float32) {
 }
 
 func radix2Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	eachPoint(2, dstRe, dstIm, re, im, twiddles, groups, run, func(w *wings) {
-		for s := range Signals {
-			sumRe, sumIm, diffRe, diffIm := w.sumAndDifference(0, 1, s)
-			w.dstRe[0][s], w.dstIm[0][s] = sumRe, sumIm
-			w.put(1, s, diffRe, diffIm)
-		}
-	})
+	eachPoint(2, dstRe, dstIm, re, im, twiddles, groups, run)
+}
+
+func (w *wings) radix2() {
+	for s := range Signals {
+		sumRe, sumIm, diffRe, diffIm := w.sumAndDifference(0, 1, s)
+		w.dstRe[0][s], w.dstIm[0][s] = sumRe, sumIm
+		w.put(1, s, diffRe, diffIm)
+	}
 }
 
 func radix3Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
+	eachPoint(3, dstRe, dstIm, re, im, twiddles, groups, run)
+}
+
+func (w *wings) radix3() {
 	const sin = 0.8660254037844386 // of a third of a turn
-	eachPoint(3, dstRe, dstIm, re, im, twiddles, groups, run, func(w *wings) {
-		for s := range Signals {
-			x, y := w.re[0][s], w.im[0][s]
-			sumRe, sumIm, diffRe, diffIm := w.sumAndDifference(1, 2, s)
-			w.dstRe[0][s], w.dstIm[0][s] = x+sumRe, y+sumIm
-			x, y = x-0.5*sumRe, y-0.5*sumIm
-			w.put(1, s, x+sin*diffIm, y-sin*diffRe)
-			w.put(2, s, x-sin*diffIm, y+sin*diffRe)
-		}
-	})
+	for s := range Signals {
+		x, y := w.re[0][s], w.im[0][s]
+		sumRe, sumIm, diffRe, diffIm := w.sumAndDifference(1, 2, s)
+		w.dstRe[0][s], w.dstIm[0][s] = x+sumRe, y+sumIm
+		x, y = x-0.5*sumRe, y-0.5*sumIm
+		w.put(1, s, x+sin*diffIm, y-sin*diffRe)
+		w.put(2, s, x-sin*diffIm, y+sin*diffRe)
+	}
 }
 
 func radix4Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	eachPoint(4, dstRe, dstIm, re, im, twiddles, groups, run, func(w *wings) {
-		for s := range Signals {
-			aRe, aIm, bRe, bIm := w.sumAndDifference(0, 2, s)
-			cRe, cIm, dRe, dIm := w.sumAndDifference(1, 3, s)
-			w.dstRe[0][s], w.dstIm[0][s] = aRe+cRe, aIm+cIm
-			w.put(1, s, bRe+dIm, bIm-dRe)
-			w.put(2, s, aRe-cRe, aIm-cIm)
-			w.put(3, s, bRe-dIm, bIm+dRe)
-		}
-	})
+	eachPoint(4, dstRe, dstIm, re, im, twiddles, groups, run)
+}
+
+func (w *wings) radix4() {
+	for s := range Signals {
+		aRe, aIm, bRe, bIm := w.sumAndDifference(0, 2, s)
+		cRe, cIm, dRe, dIm := w.sumAndDifference(1, 3, s)
+		w.dstRe[0][s], w.dstIm[0][s] = aRe+cRe, aIm+cIm
+		w.put(1, s, bRe+dIm, bIm-dRe)
+		w.put(2, s, aRe-cRe, aIm-cIm)
+		w.put(3, s, bRe-dIm, bIm+dRe)
+	}
 }
 
 func radix5Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
+	eachPoint(5, dstRe, dstIm, re, im, twiddles, groups, run)
+}
+
+func (w *wings) radix5() {
 	const ( // of one and two fifths of a turn
 		cos1, sin1 = 0.30901699437494745, 0.9510565162951535
 		cos2, sin2 = -0.8090169943749475, 0.5877852522924731
 	)
-	eachPoint(5, dstRe, dstIm, re, im, twiddles, groups, run, func(w *wings) {
-		for s := range Signals {
-			x, y := w.re[0][s], w.im[0][s]
-			aRe, aIm, bRe, bIm := w.sumAndDifference(1, 4, s)
-			cRe, cIm, dRe, dIm := w.sumAndDifference(2, 3, s)
-			w.dstRe[0][s], w.dstIm[0][s] = x+aRe+cRe, y+aIm+cIm
-			evenRe, evenIm := x+cos1*aRe+cos2*cRe, y+cos1*aIm+cos2*cIm
-			oddRe, oddIm := sin1*bRe+sin2*dRe, sin1*bIm+sin2*dIm
-			w.put(1, s, evenRe+oddIm, evenIm-oddRe)
-			w.put(4, s, evenRe-oddIm, evenIm+oddRe)
-			evenRe, evenIm = x+cos2*aRe+cos1*cRe, y+cos2*aIm+cos1*cIm
-			oddRe, oddIm = sin2*bRe-sin1*dRe, sin2*bIm-sin1*dIm
-			w.put(2, s, evenRe+oddIm, evenIm-oddRe)
-			w.put(3, s, evenRe-oddIm, evenIm+oddRe)
-		}
-	})
+	for s := range Signals {
+		x, y := w.re[0][s], w.im[0][s]
+		aRe, aIm, bRe, bIm := w.sumAndDifference(1, 4, s)
+		cRe, cIm, dRe, dIm := w.sumAndDifference(2, 3, s)
+		w.dstRe[0][s], w.dstIm[0][s] = x+aRe+cRe, y+aIm+cIm
+		evenRe, evenIm := x+cos1*aRe+cos2*cRe, y+cos1*aIm+cos2*cIm
+		oddRe, oddIm := sin1*bRe+sin2*dRe, sin1*bIm+sin2*dIm
+		w.put(1, s, evenRe+oddIm, evenIm-oddRe)
+		w.put(4, s, evenRe-oddIm, evenIm+oddRe)
+		evenRe, evenIm = x+cos2*aRe+cos1*cRe, y+cos2*aIm+cos1*cIm
+		oddRe, oddIm = sin2*bRe-sin1*dRe, sin2*bIm-sin1*dIm
+		w.put(2, s, evenRe+oddIm, evenIm-oddRe)
+		w.put(3, s, evenRe-oddIm, evenIm+oddRe)
+	}
 }
 
 // Blend sets each point p of the plane dst to aGains[p]·a + bGains[p]·b. Where there are more gains than
