@@ -5,6 +5,8 @@
 // At scale ν and orientation μ, the wave k has length MaxFrequency/Spacing^ν and angle πμ/Orientations,
 // with x along a row and y down. A response is the linear convolution, the size of the image. It is
 // computed by FFT in float32, and stays within 10⁻³ of the untruncated result, relative to the largest.
+// Where every response nearly vanishes, as on a flat image with a mirrored border, the bound is instead
+// 10⁻⁴ of the largest pixel. Pixels beyond ±3·10³² are ErrNotFinite.
 //
 // Errors and conventions are those of package [kernels].
 package gabor
@@ -49,6 +51,13 @@ func NewBank(rows, cols int, p Params) (*Bank, error) {
 	return b, nil
 }
 
+func (b *Bank) check() error {
+	if b == nil || b.scales == nil {
+		return fault.New(fault.ErrEmpty, "the bank was not made by NewBank")
+	}
+	return nil
+}
+
 // Params returns the bank's settings, with the defaults filled in.
 func (b *Bank) Params() Params { return b.params }
 
@@ -91,6 +100,9 @@ func (b *Bank) Kernels() (kernels []*mat.CDense) {
 //
 // Errors are ErrEmpty, ErrShape and ErrNotFinite.
 func (b *Bank) Responses(image mat.Matrix) ([]*mat.CDense, error) {
+	if err := b.check(); err != nil {
+		return nil, err
+	}
 	x, err := samples.View("image", image)
 	if err != nil {
 		return nil, err
@@ -137,8 +149,11 @@ type storedBank struct {
 	Params     Params
 }
 
-// MarshalBinary returns the bank's settings in a versioned, checksummed form.
+// MarshalBinary returns the bank's settings in a versioned, checksummed form. The error is ErrEmpty.
 func (b *Bank) MarshalBinary() ([]byte, error) {
+	if err := b.check(); err != nil {
+		return nil, err
+	}
 	return wire.Marshal(bankKind, storedBank{b.rows, b.cols, b.params})
 }
 

@@ -28,8 +28,11 @@ func (b *Bank) Transform(images mat.Matrix) (*kernels.Dense32, error) {
 // TransformTo is Transform into dst, which has the right shape or is empty. After an error, its
 // contents are arbitrary.
 func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
-	if dst == nil || b.scales == nil {
-		return fault.New(fault.ErrEmpty, "the destination is nil, or the bank was not made by NewBank")
+	if err := b.check(); err != nil {
+		return err
+	}
+	if dst == nil {
+		return fault.New(fault.ErrEmpty, "the destination is nil")
 	}
 	x, err := samples.ViewImages(images, b.rows, b.cols)
 	if err != nil {

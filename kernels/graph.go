@@ -92,6 +92,8 @@ func ClassGraph(x mat.Matrix, labels []int, heat float64) (*Graph, error) {
 	return g.weighed(points, heat)
 }
 
+const fewerNeighbors = "ask for fewer neighbours"
+
 // NeighborGraph joins two samples when either is among the k nearest to the other.
 //
 // Errors are those of [ClassGraph], ErrSetting for k < 1, and ErrComponents unless there are more than k samples.
@@ -105,13 +107,21 @@ func NeighborGraph(x mat.Matrix, k int, heat float64) (*Graph, error) {
 	} else if k >= points.Rows {
 		return nil, fault.New(ErrComponents, "%d neighbours asked for, but only %d exist", k, points.Rows-1)
 	}
-	index, err := NewIndex(x, Euclidean)
+	if err := fault.CheckBytes(3*arcBytes*float64(points.Rows)*float64(k), "the graph", fewerNeighbors); err != nil {
+		return nil, err
+	}
+	index, err := newIndex(points, Euclidean, true)
 	if err != nil {
 		return nil, err
 	}
-	found, err := index.Nearest(x, k+1)
-	if err != nil {
-		return nil, err
+	// A search copies its queries, so they go a share at a time.
+	var found [][]Neighbor
+	for lo, step := 0, max(2*queryStrip, points.Rows/8); lo < points.Rows; lo += step {
+		share, err := index.nearest(points.RowRange(lo, min(lo+step, points.Rows)), k+1)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, share...)
 	}
 	arcs := make([][]arc, points.Rows)
 	for i, nearest := range found {
@@ -125,7 +135,7 @@ func NeighborGraph(x mat.Matrix, k int, heat float64) (*Graph, error) {
 		slices.SortFunc(arcs[i], func(a, b arc) int { return cmp.Compare(a.to, b.to) })
 		arcs[i] = slices.Compact(arcs[i])
 	}
-	g, err := newGraph(points.Rows, func(i int) int { return len(arcs[i]) }, "ask for fewer neighbours")
+	g, err := newGraph(points.Rows, func(i int) int { return len(arcs[i]) }, fewerNeighbors)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +158,7 @@ func (g *Graph) weighed(points samples.Matrix, heat float64) (*Graph, error) {
 	}
 	// Past this, the weights' products with the data underflow, if the weights themselves do not.
 	if len(g.arcs) > 0 && least > 500*g.heat {
-		return nil, fault.New(ErrSetting, "Heat %g is so small that every weight underflows; zero would choose %.3g", heat, 2*mean)
+		return nil, fault.New(fault.ErrCold, "Heat %g is so small that every weight underflows; zero would choose %.3g", heat, 2*mean)
 	}
 	parallel.For(len(g.arcs), 1, 6*float64(len(g.arcs)), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -168,6 +178,7 @@ func (g *Graph) Edges() int { return len(g.arcs) / 2 }
 func (g *Graph) Heat() float64 { return g.heat }
 
 // Neighbors yields the samples joined to sample i, in rising order, with the weights of their edges.
+// Like Degree, it panics if i is out of range.
 func (g *Graph) Neighbors(i int) iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
 		for _, a := range g.from(i) {

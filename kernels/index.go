@@ -3,6 +3,7 @@ package kernels
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/fault"
@@ -32,7 +33,8 @@ type Neighbor struct {
 // Index finds exact nearest neighbours in a gallery. It is safe for concurrent use.
 //
 // A float32 product with a proven error bound rules out nearly every row, and the few that remain are
-// measured directly in float64, so the answer is that of the plain double loop.
+// measured directly in float64, so the answer is that of the plain double loop. Differences under
+// 10⁻¹⁵⁰ of the gallery's largest value count as none.
 type Index struct {
 	metric Metric
 	// points is the gallery at unit length for Cosine, and otherwise scaled exactly to near 1, so that
@@ -58,32 +60,43 @@ func NewIndex(gallery mat.Matrix, metric Metric) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newIndex(x, metric, false)
+}
+
+// newIndex reads a gallery of moderate scale in place if borrow is set, which suits only Euclidean.
+func newIndex(x samples.Matrix, metric Metric, borrow bool) (*Index, error) {
 	size, err := x.MaxAbs()
 	if err != nil {
 		return nil, err
 	}
 	n, d := x.Rows, x.Cols
 	ix := &Index{
-		metric: metric, points: linalg.New[float64](n, d), scale: linalg.UnitScale(size), blank: make([]bool, n),
+		metric: metric, scale: linalg.UnitScale(max(size, math.SmallestNonzeroFloat64)), blank: make([]bool, n),
 		screen: linalg.NewPacked[float32](d+1, n), slack: linalg.RoundingBound32(d + 1),
 	}
-	parallel.For(n, 1, 2*x.Nanos(), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			ix.blank[i] = ix.load(ix.points.Row(i), &x, i)
-		}
-	})
+	if raw, ok := samples.Raw[float64](x); ok && borrow && size > 0x1p-20 && size < 0x1p20 {
+		ix.points, ix.scale = raw, 1
+	} else {
+		ix.points = linalg.New[float64](n, d)
+		parallel.For(n, 1, 2*x.Nanos(), func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				ix.blank[i] = ix.load(ix.points.Row(i), &x, i)
+			}
+		})
+	}
 	ix.mean = samples.Of("", ix.points).Mean()
 	panel := simd.Panel[float32]()
+	height := min(panel, 16) // a cache line of the screen
 	parallel.For(n, panel, 2*x.Nanos(), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		rows := linalg.Borrow[float32](&arena, panel, d+1)
-		for ; lo < hi; lo += panel {
-			rows := rows.RowRange(0, min(panel, hi-lo))
+		rows := linalg.Borrow[float32](&arena, height, d+1)
+		for ; lo < hi; lo += height {
+			rows, at := rows.RowRange(0, min(height, hi-lo)), lo%panel
 			for r := range rows.Rows {
 				rows.Row(r)[d] = float32(-ix.lower(rows.Row(r), ix.points.Row(lo+r)))
 			}
-			linalg.Transpose(ix.screen.Panel(lo), rows)
+			linalg.Transpose(ix.screen.Panel(lo-at).ColRange(at, at+rows.Rows), rows)
 		}
 	})
 	return ix, nil
@@ -133,12 +146,23 @@ func (ix *Index) Nearest(queries mat.Matrix, k int) ([][]Neighbor, error) {
 	if _, err := q.MaxAbs(); err != nil {
 		return nil, err
 	}
+	return ix.nearest(q, k)
+}
+
+func (ix *Index) nearest(q samples.Matrix, k int) ([][]Neighbor, error) {
 	found := ix.search(&q, k)
-	for _, nearest := range found {
+	for row, nearest := range found {
 		for i := range nearest {
-			if distance := &nearest[i].Distance; ix.metric == Cosine {
+			distance := &nearest[i].Distance
+			switch {
+			case ix.metric == Cosine:
 				*distance = min(2, *distance/2)
-			} else if *distance = math.Sqrt(*distance) / ix.scale; math.IsInf(*distance, 0) {
+			case math.IsInf(*distance, 0): // beside this query, the whole gallery rounds to zero
+				*distance = floats.Norm(q.Row(make([]float64, q.Cols), row), 2)
+			default:
+				*distance = math.Sqrt(*distance) / ix.scale
+			}
+			if math.IsInf(*distance, 0) {
 				return nil, q.Blame()
 			}
 		}

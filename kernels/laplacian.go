@@ -32,7 +32,10 @@ type Laplacian struct {
 
 func (s *Laplacian) form() form { return form{s.Side, s.rows, s.cols} }
 
-// Add includes the samples x, with the graph that joins them.
+// energy bounds every element of both forms.
+func (s *Laplacian) energy() float64 { return math.Abs(s.l.Trace()) + s.d.Trace() }
+
+// Add includes the samples x, with the graph that joins them. The Left and Right sides need a [Stack].
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
 func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
@@ -57,7 +60,7 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 	for i := range shares[1:] {
 		shares[0].absorb(&shares[1+i])
 	}
-	if !(math.Abs(shares[0].l.Trace())+shares[0].d.Trace() <= math.MaxFloat64) {
+	if overflows(s.energy() + shares[0].energy()) {
 		return batch.Blame()
 	}
 	s.absorb(&shares[0])
@@ -99,13 +102,17 @@ func (s *Laplacian) absorb(other *Laplacian) {
 	linalg.Accumulate(s.d, other.d, 1)
 }
 
-// Merge includes everything that other has seen, and leaves other unchanged. The error is ErrShape.
+// Merge includes everything that other has seen, and leaves other unchanged.
+// Errors are ErrShape, and ErrNotFinite if the sums would overflow.
 func (s *Laplacian) Merge(other *Laplacian) error {
 	if other == nil || other.rows == 0 {
 		return nil
 	}
 	if err := s.form().accepts(other.form()); err != nil {
 		return err
+	}
+	if overflows(s.energy() + other.energy()) {
+		return errMergeOverflows
 	}
 	s.absorb(&Laplacian{other.Side, other.rows, other.cols, other.l.Clone(), other.d.Clone()})
 	return nil

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"math"
 	"slices"
 
 	"github.com/facekern/facekern/internal/linalg"
@@ -31,7 +32,8 @@ func (f form) holds(data []float64) bool {
 	if f.Rows == 0 && f.Cols == 0 {
 		return f.check() == nil && len(data) == 0
 	}
-	return f.check() == nil && min(f.Rows, f.Cols) > 0 && wire.Fills(len(data), f.order(), f.order()) && simd.Finite(data)
+	return f.check() == nil && min(f.Rows, f.Cols) > 0 && (f.Side != Vector || f.Rows == 1) &&
+		wire.Fills(len(data), f.order(), f.order()) && simd.Finite(data)
 }
 
 // MarshalBinary returns the statistics in a versioned, checksummed form that every back end reads.
@@ -52,13 +54,20 @@ func (s *Scatter) UnmarshalBinary(data []byte) error {
 	f, n := v.Form, len(v.Labels)
 	misfit := func(mean []float64) bool { return !wire.Fills(len(mean), f.Rows, f.Cols) || !simd.Finite(mean) }
 	if !f.holds(v.Within) || len(v.Counts) != n || len(v.Means) != n || (n == 0) != (f.Rows == 0) ||
-		slices.ContainsFunc(v.Means, misfit) || n > 0 && slices.Min(v.Counts) < 1 {
+		slices.ContainsFunc(v.Means, misfit) {
 		return wire.Damaged(scatterKind, "its parts do not fit together")
 	}
-	*s = Scatter{f.Side, f.Rows, f.Cols, linalg.Of(f.order(), f.order(), v.Within), map[int]*class{}, v.Single}
+	loaded := Scatter{f.Side, f.Rows, f.Cols, linalg.Of(f.order(), f.order(), v.Within), map[int]*class{}, v.Single, 0}
 	for i, label := range v.Labels {
-		s.classes[label] = &class{v.Counts[i], v.Means[i]}
+		if v.Counts[i] < 1 || v.Counts[i] > math.MaxInt/n || loaded.classes[label] != nil {
+			return wire.Damaged(scatterKind, "a class is empty, too large or repeated")
+		}
+		loaded.classes[label] = &class{v.Counts[i], v.Means[i]}
 	}
+	if loaded.measure(); overflows(loaded.energy) || loaded.within.Trace() < 0 {
+		return wire.Damaged(scatterKind, "its sums of squares are out of range")
+	}
+	*s = loaded
 	return nil
 }
 

@@ -1,13 +1,15 @@
 package kernels
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
-
-	"gonum.org/v1/gonum/mat"
 )
 
 // Side says how a sample enters a scatter matrix or a Laplacian form.
@@ -71,6 +73,11 @@ func (f form) accepts(other form) error {
 	}
 	return nil
 }
+
+// overflows also holds for NaN.
+func overflows(energy float64) bool { return !(energy <= math.MaxFloat64) }
+
+var errMergeOverflows = fault.New(ErrNotFinite, "the merged sums overflow; scale the data down")
 
 // shares returns into how many parts to split a pass over n samples, each with sums of its own, and the
 // mode of their products. Where those sums would outweigh the data, the products are threaded instead.

@@ -28,6 +28,8 @@ type Scatter struct {
 	within     linalg.Mat[float64] // upper triangle
 	classes    map[int]*class
 	single     bool
+	// energy is the sum of the squares of all the values. While it is finite, so is every scatter.
+	energy float64
 }
 
 type class struct {
@@ -38,6 +40,7 @@ type class struct {
 func (s *Scatter) form() form { return form{s.Side, s.rows, s.cols} }
 
 // Add includes the samples x with their labels. Nil labels put every sample in class 0.
+// The Left and Right sides need x to be a [Stack].
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
 func (s *Scatter) Add(x mat.Matrix, labels []int) error {
@@ -57,21 +60,14 @@ func (s *Scatter) Add(x mat.Matrix, labels []int) error {
 	}
 	parts, mode := f.shares(batch.Rows)
 	shares := make([]Scatter, parts)
-	var failure parallel.Failure
 	parallel.Each(parts, func(part int) {
 		lo, hi := parallel.Span(batch.Rows, 1, part, parts)
 		shares[part] = gather(&batch, f, labels, classes.Order[lo:hi], mode)
-		// A sample alone in its class reaches no product, and shows only in its mean.
-		for _, c := range shares[part].classes {
-			if c.count == 1 && !simd.Finite(c.mean) {
-				failure.Set(part, ErrNotFinite)
-			}
-		}
 	})
 	for i := range shares[1:] {
 		shares[0].absorb(&shares[1+i])
 	}
-	if failure.Err() != nil || !(shares[0].within.Trace() <= math.MaxFloat64) {
+	if overflows(s.energy + shares[0].energy) {
 		return batch.Blame()
 	}
 	s.absorb(&shares[0])
@@ -82,7 +78,7 @@ func (s *Scatter) Add(x mat.Matrix, labels []int) error {
 func gather(x *samples.Matrix, f form, labels, rows []int, mode linalg.Mode) Scatter {
 	var arena scratch.Arena
 	defer arena.Release()
-	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single()}
+	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single(), 0}
 	sum := newOuterSum(&arena, f, s.within, mode, true)
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
 	means := linalg.New[float64](len(distinct), f.size())
@@ -97,7 +93,15 @@ func gather(x *samples.Matrix, f form, labels, rows []int, mode linalg.Mode) Sca
 		c.join(sum, 1, func(dst []float64, scale float64) { samples.LoadRow(dst, x, i, 0, c.mean, scale) })
 	}
 	sum.flush()
+	s.measure()
 	return s
+}
+
+func (s *Scatter) measure() {
+	s.energy = s.within.Trace()
+	for _, c := range s.classes {
+		s.energy += float64(c.count) * simd.Dot(c.mean, c.mean)
+	}
 }
 
 // join merges count more samples into the class. offset writes their mean less the class's, times a
@@ -119,7 +123,7 @@ func (s *Scatter) absorb(other *Scatter) {
 	}
 	var arena scratch.Arena
 	defer arena.Release()
-	s.single = s.single || other.single
+	s.single, s.energy = s.single || other.single, s.energy+other.energy
 	linalg.Accumulate(s.within, other.within, 1)
 	sum := newOuterSum(&arena, s.form(), s.within, 0, true)
 	for _, label := range other.Labels() {
@@ -132,13 +136,17 @@ func (s *Scatter) absorb(other *Scatter) {
 	sum.flush()
 }
 
-// Merge includes everything that other has seen, and leaves other unchanged. The error is ErrShape.
+// Merge includes everything that other has seen, and leaves other unchanged.
+// Errors are ErrShape, and ErrNotFinite if the sums would overflow.
 func (s *Scatter) Merge(other *Scatter) error {
 	if other == nil || other.rows == 0 {
 		return nil
 	}
 	if err := s.form().accepts(other.form()); err != nil {
 		return err
+	}
+	if overflows(s.energy + other.energy) {
+		return errMergeOverflows
 	}
 	own := *other
 	own.within, own.classes = other.within.Clone(), map[int]*class{}

@@ -48,6 +48,8 @@ type Projection struct {
 	entries entries
 }
 
+var errUndrawn = fault.New(fault.ErrEmpty, "the projection was not made by New")
+
 // spec is all that defines a projection, and all that is stored of it.
 type spec struct {
 	Kind    Kind
@@ -130,8 +132,8 @@ func (p *Projection) Transform(x mat.Matrix) (*mat.Dense, error) {
 
 // TransformTo is Transform into dst, which is n×k or empty. After an error, its contents are arbitrary.
 func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
-	if p.entries == nil {
-		return fault.New(fault.ErrEmpty, "the projection was not made by New")
+	if p == nil || p.entries == nil {
+		return errUndrawn
 	}
 	in, err := samples.ViewWidth("x", x, p.In)
 	if err != nil {
@@ -149,8 +151,13 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 
 const projectionKind = "randproj.Projection"
 
-// MarshalBinary returns the kind, sizes and seed in a versioned, checksummed form.
-func (p *Projection) MarshalBinary() ([]byte, error) { return wire.Marshal(projectionKind, p.spec) }
+// MarshalBinary returns the kind, sizes and seed in a versioned, checksummed form. The error is ErrEmpty.
+func (p *Projection) MarshalBinary() ([]byte, error) {
+	if p == nil || p.entries == nil {
+		return nil, errUndrawn
+	}
+	return wire.Marshal(projectionKind, p.spec)
+}
 
 // UnmarshalBinary replaces the projection by a stored one, drawing it again. The error is ErrFormat.
 func (p *Projection) UnmarshalBinary(data []byte) error {

@@ -44,8 +44,11 @@ var admitted = make(chan struct{}, 32)
 var threads struct {
 	sync.Mutex
 	callers int
-	before  C.int
+	before  int
 }
+
+func threadCount() int     { return int(C.openblas_get_num_threads()) }
+func setThreadCount(n int) { C.openblas_set_num_threads(C.int(n)) }
 
 // enter admits a caller and keeps OpenBLAS on the calling thread: our loops are already parallel, and
 // its own workers would spin for 0.1 s afterwards. The thread count belongs to the whole process, so
@@ -55,8 +58,8 @@ func enter() {
 	threads.Lock()
 	defer threads.Unlock()
 	if threads.callers++; threads.callers == 1 {
-		threads.before = C.openblas_get_num_threads()
-		C.openblas_set_num_threads(1)
+		threads.before = threadCount()
+		setThreadCount(1)
 	}
 }
 
@@ -64,7 +67,7 @@ func leave() {
 	threads.Lock()
 	defer threads.Unlock()
 	if threads.callers--; threads.callers == 0 {
-		C.openblas_set_num_threads(threads.before)
+		setThreadCount(threads.before)
 	}
 	<-admitted
 }

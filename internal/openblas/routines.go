@@ -28,8 +28,12 @@ func Gemm[T float32 | float64](transA, transB bool, m, n, k int, alpha T, a []T,
 }
 
 // Syevd replaces the finite upper triangle of A by its eigenvectors, one to a column in rising order
-// of value, and reports whether it converged. Its work space overflows the interface from n = 32,767.
+// of value, and reports whether it converged. It declines an n whose work space of 1 + 6n + 2n²
+// values the interface cannot express, which is any from 32,767.
 func Syevd(n int, a []float64, lda int, values []float64) bool {
+	if size := float64(n); 1+6*size+2*size*size > MaxSide {
+		return false
+	}
 	// The binding checks no lengths.
 	a, values = a[:(n-1)*lda+n], values[:n]
 	work, iwork := make([]float64, 1), make([]int32, 1)

@@ -45,6 +45,9 @@ func retyped[To, From simd.Float](m linalg.Mat[From]) linalg.Mat[To] {
 
 // CheckPresent refuses a matrix that is nil, empty, or failed to be built.
 func CheckPresent(name string, m mat.Matrix) error {
+	if t, ok := m.(mat.Transpose); ok {
+		return CheckPresent(name, t.Matrix)
+	}
 	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
 		return fault.New(fault.ErrEmpty, "%s is nil", name)
 	}
@@ -66,7 +69,7 @@ func View(name string, m mat.Matrix) (Matrix, error) {
 	rows, cols := m.Dims()
 	var x Matrix
 	switch m := m.(type) {
-	case interface{ RawMatrix32() blas32.General }:
+	case raw32:
 		x = Of(name, Mat32(m.RawMatrix32()))
 	case mat.RawMatrixer:
 		x = Of(name, linalg.Mat[float64](m.RawMatrix()))
@@ -74,12 +77,24 @@ func View(name string, m mat.Matrix) (Matrix, error) {
 		if err := fault.CheckBytes(8*float64(rows)*float64(cols), "a dense copy of "+name, "pass it in batches"); err != nil {
 			return Matrix{}, err
 		}
-		x = Of(name, linalg.Mat[float64](mat.DenseCopyOf(m).RawMatrix()))
+		x = copyOf(name, m)
 	}
 	if images, ok := m.(interface{ Shape() (n, rows, cols int) }); ok {
 		_, x.ImageRows, x.ImageCols = images.Shape()
 	}
 	return x, nil
+}
+
+type raw32 interface{ RawMatrix32() blas32.General }
+
+// copyOf keeps transposed float32 data in float32, or its rounding would pass for variation.
+func copyOf(name string, m mat.Matrix) Matrix {
+	if t, ok := m.(mat.Transpose); ok {
+		if single, ok := t.Matrix.(raw32); ok {
+			return Of(name, Mat32(single.RawMatrix32()).Transposed())
+		}
+	}
+	return Of(name, linalg.Mat[float64](mat.DenseCopyOf(m).RawMatrix()))
 }
 
 // ViewWidth is View for a matrix that must have the given number of columns.
