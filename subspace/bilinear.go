@@ -41,10 +41,13 @@ func (f factor) eigen() *kernels.Eigen {
 // NewBilinear returns the model for images of rows×cols with copies of the given sides: A in
 // left.Vectors, rows×d, and B in right.Vectors, cols×r. One side may be nil, and so may the Values.
 //
-// Errors are ErrEmpty, ErrShape and ErrNotFinite.
+// Errors are ErrEmpty, ErrShape, ErrNotFinite and ErrTooLarge.
 func NewBilinear(rows, cols int, left, right *kernels.Eigen) (*Bilinear, error) {
 	if rows < 1 || cols < 1 || left == nil && right == nil {
 		return nil, fault.New(fault.ErrEmpty, "a model needs an image size and at least one side")
+	}
+	if err := fault.CheckBytes(8*float64(rows)*float64(cols), "one image", "shrink the images"); err != nil {
+		return nil, err
 	}
 	a, err := newFactor("left", left, rows)
 	if err != nil {
@@ -67,6 +70,9 @@ func newFactor(name string, e *kernels.Eigen, length int) (factor, error) {
 	}
 	if v.Rows != length || e.Values != nil && len(e.Values) != v.Cols {
 		return factor{}, fault.New(fault.ErrShape, "%s is %d×%d with %d values, for a side of %d", name, v.Rows, v.Cols, len(e.Values), length)
+	}
+	if !simd.Finite(e.Values) {
+		return factor{}, samples.Of(name+".Values", linalg.Of(1, v.Cols, e.Values)).Blame()
 	}
 	_, err = v.MaxAbs()
 	return factor{v.Float64(), slices.Clone(e.Values)}, err
@@ -124,7 +130,7 @@ func (m *Bilinear) Transform(images mat.Matrix) (*mat.Dense, error) {
 // TransformTo is Transform into dst, which has the right shape or is empty. After an error, its
 // contents are arbitrary.
 func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
-	if m.rows == 0 {
+	if m == nil || m.rows == 0 {
 		return errUnfitted
 	}
 	x, err := samples.ViewImages(images, m.rows, m.cols)

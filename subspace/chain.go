@@ -2,6 +2,7 @@ package subspace
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -75,7 +76,7 @@ type Pipeline []Model
 
 // Transform runs the rows of x through every step, and returns the first error of any.
 func (p Pipeline) Transform(x mat.Matrix) (y *mat.Dense, err error) {
-	if len(p) == 0 {
+	if len(p) == 0 || slices.Contains(p, nil) {
 		return nil, errUnfitted
 	}
 	for _, model := range p {

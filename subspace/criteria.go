@@ -2,6 +2,7 @@ package subspace
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
@@ -23,7 +24,8 @@ const usualComponents = 7
 // PCA2D keeps the directions of largest total scatter.
 type PCA2D struct{ Components int }
 
-// LDA2D keeps the directions of largest between-class scatter for their within-class scatter.
+// LDA2D keeps the directions of largest between-class scatter for their within-class scatter. By default it
+// leaves out those with none.
 type LDA2D struct{ Components int }
 
 // LPP2D keeps the directions along which joined images stay closest. Neighbors and Heat are as in [LPP].
@@ -50,7 +52,7 @@ func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 	if err != nil {
 		return nil, err
 	}
-	k, err := choose(c.Components, usualComponents, rank(e.Values, 0, s.Count()*total.Rows))
+	k, err := choose(c.Components, usualComponents, rank(e.Values, spreadOfSide(s, total).noise(), s.Count()*total.Rows))
 	return asEigen(directions{e.Vectors.ColRange(0, k).Transposed(), e.Values[:k]}, err)
 }
 
@@ -88,6 +90,7 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 		c.Heat = heat
 	}
 	forms, edges, seen := &kernels.Laplacian{Side: side}, 0, map[int]bool{}
+	noEdges := errNoEdges
 	err := images.each(func(b Batch) error {
 		for _, label := range b.Labels {
 			if seen[label] {
@@ -98,14 +101,17 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 			seen[label] = true
 		}
 		graph, err := c.graph(b, images.whole)
-		if err != nil {
+		if errors.Is(err, fault.ErrCold) { // weights that underflow add nothing, but other batches may
+			noEdges = err
+			return nil
+		} else if err != nil {
 			return err
 		}
 		edges += graph.Edges()
 		return forms.Add(b.Images, graph)
 	})
 	if err == nil && edges == 0 {
-		err = errNoEdges
+		err = noEdges
 	}
 	if err != nil {
 		return nil, err
@@ -140,6 +146,9 @@ func (c LPP2D) commonHeat(images source) (float64, error) {
 func (c LPP2D) Solve(forms *kernels.Laplacian) (*kernels.Eigen, error) {
 	if err := checkComponents("Components", c.Components); err != nil {
 		return nil, err
+	}
+	if forms != nil && forms.Side == kernels.Vector {
+		return nil, fault.New(fault.ErrShape, "LPP2D needs the Laplacian forms of one side of images")
 	}
 	return asEigen(smoothest(forms, c.Components, usualComponents))
 }

@@ -12,8 +12,8 @@ import (
 type Fisherfaces struct {
 	// Components is how many directions to keep. By default, all that exist.
 	Components int
-	// Principal is how many principal directions LDA sees. For N samples of c classes, the default is c,
-	// kept between one and two thirds of N−c. The textbook's N−c leaves S_w nearly singular, and fails on real faces.
+	// Principal is how many principal directions LDA sees. For N samples of c classes, the default is 3c/2,
+	// kept between a third and a half of N−c. The textbook's N−c leaves S_w nearly singular, and fails on real faces.
 	Principal int
 }
 
@@ -38,7 +38,7 @@ type Laplacianfaces struct {
 
 // Fit learns from the rows of x. Labels may be nil.
 func (l Laplacianfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
-	data, err := samples.View("x", x)
+	data, err := trainingData(x)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (l Laplacianfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 // principalFor keeps well short of the N−c directions in which the classes vary, where the data allows.
 func principalFor(n, classes int) int {
 	free := n - classes
-	return max(free/3, min(classes, cmp.Or(2*free/3, classes)), 2)
+	return max(free/3, min(3*classes/2, cmp.Or(free/2, classes)), 2)
 }
 
 // afterPCA fits a second method to the principal scores, and folds the two into one model.

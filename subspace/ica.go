@@ -8,7 +8,6 @@ import (
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/infomax"
 	"github.com/facekern/facekern/internal/linalg"
-	"github.com/facekern/facekern/internal/samples"
 )
 
 // Architecture says what ICA makes independent, in the terms of Bartlett, Movellan and Sejnowski.
@@ -43,7 +42,7 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 	if c.Architecture != ArchitectureI && c.Architecture != ArchitectureII || !(c.Tolerance >= 0) || c.MaxIterations < 0 {
 		return nil, fault.New(fault.ErrSetting, "Architecture is %d, Tolerance %v and MaxIterations %d", c.Architecture, c.Tolerance, c.MaxIterations)
 	}
-	data, err := samples.View("x", x)
+	data, err := trainingData(x)
 	if err != nil {
 		return nil, err
 	}

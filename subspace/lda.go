@@ -47,9 +47,7 @@ func (l LDA) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isWide, err := wide(data); err != nil {
-		return nil, err
-	} else if isWide {
+	if wide(data) {
 		return l.fitGram(&data, classes)
 	}
 	var scatter kernels.Scatter
@@ -60,7 +58,7 @@ func (l LDA) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 }
 
 func labelled(method string, x mat.Matrix, labels []int) (data samples.Matrix, classes samples.Classes, err error) {
-	if data, err = samples.View("x", x); err == nil {
+	if data, err = trainingData(x); err == nil {
 		classes, err = samples.Group(labels, data.Rows)
 	}
 	if err == nil {
@@ -71,6 +69,9 @@ func labelled(method string, x mat.Matrix, labels []int) (data samples.Matrix, c
 
 // factor replaces within by the Cholesky factor of within + ρI, and returns ρ.
 func (l LDA) factor(within linalg.Mat[float64], s spread, varies bool) (ridge float64, err error) {
+	if !(s.trace > faintest) {
+		return 0, errNoDirection
+	}
 	if !varies {
 		within.Clear()
 		within.AddDiagonal(1)
@@ -172,7 +173,9 @@ func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error
 	}
 	weights := linalg.New[float64](x.Rows, len(e.Values))
 	linalg.Mul(weights, z, e.Vectors, 0)
-	simd.Scale(e.Values, e.Values, 1/ridge)
+	for i := range e.Values {
+		e.Values[i] /= ridge
+	}
 	weights = scaledRows(weights, len(e.Values), func(i int) float64 { return 1 / (ridge * math.Sqrt(e.Values[i])) })
 	return finish(combine[float64](weights, x, mean), mean, e.Values)
 }

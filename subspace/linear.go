@@ -69,7 +69,7 @@ func (m *Linear) Values() []float64 { return slices.Clone(m.values) }
 // The error is ErrComponents.
 func (m *Linear) Truncate(k int) (*Linear, error) {
 	if k < 1 || k > m.basis.Rows {
-		return nil, tooMany(k, m.basis.Rows)
+		return nil, fault.New(fault.ErrComponents, "%d asked for, and the model has 1 to %d", k, m.basis.Rows)
 	}
 	return &Linear{m.mean, m.basis.RowRange(0, k), m.values[:min(k, len(m.values))]}, nil
 }
@@ -81,7 +81,7 @@ func (m *Linear) Transform(x mat.Matrix) (*mat.Dense, error) { return samples.Fr
 
 // TransformTo is Transform into dst, which is n×k or empty. After an error, its contents are arbitrary.
 func (m *Linear) TransformTo(dst *mat.Dense, x mat.Matrix) error {
-	if m.mean == nil {
+	if m == nil || m.mean == nil {
 		return errUnfitted
 	}
 	in, err := samples.ViewWidth("x", x, m.basis.Cols)
@@ -130,7 +130,7 @@ func project[T simd.Float](out linalg.Mat[float64], x *samples.Matrix, m *Linear
 //
 // Errors are those of Transform, and ErrNotPositiveDefinite if the directions are not independent.
 func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
-	if m.mean == nil {
+	if m == nil || m.mean == nil {
 		return nil, errUnfitted
 	}
 	y, err := samples.ViewWidth("scores", scores, m.basis.Rows)

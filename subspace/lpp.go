@@ -13,7 +13,9 @@ import (
 )
 
 // LPP is locality preserving projections: the directions of least λ in XᵀLX·a = λ·XᵀDX·a, at unit length,
-// along which joined samples stay close. It does not centre the data, and drops no direction.
+// along which joined samples stay close. It does not centre the data, and drops no direction. Where
+// several λ are zero, as with fewer samples than values, their directions are orthogonal, and those along
+// which the samples reach farthest come first.
 type LPP struct {
 	// Components is how many directions to keep. The default is the number of classes, or 10 without labels.
 	Components int
@@ -29,11 +31,7 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 	if err := checkComponents("Components", l.Components); err != nil {
 		return nil, err
 	}
-	data, err := samples.View("x", x)
-	if err != nil {
-		return nil, err
-	}
-	isWide, err := wide(data)
+	data, err := trainingData(x)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +51,7 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 		return nil, errNoEdges
 	}
 	var axes linalg.Mat[float64]
-	if isWide {
+	if wide(data) {
 		if x, axes, err = coordinates(&data); err != nil {
 			return nil, err
 		}
@@ -66,7 +64,7 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isWide {
+	if wide(data) {
 		weights := linalg.New[float64](d.rows.Rows, axes.Cols)
 		linalg.Mul(weights, d.rows, axes, 0)
 		d.rows = combine[float64](weights, &data, nil)

@@ -1,8 +1,8 @@
 package subspace
 
 import (
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
 	"github.com/facekern/facekern/kernels"
 )
@@ -28,8 +28,9 @@ type storedFactor struct {
 }
 
 // MarshalBinary returns the model in a versioned, checksummed form that every back end reads.
+// The error is ErrEmpty, for a model that was never fitted.
 func (m *Linear) MarshalBinary() ([]byte, error) {
-	if m.mean == nil {
+	if m == nil || m.mean == nil {
 		return nil, errUnfitted
 	}
 	return wire.Marshal(linearKind, storedLinear{m.mean, m.values, wire.ArrayOf(m.basis)})
@@ -42,7 +43,7 @@ func (m *Linear) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	basis, ok := v.Basis.Matrix()
-	if !ok || len(v.Mean) != basis.Cols || v.Values != nil && len(v.Values) != basis.Rows || !samples.Finite(linalg.Of(1, len(v.Mean), v.Mean)) {
+	if !ok || len(v.Mean) != basis.Cols || v.Values != nil && len(v.Values) != basis.Rows || !simd.Finite(v.Mean) || !simd.Finite(v.Values) {
 		return wire.Damaged(linearKind, "its parts do not fit together")
 	}
 	*m = Linear{v.Mean, basis, v.Values}
@@ -50,8 +51,9 @@ func (m *Linear) UnmarshalBinary(data []byte) error {
 }
 
 // MarshalBinary returns the model in a versioned, checksummed form that every back end reads.
+// The error is ErrEmpty, for a model that was never fitted.
 func (m *Bilinear) MarshalBinary() ([]byte, error) {
-	if m.rows == 0 {
+	if m == nil || m.rows == 0 {
 		return nil, errUnfitted
 	}
 	store := func(f factor) storedFactor { return storedFactor{f.values, wire.ArrayOf(samples.Of("", f.vectors))} }

@@ -41,13 +41,11 @@ func (p PCA) fit(x mat.Matrix, usual int) (*Linear, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	data, err := samples.View("x", x)
+	data, err := trainingData(x)
 	if err != nil {
 		return nil, err
 	}
-	if isWide, err := wide(data); err != nil {
-		return nil, err
-	} else if isWide {
+	if wide(data) {
 		return p.fitGram(&data, usual)
 	}
 	var scatter kernels.Scatter

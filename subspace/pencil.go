@@ -3,6 +3,7 @@ package subspace
 import (
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/simd"
 )
 
 // directions are solutions of an eigenproblem, best first.
@@ -29,8 +30,14 @@ func factorWithRidge(b linalg.Mat[float64], ridge, least float64) (float64, erro
 }
 
 // solvePencil solves A·v = λ·B·v for semi-definite A and B, and spoils A. Where B is singular, as it is
-// for images with a black border, it leaves out the directions that neither matrix sees.
+// for images with a black border, it leaves out the directions that neither matrix sees. From the largest
+// end, it also leaves out those that A does not see, unless they are asked for.
 func solvePencil(a, b linalg.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
+	total := a.Trace() + b.Trace()
+	if !(total > faintest) {
+		return directions{}, errNoDirection
+	}
+	zero := 1e-9 * a.Trace() / total
 	u, span := b.Clone(), linalg.Mat[float64]{}
 	if linalg.Cholesky(u, singular) >= 0 {
 		both := a.Clone()
@@ -53,20 +60,61 @@ func solvePencil(a, b linalg.Mat[float64], asked, usual int, end linalg.End) (di
 	if err != nil {
 		return directions{}, err
 	}
-	e, err := linalg.GenEigen(a, u, k, end)
+	e, err := pairsWithoutTies(a, u, k, end, zero)
+	if err == nil && end == linalg.Largest {
+		// A ratio of scatters under Epsilon is rounding, whatever the rest are.
+		discriminating := rank(e.Values, max(zero, linalg.Epsilon), a.Rows)
+		if discriminating == 0 || asked == 0 {
+			k, err = choose(asked, usual, discriminating)
+		}
+	}
 	if err != nil {
 		return directions{}, err
 	}
+	e = linalg.Eigen{Values: e.Values[:k], Vectors: e.Vectors.ColRange(0, k)}
 	d := directions{e.Vectors.Transposed(), e.Values}
 	if span.Data != nil {
 		d.rows = linalg.New[float64](k, span.Rows)
 		linalg.Mul(d.rows, e.Vectors, span, linalg.TransA|linalg.TransB)
 	}
 	for i := range k {
-		linalg.Normalize(d.rows.Row(i))
+		row := d.rows.Row(i)
+		simd.Scale(row, row, linalg.UnitScale(simd.MaxAbs(row))) // or its squares could overflow
+		linalg.Normalize(row)
 		d.values[i] = max(0, d.values[i])
 	}
 	return d, nil
+}
+
+// pairsWithoutTies returns at least k pairs of A·v = λ·UᵀU·v. Any mixture of the vectors whose λ is within
+// the bound zero is a solution too, so in place of rounding's choice it takes the orthogonal ones, shortest first.
+func pairsWithoutTies(a, u linalg.Mat[float64], k int, end linalg.End, zero float64) (linalg.Eigen, error) {
+	e, err := linalg.GenEigen(a.Clone(), u, min(k+1, a.Rows), end)
+	if err == nil && k+1 < a.Rows && max(e.Values[k-1], e.Values[k]) <= zero {
+		e, err = linalg.GenEigen(a, u, a.Rows, end)
+	}
+	var ties, first int
+	for _, v := range e.Values {
+		if v <= zero {
+			ties++
+		}
+	}
+	if err != nil || ties < 2 {
+		return e, err
+	}
+	if end == linalg.Largest {
+		first = len(e.Values) - ties
+	}
+	clear(e.Values[first : first+ties])
+	tied, overlaps := e.Vectors.ColRange(first, first+ties), linalg.New[float64](ties, ties)
+	v := tied.Clone()
+	linalg.Scale(v, v, linalg.UnitScale(simd.MaxAbs(v.Data)))
+	linalg.Mul(overlaps, v, v, linalg.TransA)
+	turn, err := linalg.SymEigen(overlaps, ties, linalg.Smallest)
+	if err == nil {
+		linalg.Mul(tied, v, turn.Vectors, 0)
+	}
+	return e, err
 }
 
 // restricted returns QᵀMQ.

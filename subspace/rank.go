@@ -38,6 +38,21 @@ func spreadOfScatter(scatter *kernels.Scatter, mean []float64, variation func(j 
 	return s
 }
 
+// spreadOfSide is for the total scatter of one side of images, where a line of pixels stands for a column.
+func spreadOfSide(scatter *kernels.Scatter, total linalg.Mat[float64]) spread {
+	s, mean := spread{n: scatter.Count(), d: total.Rows, trace: total.Trace(), precision: scatter.Precision()}, scatter.Mean()
+	for pixel, m := range mean {
+		line := pixel % s.d
+		if scatter.Side == kernels.Left {
+			line = pixel / (len(mean) / s.d)
+		}
+		if total.At(line, line) > 0 {
+			s.offset += m * m
+		}
+	}
+	return s
+}
+
 // noise bounds the eigenvalues that the data's own rounding, and that of a running mean, can put in a scatter matrix.
 func (s spread) noise() float64 {
 	n := float64(s.n)
@@ -48,10 +63,13 @@ func (s spread) noise() float64 {
 // resolution is the least eigenvalue that sums of so many terms can resolve, as a share of the largest.
 func resolution(terms int) float64 { return (16 + 4*math.Sqrt(float64(terms))) * linalg.Epsilon }
 
+// faintest is the least scatter whose resolvable parts do not underflow.
+const faintest = 1e-300
+
 // rank counts the falling values that stand above noise, and can be resolved beside the first.
 func rank(values []float64, noise float64, terms int) int {
 	for i, v := range values {
-		if !(v > max(noise, resolution(terms)*values[0], 1e-300)) {
+		if !(v > max(noise, resolution(terms)*values[0]) && values[0] > faintest) {
 			return i
 		}
 	}
@@ -65,11 +83,13 @@ func checkComponents(name string, k int) error {
 	return nil
 }
 
+var errNoDirection = fault.New(fault.ErrComponents, "no direction exists, because the data does not vary in the way that the method needs, or varies by under 10⁻¹⁵⁰")
+
 // choose returns how many directions to keep: those asked for, or by default up to usual.
 func choose(asked, usual, exist int) (int, error) {
 	switch {
 	case exist == 0:
-		return 0, fault.New(fault.ErrComponents, "no direction exists, because the data does not vary in the way that the method needs")
+		return 0, errNoDirection
 	case asked > exist:
 		return 0, tooMany(asked, exist)
 	case asked == 0:

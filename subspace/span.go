@@ -3,6 +3,8 @@ package subspace
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
@@ -16,9 +18,20 @@ import (
 
 const blockCols = 256
 
-// wide reports whether to use the Gram form, and refuses data too large for both forms.
-func wide(x samples.Matrix) (bool, error) {
-	return x.Rows < x.Cols, fault.CheckOrder(min(x.Rows, x.Cols), "reduce the dimension first, by pooling or a random projection")
+// wide reports whether to use the Gram form.
+func wide(x samples.Matrix) bool { return x.Rows < x.Cols }
+
+// trainingData refuses data too large for both forms before it copies any.
+func trainingData(x mat.Matrix) (samples.Matrix, error) {
+	err := samples.CheckPresent("x", x)
+	if err == nil {
+		rows, cols := x.Dims()
+		err = fault.CheckOrder(min(rows, cols), "reduce the dimension first, by pooling or a random projection")
+	}
+	if err != nil {
+		return samples.Matrix{}, err
+	}
+	return samples.View("x", x)
 }
 
 // gram returns the inner products of the rows of x. Unless mean is nil, it fills mean and centres the
