@@ -1,0 +1,115 @@
+package testkit
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/facekern/facekern/kernels"
+)
+
+// Rand returns a seeded generator.
+func Rand(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 1)) }
+
+// Fill returns the matrix with the given elements.
+func Fill(rows, cols int, at func(i, j int) float64) *mat.Dense {
+	data := make([]float64, rows*cols)
+	for i := range data {
+		data[i] = at(i/cols, i%cols)
+	}
+	return mat.NewDense(rows, cols, data)
+}
+
+// Table returns the values as a matrix of the given width.
+func Table(cols int, values ...float64) *mat.Dense {
+	return mat.NewDense(len(values)/cols, cols, values)
+}
+
+// Normal returns standard normal numbers.
+func Normal(rng *rand.Rand, rows, cols int) *mat.Dense {
+	return Fill(rows, cols, func(int, int) float64 { return rng.NormFloat64() })
+}
+
+// Affine returns m·scale + offset.
+func Affine(m mat.Matrix, scale, offset float64) *mat.Dense {
+	rows, cols := m.Dims()
+	return Fill(rows, cols, func(i, j int) float64 { return m.At(i, j)*scale + offset })
+}
+
+// Labels deals n samples round the classes, whose labels are neither small nor in order.
+func Labels(n, classes int) []int {
+	labels := make([]int, n)
+	for i := range labels {
+		labels[i] = (i%classes*7919)%1009 - 500
+	}
+	return labels
+}
+
+// Classes returns labelled samples that suit every method: a few heavy-tailed causes, a mean for each
+// class, and noise. Float32 holds the values exactly.
+func Classes(n, d, classes int) (*mat.Dense, []int) {
+	rng := Rand(uint64(n * d))
+	spiky := func(int, int) float64 { return rng.NormFloat64() * rng.ExpFloat64() }
+	causes, means := Times(Fill(n, 3, spiky), Fill(3, d, spiky)), Normal(rng, classes, d)
+	return Fill(n, d, func(i, j int) float64 {
+		return float64(float32(causes.At(i, j) + means.At(i%classes, j) + rng.NormFloat64()))
+	}), Labels(n, classes)
+}
+
+// Single returns a copy in float32.
+func Single(m mat.Matrix) *kernels.Dense32 {
+	rows, cols := m.Dims()
+	single := kernels.NewDense32(rows, cols, nil)
+	for i := range rows {
+		for j := range cols {
+			single.Row(i)[j] = float32(m.At(i, j))
+		}
+	}
+	return single
+}
+
+// In returns a copy in float32 or in float64.
+func In(single bool, m mat.Matrix) mat.Matrix {
+	if single {
+		return Single(m)
+	}
+	return mat.DenseCopyOf(m)
+}
+
+// Images returns a copy of the samples as images of the given height.
+func Images(m mat.Matrix, rows int) *kernels.Stack {
+	n, pixels := m.Dims()
+	return kernels.NewStack(n, rows, pixels/rows, mat.DenseCopyOf(m).RawMatrix().Data)
+}
+
+// Strided returns a copy with NaN between its rows, which spreads to the result if anything reads it.
+func Strided(m mat.Matrix) *mat.Dense {
+	rows, cols := m.Dims()
+	view := Fill(rows+2, cols+5, func(int, int) float64 { return math.NaN() }).Slice(1, 1+rows, 2, 2+cols).(*mat.Dense)
+	view.Copy(m)
+	return view
+}
+
+// Span returns a copy of rows lo to hi−1.
+func Span(m mat.Matrix, lo, hi int) *mat.Dense {
+	_, cols := m.Dims()
+	return Fill(hi-lo, cols, func(i, j int) float64 { return m.At(lo+i, j) })
+}
+
+// Rows returns copies of the rows.
+func Rows(m mat.Matrix) (rows [][]float64) {
+	n, _ := m.Dims()
+	for i := range n {
+		rows = append(rows, mat.Row(nil, i, m))
+	}
+	return rows
+}
+
+// Absent returns every way for a matrix to hold nothing.
+func Absent() []mat.Matrix {
+	return []mat.Matrix{
+		nil, (*mat.Dense)(nil), (*kernels.Dense32)(nil), (*kernels.Stack)(nil), mat.Transpose{}, (*mat.Dense)(nil).T(),
+		&mat.Dense{}, &kernels.Dense32{}, &kernels.Stack{}, kernels.NewDense32(0, 3, nil), kernels.NewStack(0, 2, 2, nil),
+	}
+}
