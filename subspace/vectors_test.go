@@ -25,15 +25,17 @@ func TestPCAMatchesTheCovariance(t *testing.T) {
 		_, total := kit.Scatters(x, nil, kernels.Vector, 1)
 		covariance, rank := kit.Affine(total, 1/float64(n-1), 0), min(n-1, d, inner)
 		spectrum := kit.Spectrum(covariance, nil)
+		// Squaring the data leaves each eigenvalue an error in proportion to the largest.
+		blur := 1e-8 + 1e-14*spectrum[0]/spectrum[rank-1]
 
 		model := kit.Must(subspace.PCA{}.Fit(x, nil))
 		kit.Close(t, kit.Table(1, spectrum[:rank]...), kit.Table(1, model.Values()...), 1e-9)
 		kit.Solves(t, covariance, kit.Identity(d), model.Basis().T(), model.Values(), 1e-8)
-		kit.Within(t, kit.Identity(rank), kit.Times(model.Basis(), model.Basis().T()), 1e-6)
+		kit.Within(t, kit.Identity(rank), kit.Times(model.Basis(), model.Basis().T()), blur)
 
 		white := kit.Must(subspace.PCA{Whiten: true}.Fit(x, nil))
 		scores := kit.Must(white.Transform(x))
-		kit.Close(t, kit.Affine(kit.Identity(rank), float64(n-1), 0), kit.Times(scores.T(), scores), 1e-6)
+		kit.Close(t, kit.Affine(kit.Identity(rank), float64(n-1), 0), kit.Times(scores.T(), scores), blur)
 		kit.Within(t, x, kit.Must(white.Reconstruct(scores)), 1e-7)
 
 		share := kit.OneOf(t, "share", 0.01, 0.5, 0.9, 0.999)

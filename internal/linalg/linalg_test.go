@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -52,6 +53,11 @@ func gap(a, b mat.Matrix) (worst float64) {
 func TestMul(t *testing.T) {
 	t.Run("float32", func(t *testing.T) { testMul[float32](t, 2e-3) })
 	t.Run("float64", func(t *testing.T) { testMul[float64](t, 1e-11) })
+}
+
+func TestMulOnMoreThreadsThanTiles(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(32))
+	testMul[float64](t, 1e-11)
 }
 
 func testMul[T simd.Float](t *testing.T, tolerance float64) {
