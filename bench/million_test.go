@@ -17,13 +17,13 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// BenchmarkMillion fits (2D)²LDALPP to 20,000 people of 50 images, which would take 21 GB if held at once.
+// BenchmarkMillion fits (2D)²LDALPP to 100,000 people of 10 images, which would take 21 GB if held at once.
 // The images are drawn once for each side. Its time includes that, and gen-s/op and fit-s/op divide it.
 func BenchmarkMillion(b *testing.B) {
 	if testing.Short() {
 		b.Skip("draws two million faces")
 	}
-	const people, shots, peoplePerBatch, rows, cols = 20_000, 50, 20, 56, 48
+	const people, shots, peoplePerBatch, rows, cols = 100_000, 10, 100, 56, 48
 	batch := subspace.Batch{Images: kernels.NewStack(peoplePerBatch*shots, rows, cols, nil), Labels: make([]int, peoplePerBatch*shots)}
 	var generating time.Duration
 	batches := func(yield func(subspace.Batch, error) bool) {

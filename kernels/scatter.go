@@ -126,14 +126,31 @@ func (s *Scatter) absorb(other *Scatter) {
 	s.single, s.energy = s.single || other.single, s.energy+other.energy
 	linalg.Accumulate(s.within, other.within, 1)
 	sum := newOuterSum(&arena, s.form(), s.within, 0, true)
+	var adopted []*class
 	for _, label := range other.Labels() {
 		if ours, theirs := s.classes[label], other.classes[label]; ours == nil {
-			s.classes[label] = theirs
+			s.classes[label], adopted = theirs, append(adopted, theirs)
 		} else {
 			ours.join(sum, theirs.count, func(dst []float64, scale float64) { simd.Center(dst, theirs.mean, ours.mean, scale) })
 		}
 	}
 	sum.flush()
+	// A batch's means share one allocation, which a few newcomers should not keep alive.
+	if 8*len(adopted) < 7*len(other.classes) {
+		for _, c := range adopted {
+			c.mean = slices.Clone(c.mean)
+		}
+	}
+}
+
+// Pooled returns the statistics of the same samples as one class, which hold a single mean.
+func (s *Scatter) Pooled() *Scatter {
+	pooled := *s
+	if s.rows != 0 {
+		pooled.within = linalg.Of(s.form().order(), s.form().order(), s.Total().RawSymmetric().Data)
+		pooled.classes = map[int]*class{0: {s.Count(), s.Mean()}}
+	}
+	return &pooled
 }
 
 // Merge includes everything that other has seen, and leaves other unchanged.

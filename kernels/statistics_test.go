@@ -195,3 +195,15 @@ func TestPitfallBetweenScatterWeighsBySize(t *testing.T) {
 	assert.Equal(t, []int{-2, 7, 1000}, s.Labels())
 	assert.InDelta(t, 1*64+2*4+3*16, s.Between().At(0, 0), 1e-12)
 }
+
+func TestPooledIsTheUnlabelledScatter(t *testing.T) {
+	x, labels := kit.Classes(30, 4, 5)
+	var labelled, plain kernels.Scatter
+	require.NoError(t, labelled.Add(x, labels))
+	require.NoError(t, plain.Add(x, nil))
+	pooled := labelled.Pooled()
+	assert.Equal(t, []int{0}, pooled.Labels())
+	assert.Equal(t, 30, pooled.Count())
+	kit.Close(t, plain.Within(), pooled.Within(), 1e-13)
+	assert.Len(t, labelled.Labels(), 5)
+}

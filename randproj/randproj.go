@@ -44,7 +44,7 @@ func (k Kind) String() string {
 
 // Projection is one random matrix. It is safe for concurrent use.
 type Projection struct {
-	spec
+	spec    spec
 	entries entries
 }
 
@@ -111,11 +111,11 @@ func (p *Projection) Kind() Kind { return p.spec.Kind }
 func (p *Projection) Seed() uint64 { return p.spec.Seed }
 
 // Dims returns d and k.
-func (p *Projection) Dims() (in, out int) { return p.In, p.Out }
+func (p *Projection) Dims() (in, out int) { return p.spec.In, p.spec.Out }
 
 // Matrix returns R/√k as a new k×d matrix, for inspection. It takes 8·k·d bytes.
 func (p *Projection) Matrix() *mat.Dense {
-	dense := linalg.New[float64](p.Out, p.In)
+	dense := linalg.New[float64](p.spec.Out, p.spec.In)
 	if p.entries != nil {
 		p.entries.expand(dense)
 	}
@@ -135,11 +135,11 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if p == nil || p.entries == nil {
 		return errUndrawn
 	}
-	in, err := samples.ViewWidth("x", x, p.In)
+	in, err := samples.ViewWidth("x", x, p.spec.In)
 	if err != nil {
 		return err
 	}
-	out, err := samples.Output(dst, in, p.Out)
+	out, err := samples.Output(dst, in, p.spec.Out)
 	if err != nil {
 		return err
 	}

@@ -57,17 +57,43 @@ func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 }
 
 func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
+	if images.wholeClasses && !images.whole {
+		return c.fitWholeClasses(images, side)
+	}
 	s := &kernels.Scatter{Side: side}
-	err := images.each(func(b Batch) error {
-		if b.Labels == nil {
-			return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
-		}
-		return s.Add(b.Images, b.Labels)
-	})
-	if err != nil {
+	if err := images.each(func(b Batch) error { return addLabelled(s, b) }); err != nil {
 		return nil, err
 	}
 	return c.Solve(s)
+}
+
+// fitWholeClasses keeps no class's mean beyond its batch, since no later batch adds to that class.
+func (c LDA2D) fitWholeClasses(images source, side kernels.Side) (*kernels.Eigen, error) {
+	var within linalg.Mat[float64]
+	pooled, classes := &kernels.Scatter{Side: side}, 0
+	err := images.each(func(b Batch) error {
+		s := &kernels.Scatter{Side: side}
+		if err := cmp.Or(addLabelled(s, b), pooled.Merge(s.Pooled())); err != nil {
+			return err
+		}
+		sum := square(s.Within())
+		linalg.Accumulate(sum, within, 1)
+		within, classes = sum, classes+len(s.Labels())
+		return nil
+	})
+	if err := cmp.Or(err, checkComponents("Components", c.Components), samples.NeedTwo("LDA2D", classes)); err != nil {
+		return nil, err
+	}
+	between := square(pooled.Total())
+	linalg.Accumulate(between, within, -1)
+	return asEigen(solvePencil(between, within, c.Components, usualComponents, linalg.Largest))
+}
+
+func addLabelled(s *kernels.Scatter, b Batch) error {
+	if b.Labels == nil {
+		return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
+	}
+	return s.Add(b.Images, b.Labels)
 }
 
 // Solve finds the directions from the scatter of one side.

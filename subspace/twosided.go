@@ -30,18 +30,21 @@ type Batch struct {
 type source struct {
 	each  func(visit func(Batch) error) error
 	whole bool // there is just one batch
+	// wholeClasses says that no class spans two batches. LPP2D requires that, and checks it.
+	wholeClasses bool
 }
 
 // Fit learns from the images. Labels may be nil unless a side is LDA2D.
 func (t TwoSided) Fit(images *kernels.Stack, labels []int) (*Bilinear, error) {
-	return t.fit(source{func(visit func(Batch) error) error { return visit(Batch{images, labels}) }, true})
+	return t.fit(source{each: func(visit func(Batch) error) error { return visit(Batch{images, labels}) }, whole: true})
 }
 
-// FitBatches gives the model that Fit would give on all the batches together, holding one at a time and
-// a mean for each class. The sequence may reuse its storage, and stops the fit by yielding an error.
+// FitBatches gives the model that Fit would give on all the batches together, holding one at a time.
+// The sequence may reuse its storage, and stops the fit by yielding an error.
 //
 // It ranges over the sequence once for each side, and once more for each LPP2D with the default Heat.
-// LPP2D needs labels, with all the images of a class in one batch.
+// LPP2D needs labels, with all the images of a class in one batch. Without it, batches may be
+// cut anyhow, and LDA2D then holds a mean for each class.
 func (t TwoSided) FitBatches(batches iter.Seq2[Batch, error]) (*Bilinear, error) {
 	return t.fit(source{each: func(visit func(Batch) error) error {
 		if batches == nil {
@@ -62,13 +65,18 @@ func (t TwoSided) FitBatches(batches iter.Seq2[Batch, error]) (*Bilinear, error)
 
 var errNoBatches = fault.New(fault.ErrEmpty, "the sequence gave no batch; it must start afresh each time it is ranged over")
 
+func isLPP(c Criterion) bool {
+	_, ok := c.(LPP2D)
+	return ok
+}
+
 func (t TwoSided) fit(images source) (*Bilinear, error) {
 	if t.Left == nil && t.Right == nil {
 		t = TwoSided{LDA2D{}, LPP2D{}}
 	}
 	model := &Bilinear{}
 	// reduced yields the images as far as the model has got, once their size is checked.
-	reduced := source{whole: images.whole, each: func(visit func(Batch) error) error {
+	reduced := source{whole: images.whole, wholeClasses: isLPP(t.Left) || isLPP(t.Right), each: func(visit func(Batch) error) error {
 		return images.each(func(b Batch) (err error) {
 			if err := samples.CheckPresent("images", b.Images); err != nil {
 				return err

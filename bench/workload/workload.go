@@ -65,7 +65,9 @@ var kinds = map[string]struct {
 
 // New builds the case with the given name.
 func New(name string) (Workload, error) {
-	split := func(s string) []string { return strings.FieldsFunc(s, func(r rune) bool { return r == 'x' || r == '-' }) }
+	split := func(s string) []string {
+		return strings.FieldsFunc(s, func(r rune) bool { return r == 'x' || r == '-' })
+	}
 	prefix, rest, _ := strings.Cut(name, "/")
 	kind, ok := kinds[prefix]
 	if !ok {
