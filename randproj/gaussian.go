@@ -14,9 +14,9 @@ import (
 type gaussian struct{ linalg.Packed[float32] }
 
 func drawGaussian(s spec) gaussian {
-	const height, run = 8, 512 // rows of R and values of each that are drawn before they are turned
 	g, panel := gaussian{linalg.NewPacked[float32](s.In, s.Out)}, simd.Panel[float32]()
-	parallel.For(s.Out, height, 5*float64(s.In)*float64(s.Out), func(lo, hi int) {
+	height, run := min(panel, 16), 512 // rows of R and values of each that are drawn before they are turned
+	parallel.For(s.Out, height, 2*float64(s.In)*float64(s.Out), func(lo, hi int) {
 		drawn := linalg.New[float32](height, run)
 		for ; lo < hi; lo += height {
 			streams := make([]stream, min(height, hi-lo))
@@ -26,10 +26,7 @@ func drawGaussian(s spec) gaussian {
 			for i := 0; i < s.In; i += run {
 				n := min(run, s.In-i)
 				for r := range streams {
-					for j, row := 0, drawn.Row(r); j < n; j += 2 {
-						x, y := streams[r].normals()
-						row[j], row[j+1] = float32(x), float32(y)
-					}
+					streams[r].normals(drawn.Row(r)[:n])
 				}
 				at := lo % panel
 				linalg.Transpose(g.Panel(lo-at).Slice(i, i+n, at, at+len(streams)), drawn.Slice(0, len(streams), 0, n))

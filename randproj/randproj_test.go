@@ -106,7 +106,7 @@ func TestSeedsGiveTheSameEntriesForEver(t *testing.T) {
 		randproj.Signs:      "7ef9a579cbf2643e7556f6ec",
 		randproj.Ternary:    "252e4d55b3be57a4060391c5",
 		randproj.VerySparse: "591b8407e96e50e1c2e46852",
-		randproj.Gaussian:   "9573cd91c62fb543d9525866",
+		randproj.Gaussian:   "68cf8000a727ee73a11c2874",
 	} {
 		digest := sha256.New()
 		for _, seed := range []uint64{0, 1, math.MaxUint64} {

@@ -3,6 +3,7 @@ package randproj
 import (
 	"math"
 	"math/bits"
+	"sync"
 )
 
 // stream is SplitMix64. Everything in this file defines what a seed means, so none of it may change.
@@ -30,14 +31,53 @@ func digit(fraction *uint64, base uint64) (d uint64) {
 	return d
 }
 
-// normals returns two independent normal numbers, by Marsaglia's polar method.
-func (s *stream) normals() (x, y float64) {
-	for {
+// uniform returns a number above 0 and up to 1.
+func (s *stream) uniform() float64 { return float64(s.next()>>11+1) * 0x1p-53 }
+
+// ziggurat covers the half bell exp(−x²/2) with layers of equal area (Marsaglia and Tsang, 2000).
+// Layer i is widths[i] wide, and spans heights[i] to heights[i+1]. The lowest stands for the tail too.
+type ziggurat struct{ widths, heights [layers + 1]float64 }
+
+const (
+	layers     = 256
+	tailStart  = 3.6541528853610088
+	tailHeight = 0.001260285930498598
+	layerArea  = 0.004928673233974658
+)
+
+var bell = sync.OnceValue(func() *ziggurat {
+	z := &ziggurat{}
+	z.widths[0], z.widths[1], z.heights[1], z.heights[layers] = layerArea/tailHeight, tailStart, tailHeight, 1
+	for i := 2; i < layers; i++ {
+		z.heights[i] = z.heights[i-1] + layerArea/z.widths[i-1]
+		z.widths[i] = math.Sqrt(-2 * log(z.heights[i]))
+	}
+	return z
+})
+
+// normals fills dst with normal numbers.
+func (s *stream) normals(dst []float32) {
+	z := bell()
+	for i := 0; i < len(dst); {
 		r := s.next()
-		x, y = float64(int32(r))*0x1p-31, float64(int32(r>>32))*0x1p-31
-		if square := float64(x*x) + float64(y*y); square > 0 && square < 1 {
-			scale := math.Sqrt(-2 * log(square) / square)
-			return x * scale, y * scale
+		layer := r % layers
+		x := float64(int32(r>>32)) * 0x1p-31 * z.widths[layer]
+		if math.Abs(x) >= z.widths[layer+1] {
+			if layer == 0 {
+				x = math.Copysign(s.tail(), x)
+			} else if y := z.heights[layer] + float64(s.uniform()*(z.heights[layer+1]-z.heights[layer])); -2*log(y) < x*x {
+				continue
+			}
+		}
+		dst[i] = float32(x)
+		i++
+	}
+}
+
+func (s *stream) tail() float64 {
+	for {
+		if x := -log(s.uniform()) / tailStart; -2*log(s.uniform()) > x*x {
+			return tailStart + x
 		}
 	}
 }

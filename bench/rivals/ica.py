@@ -26,9 +26,9 @@ def fast_ica(x: np.ndarray, k: int, of_pixels: bool) -> np.ndarray:
     """Takes its PCA from the Gram matrix, which is many times faster here than scikit-learn's."""
     centred = x - x.mean(axis=0)
     values, vectors = np.linalg.eigh(centred @ centred.T)
-    signals = vectors[:, -k:]
+    signals = vectors[:, -k:] * np.sqrt(values[-k:])
     if of_pixels:
-        signals = centred.T @ (signals / np.sqrt(values[-k:]))
+        signals = centred.T @ (signals / values[-k:])
     solver = FastICA(max_iter=2000, whiten_solver="eigh", random_state=0)
     return solver.fit_transform(signals)
 

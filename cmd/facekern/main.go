@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/facekern/facekern/internal/openblas"
 	"github.com/facekern/facekern/kernels"
 )
 
@@ -57,6 +58,7 @@ func describeVersion() string {
 }
 
 func main() {
+	openblas.EndWorkers()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))

@@ -7,6 +7,9 @@ const Linked = false
 
 const absent = "openblas: not linked"
 
+// EndWorkers has none to end.
+func EndWorkers() {}
+
 // Describe names the library's version and the kernels that it chose.
 func Describe() string { panic(absent) }
 

@@ -18,6 +18,14 @@ int openblas_get_num_threads(void);
 void openblas_set_num_threads(int);
 char *openblas_get_config(void);
 char *openblas_get_corename(void);
+
+// Only builds with a pool of threads have this routine.
+#ifdef __ELF__
+int blas_thread_shutdown_(void) __attribute__((weak));
+static void end_workers(void) { if (blas_thread_shutdown_) blas_thread_shutdown_(); }
+#else
+static void end_workers(void) {}
+#endif
 */
 import "C"
 
@@ -47,8 +55,20 @@ var threads struct {
 	before  int
 }
 
-func threadCount() int     { return int(C.openblas_get_num_threads()) }
-func setThreadCount(n int) { C.openblas_set_num_threads(C.int(n)) }
+func threadCount() int { return int(C.openblas_get_num_threads()) }
+
+func setThreadCount(n int) {
+	if n != threadCount() { // setting it restarts workers that have been ended
+		C.openblas_set_num_threads(C.int(n))
+	}
+}
+
+// EndWorkers stops the threads that OpenBLAS starts as it loads. We never use them, and they spin for
+// the first 0.1 s, which is all that a short command lasts. Only a program's main may call it, first.
+func EndWorkers() {
+	setThreadCount(1)
+	C.end_workers()
+}
 
 // enter admits a caller and keeps OpenBLAS on the calling thread: our loops are already parallel, and
 // its own workers would spin for 0.1 s afterwards. The thread count belongs to the whole process, so
