@@ -2,7 +2,7 @@
 //
 //   - [Dense32] and [Stack] are float32 data and images of one size. Both are a [mat.Matrix].
 //   - [EigenSym] and [GenEigenSym] find all, the largest or the smallest eigenpairs.
-//   - [Scatter] gathers between- and within-class scatter, batch by batch.
+//   - [Scatter] and [WholeScatter] gather between- and within-class scatter, batch by batch.
 //   - [ClassGraph] and [NeighborGraph] build sparse graphs, and [Laplacian] gathers their quadratic forms.
 //   - [Index] finds exact nearest neighbours.
 //

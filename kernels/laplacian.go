@@ -39,11 +39,8 @@ func (s *Laplacian) energy() float64 { return math.Abs(s.l.Trace()) + s.d.Trace(
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
 func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
-	batch, f, err := view(x, s.Side)
+	batch, f, err := s.form().view(x)
 	if err != nil {
-		return err
-	}
-	if err := s.form().accepts(f); err != nil {
 		return err
 	}
 	if g == nil || g.Len() != batch.Rows {

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -48,19 +49,19 @@ func (f form) check() error {
 	return fault.CheckOrder(f.order(), "reduce the dimension first, by pooling or a random projection")
 }
 
-// view reads a batch from the given side.
-func view(m mat.Matrix, side Side) (samples.Matrix, form, error) {
+// view reads a batch that is to join a statistic of this form, and returns the form that it has.
+func (f form) view(m mat.Matrix) (samples.Matrix, form, error) {
 	x, err := samples.View("x", m)
 	if err != nil {
 		return x, form{}, err
 	}
-	if _, ok := m.(*Stack); side == Vector {
+	if _, ok := m.(*Stack); f.Side == Vector {
 		x = x.Flat()
 	} else if !ok {
 		return x, form{}, fault.New(ErrShape, "the left and right sides need a Stack of images, not a %T", m)
 	}
-	f := form{side, x.ImageRows, x.ImageCols}
-	return x, f, f.check()
+	own := form{f.Side, x.ImageRows, x.ImageCols}
+	return x, own, cmp.Or(own.check(), f.accepts(own))
 }
 
 // accepts refuses to mix statistics of different things. A form without rows has seen nothing yet.

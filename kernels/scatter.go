@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -32,11 +31,6 @@ type Scatter struct {
 	energy float64
 }
 
-type class struct {
-	count int
-	mean  []float64
-}
-
 func (s *Scatter) form() form { return form{s.Side, s.rows, s.cols} }
 
 // Add includes the samples x with their labels. Nil labels put every sample in class 0.
@@ -44,11 +38,8 @@ func (s *Scatter) form() form { return form{s.Side, s.rows, s.cols} }
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
 func (s *Scatter) Add(x mat.Matrix, labels []int) error {
-	batch, f, err := view(x, s.Side)
+	batch, f, err := s.form().view(x)
 	if err != nil {
-		return err
-	}
-	if err := s.form().accepts(f); err != nil {
 		return err
 	}
 	if labels == nil {
@@ -81,16 +72,14 @@ func gather(x *samples.Matrix, f form, labels, rows []int, mode linalg.Mode) Sca
 	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single(), 0}
 	sum := newOuterSum(&arena, f, s.within, mode, true)
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
-	means := linalg.New[float64](len(distinct), f.size())
+	means := linalg.Uncleared[float64](len(distinct), f.size())
 	for _, i := range rows {
 		c := s.classes[labels[i]]
 		if c == nil {
-			c = &class{1, means.Row(len(s.classes))}
-			samples.LoadRow(c.mean, x, i, 0, nil, 1)
+			c = &class{mean: means.Row(len(s.classes))}
 			s.classes[labels[i]] = c
-			continue
 		}
-		c.join(sum, 1, func(dst []float64, scale float64) { samples.LoadRow(dst, x, i, 0, c.mean, scale) })
+		c.addSample(sum, x, i)
 	}
 	sum.flush()
 	s.measure()
@@ -102,17 +91,6 @@ func (s *Scatter) measure() {
 	for _, c := range s.classes {
 		s.energy += float64(c.count) * simd.Dot(c.mean, c.mean)
 	}
-}
-
-// join merges count more samples into the class. offset writes their mean less the class's, times a
-// scale; the within-class scatter gains the square of that (Chan, Golub and LeVeque's update).
-func (c *class) join(within *outerSum, count int, offset func(dst []float64, scale float64)) {
-	share := float64(count) / float64(c.count+count)
-	scale := math.Sqrt(float64(c.count) * share)
-	term, _ := within.next()
-	offset(term, scale)
-	simd.Accumulate(c.mean, term, share/scale)
-	c.count += count
 }
 
 // absorb merges statistics that nothing else refers to.
@@ -131,7 +109,7 @@ func (s *Scatter) absorb(other *Scatter) {
 		if ours, theirs := s.classes[label], other.classes[label]; ours == nil {
 			s.classes[label], adopted = theirs, append(adopted, theirs)
 		} else {
-			ours.join(sum, theirs.count, func(dst []float64, scale float64) { simd.Center(dst, theirs.mean, ours.mean, scale) })
+			ours.addClass(sum, theirs)
 		}
 	}
 	sum.flush()
@@ -141,16 +119,6 @@ func (s *Scatter) absorb(other *Scatter) {
 			c.mean = slices.Clone(c.mean)
 		}
 	}
-}
-
-// Pooled returns the statistics of the same samples as one class, which hold a single mean.
-func (s *Scatter) Pooled() *Scatter {
-	pooled := *s
-	if s.rows != 0 {
-		pooled.within = linalg.Of(s.form().order(), s.form().order(), s.Total().RawSymmetric().Data)
-		pooled.classes = map[int]*class{0: {s.Count(), s.Mean()}}
-	}
-	return &pooled
 }
 
 // Merge includes everything that other has seen, and leaves other unchanged.
@@ -213,10 +181,6 @@ func (s *Scatter) BetweenFactor() *mat.Dense {
 		s.classes[label].offset(factor.Row(i), mean)
 	}
 	return samples.Dense(factor)
-}
-
-func (c *class) offset(dst, mean []float64) {
-	simd.Center(dst, c.mean, mean, math.Sqrt(float64(c.count)))
 }
 
 // Within returns S_w, the sum over samples of the square of (sample − class mean).

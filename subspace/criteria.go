@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
@@ -57,54 +59,37 @@ func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 }
 
 func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
-	if images.wholeClasses && !images.whole {
-		return c.fitWholeClasses(images, side)
-	}
-	s := &kernels.Scatter{Side: side}
-	if err := images.each(func(b Batch) error { return addLabelled(s, b) }); err != nil {
-		return nil, err
-	}
-	return c.Solve(s)
-}
-
-// fitWholeClasses keeps no class's mean beyond its batch, since no later batch adds to that class.
-func (c LDA2D) fitWholeClasses(images source, side kernels.Side) (*kernels.Eigen, error) {
-	var within linalg.Mat[float64]
-	pooled, classes := &kernels.Scatter{Side: side}, 0
+	split, whole := &kernels.Scatter{Side: side}, &kernels.WholeScatter{Side: side}
 	err := images.each(func(b Batch) error {
-		s := &kernels.Scatter{Side: side}
-		if err := cmp.Or(addLabelled(s, b), pooled.Merge(s.Pooled())); err != nil {
-			return err
+		if b.Labels == nil {
+			return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
+		} else if images.wholeClasses {
+			return whole.Add(b.Images, b.Labels)
 		}
-		sum := square(s.Within())
-		linalg.Accumulate(sum, within, 1)
-		within, classes = sum, classes+len(s.Labels())
-		return nil
+		return split.Add(b.Images, b.Labels)
 	})
-	if err := cmp.Or(err, checkComponents("Components", c.Components), samples.NeedTwo("LDA2D", classes)); err != nil {
+	if err != nil {
 		return nil, err
+	} else if !images.wholeClasses {
+		return c.Solve(split)
 	}
-	between := square(pooled.Total())
-	linalg.Accumulate(between, within, -1)
-	return asEigen(solvePencil(between, within, c.Components, usualComponents, linalg.Largest))
-}
-
-func addLabelled(s *kernels.Scatter, b Batch) error {
-	if b.Labels == nil {
-		return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
-	}
-	return s.Add(b.Images, b.Labels)
+	between, within := whole.Sums()
+	return c.solve(between, within, whole.Classes())
 }
 
 // Solve finds the directions from the scatter of one side.
 func (c LDA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
-	if err := cmp.Or(checkComponents("Components", c.Components), checkScatter(s, false)); err != nil {
+	if err := checkScatter(s, false); err != nil {
 		return nil, err
 	}
-	if err := samples.NeedTwo("LDA2D", len(s.Labels())); err != nil {
+	return c.solve(s.Between(), s.Within(), len(s.Labels()))
+}
+
+func (c LDA2D) solve(between, within *mat.SymDense, classes int) (*kernels.Eigen, error) {
+	if err := cmp.Or(checkComponents("Components", c.Components), samples.NeedTwo("LDA2D", classes)); err != nil {
 		return nil, err
 	}
-	return asEigen(solvePencil(square(s.Between()), square(s.Within()), c.Components, usualComponents, linalg.Largest))
+	return asEigen(solvePencil(square(between), square(within), c.Components, usualComponents, linalg.Largest))
 }
 
 func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {

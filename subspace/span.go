@@ -83,15 +83,15 @@ func finiteGram(x *samples.Matrix, mean []float64) (linalg.Mat[float64], error) 
 
 // combine returns weights·(x − mean), computed in precision T. mean may be nil.
 func combine[T simd.Float](weights linalg.Mat[float64], x *samples.Matrix, mean []float64) linalg.Mat[T] {
-	w, out := linalg.Convert[T](weights), linalg.New[T](weights.Rows, x.Cols)
-	parallel.For(x.Cols, blockCols, linalg.Nanos[T](w.Rows, x.Cols, x.Rows), func(lo, hi int) {
+	w, out := linalg.Convert[T](weights), linalg.Uncleared[T](weights.Rows, x.Cols)
+	parallel.For(x.Cols, 2*blockCols, linalg.Nanos[T](w.Rows, x.Cols, x.Rows), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		block := linalg.Borrow[T](&arena, x.Rows, blockCols)
-		for ; lo < hi; lo += blockCols {
-			block := block.ColRange(0, min(blockCols, hi-lo))
+		block := linalg.Borrow[T](&arena, x.Rows, blockCols*8/simd.Size[T]())
+		for ; lo < hi; lo += block.Cols {
+			block := block.ColRange(0, min(block.Cols, hi-lo))
 			samples.Load(block, x, 0, lo, mean)
-			linalg.Mul(out.ColRange(lo, lo+block.Cols), w, block, linalg.Serial)
+			linalg.Mul(out.ColRange(lo, lo+block.Cols), w, block, linalg.Serial|linalg.Cached)
 		}
 	})
 	return out

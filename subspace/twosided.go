@@ -3,8 +3,11 @@ package subspace
 import (
 	"iter"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/kernels"
 )
 
@@ -30,7 +33,7 @@ type Batch struct {
 type source struct {
 	each  func(visit func(Batch) error) error
 	whole bool // there is just one batch
-	// wholeClasses says that no class spans two batches. LPP2D requires that, and checks it.
+	// wholeClasses says that no class spans two batches, which any LPP2D requires and checks.
 	wholeClasses bool
 }
 
@@ -76,21 +79,26 @@ func (t TwoSided) fit(images source) (*Bilinear, error) {
 	}
 	model := &Bilinear{}
 	// reduced yields the images as far as the model has got, once their size is checked.
-	reduced := source{whole: images.whole, wholeClasses: isLPP(t.Left) || isLPP(t.Right), each: func(visit func(Batch) error) error {
-		return images.each(func(b Batch) (err error) {
+	reduced := source{whole: images.whole, wholeClasses: images.whole || isLPP(t.Left) || isLPP(t.Right), each: func(visit func(Batch) error) error {
+		return images.each(func(b Batch) error {
 			if err := samples.CheckPresent("images", b.Images); err != nil {
 				return err
 			}
 			if model.rows == 0 {
 				_, model.rows, model.cols = b.Images.Shape()
 			}
-			if model.left.values != nil {
-				b.Images, err = model.Project(b.Images)
+			if model.left.values == nil {
+				return visit(b)
 			}
-			if err != nil {
+			var arena scratch.Arena
+			defer arena.Release()
+			n, _ := b.Images.Dims()
+			d, r := model.Shape()
+			features := scratch.Take[float64](&arena, n*d*r)
+			if err := model.TransformTo(mat.NewDense(n, d*r, features), b.Images); err != nil {
 				return err
 			}
-			return visit(b)
+			return visit(Batch{kernels.NewStack(n, d, r, features), b.Labels})
 		})
 	}}
 	for _, s := range []struct {

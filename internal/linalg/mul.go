@@ -23,6 +23,8 @@ const (
 	Upper
 	// Serial keeps to the calling goroutine, for callers that are already parallel.
 	Serial
+	// Cached says that B has just been written to borrowed space, so copying it again would gain nothing.
+	Cached
 )
 
 func (m Mode) has(any Mode) bool { return m&any != 0 }

@@ -23,7 +23,7 @@ func (p product[T]) viaTiles() {
 	// Copying pays only for operands that are reused and do not already sit close together.
 	const near = 32 << 10
 	var packedB []T
-	if p.panelStride == 0 && (p.mode.has(TransB) || m > rowStep && depth*p.b.Stride*simd.Size[T]() > near) {
+	if p.panelStride == 0 && (p.mode.has(TransB) || m > rowStep && !p.mode.has(Cached) && depth*p.b.Stride*simd.Size[T]() > near) {
 		packedB = scratch.Take[T](&arena, depth*width)
 	}
 	var turnedA Mat[T]

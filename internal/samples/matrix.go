@@ -262,11 +262,19 @@ func (x Matrix) Blame() error {
 // MeanOf fills mean for the columns from j on. It sums differences from the first row, so that a
 // constant column comes out exact and centres to zeros.
 func (x *Matrix) MeanOf(mean []float64, j int) {
+	if clear(mean); x.Single() { // float64 sums such a column exactly as it is
+		for i := range x.Rows {
+			simd.Accumulate(mean, x.single.Row(i)[j:j+len(mean)], 1)
+		}
+		for at := range mean {
+			mean[at] /= float64(x.Rows)
+		}
+		return
+	}
 	var arena scratch.Arena
 	defer arena.Release()
 	first, difference := scratch.Take[float64](&arena, len(mean)), scratch.Take[float64](&arena, len(mean))
 	LoadRow(first, x, 0, j, nil, 1)
-	clear(mean)
 	for i := 1; i < x.Rows; i++ {
 		LoadRow(difference, x, i, j, first, 1)
 		simd.Accumulate(mean, difference, 1/float64(x.Rows))

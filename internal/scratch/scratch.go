@@ -3,6 +3,7 @@ package scratch
 
 import (
 	"math/bits"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -25,10 +26,28 @@ var pools [largest + 1]sync.Pool
 // than the arithmetic that fills it, so large arrays ask for huge ones.
 func Make[T byte | float32 | float64](n int) []T {
 	x := make([]T, n)
-	if bytes := n * int(unsafe.Sizeof(T(0))); bytes >= 4<<20 {
+	if bytes := n * int(unsafe.Sizeof(T(0))); bytes >= large {
 		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&x[0])), bytes))
 	}
 	return x
+}
+
+const large = 4 << 20
+
+// Uncleared is Make for an array that is written all over before anyone else sees it. Clearing a large
+// one would take a whole pass on a single thread.
+func Uncleared[T float32 | float64](n int) []T {
+	bytes := n * int(unsafe.Sizeof(T(0)))
+	if bytes < large {
+		return make([]T, n)
+	}
+	// A Builder is the standard library's one way to memory that has not been cleared.
+	var b strings.Builder
+	b.Grow(bytes)
+	b.WriteByte(0)
+	start := unsafe.StringData(b.String())
+	adviseHuge(unsafe.Slice(start, bytes))
+	return unsafe.Slice((*T)(unsafe.Pointer(start)), n)
 }
 
 // Arena is a set of loans that end together. Its zero value is ready; it is not safe for concurrent use.
@@ -38,7 +57,7 @@ type Arena struct{ loans *block }
 func Take[T float32 | float64](a *Arena, n int) []T {
 	class := max(smallest, bits.Len(uint(max(n, 1)*int(unsafe.Sizeof(T(0)))-1)))
 	if class > largest {
-		return Make[T](n)
+		return Uncleared[T](n)
 	}
 	b, _ := pools[class].Get().(*block)
 	if b == nil {
