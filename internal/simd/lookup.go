@@ -21,7 +21,8 @@ func LookupRows() int {
 }
 
 // Tabulate makes a table from each group of three or five values of x: their sum, each weighted by its
-// row of patterns, which is group×TableSize.
+// row of patterns, which is group×TableSize. Of five rows, the first four must have equal halves, as the
+// low bits of a code do.
 func Tabulate(tables, x, patterns []float32) {
 	group := len(patterns) / TableSize
 	run := [...]func(tables, x, patterns []float32){3: active.tabulate3, 5: active.tabulate5}[group]

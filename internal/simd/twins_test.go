@@ -181,7 +181,11 @@ func TestLookup(t *testing.T) {
 		for n := range 5 {
 			matchTwin(t, func(f *fenced) []float32 {
 				tables := floats[float32](f, n*TableSize)
-				Tabulate(tables, floats[float32](f, n*group), floats[float32](f, group*TableSize))
+				patterns := floats[float32](f, group*TableSize)
+				for at := 0; group == 5 && at < 4*TableSize; at += TableSize {
+					copy(patterns[at:][:TableSize/2], patterns[at+TableSize/2:])
+				}
+				Tabulate(tables, floats[float32](f, n*group), patterns)
 				return tables
 			}, group, n)
 		}

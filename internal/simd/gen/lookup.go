@@ -123,9 +123,16 @@ func (t target) tabulate(group int) {
 		while(length("x"), group, func() {
 			PREFETCHT1(at(x, 1024)) // the caller's next turn at this row
 			first := t.broadcast(at(x, 0))
-			sums := []vector{t.mul(first, patterns[0]), t.mul(first, patterns[1])}
+			sums := []vector{t.mul(first, patterns[0])}
+			if group != codeBits || !t.wide() { // otherwise the two halves differ only in the last sign
+				sums = append(sums, t.mul(first, patterns[1]))
+			}
 			for i := 1; i < group; i++ {
 				v := t.broadcast(at(x, 4*i))
+				if i == group-1 && len(sums) < width {
+					sums = append(sums, t.vector())
+					VMOVAPS(sums[0], sums[1])
+				}
 				for j, sum := range sums {
 					t.fma(sum, v, patterns[i*width+j])
 				}
