@@ -2,8 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -47,7 +45,7 @@ func sparseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense
 // measured within classes only, a diagonal D, and the tuned matrix product.
 func denseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
 	x := linalg.Mat[float64](images.RawMatrix())
-	laplacian, weighted := linalg.New[float64](x.Rows, x.Rows), linalg.New[float64](x.Rows, x.Cols)
+	laplacian, weighted := zeros(x.Rows), linalg.New[float64](x.Rows, x.Cols)
 	fillLaplacian(laplacian, graph, 1)
 	linalg.Mul(weighted, laplacian, x, 0)
 	l = against(images, weighted.Data)
@@ -61,7 +59,7 @@ func denseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense,
 func kroneckerForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
 	n, rows, cols := images.Shape()
 	x := linalg.Of(n*rows, cols, images.RawMatrix().Data)
-	product, weighted := linalg.New[float64](x.Rows, x.Rows), linalg.New[float64](x.Rows, cols)
+	product, weighted := zeros(x.Rows), linalg.New[float64](x.Rows, cols)
 	for i := range x.Rows {
 		product.Row(i)[i] = graph.Degree(i / rows)
 	}
@@ -178,19 +176,21 @@ func TestDenseWeightsGiveTheSameModel(t *testing.T) {
 	}
 }
 
-// warmHeap leaves room for two square matrices, and a little more, in memory that has been touched. The
-// slow forms run only once at large sizes, and would otherwise be charged for the system's page faults.
-func warmHeap(order int) {
-	runtime.GC()
-	room := scratch.Make[byte](20 * order * order)
-	for i := 0; i < len(room); i += os.Getpagesize() {
-		room[i] = 1
+var room []float64
+
+// zeros returns a square matrix in memory that is kept from call to call. The slow forms run only once at
+// large sizes, and would otherwise be charged for the system's page faults, so benchmarks call it first.
+func zeros(order int) linalg.Mat[float64] {
+	if len(room) < order*order {
+		room = scratch.Make[float64](order * order)
 	}
-	runtime.GC()
+	clear(room[:order*order])
+	return linalg.Of(order, order, room)
 }
 
 // BenchmarkLaplacian times the two forms of one side, given the graph.
 func BenchmarkLaplacian(b *testing.B) {
+	b.Cleanup(func() { room = nil })
 	for _, n := range []int{50, 100, 200, 400, 800, 1600} {
 		b.Run(fmt.Sprint("N=", n), func(b *testing.B) {
 			images, labels := workload.Faces(n, denseRows, denseCols)
@@ -199,7 +199,7 @@ func BenchmarkLaplacian(b *testing.B) {
 			for _, f := range laplacianForms {
 				if n*f.perImage <= slices.Max(trainingCounts) { // beyond that, the matrix takes gigabytes
 					b.Run("form="+f.name, func(b *testing.B) {
-						warmHeap(n * f.perImage)
+						zeros(n * f.perImage)
 						measure(b, func() error { _, _, err := f.form(images, graph); return err })
 					})
 				}
@@ -210,13 +210,14 @@ func BenchmarkLaplacian(b *testing.B) {
 
 // BenchmarkWeights times the whole of training, with the paper's dense weights and with ours.
 func BenchmarkWeights(b *testing.B) {
+	b.Cleanup(func() { room = nil })
 	const d = 7
 	for _, n := range trainingCounts {
 		b.Run(fmt.Sprint("N=", n), func(b *testing.B) {
 			images, labels := workload.Faces(n, denseRows, denseCols)
 			for _, method := range graphMethods {
 				b.Run("method="+method.Name()+"/weights=dense", func(b *testing.B) {
-					warmHeap(n)
+					zeros(n)
 					measure(b, returning(func() (*subspace.Bilinear, error) { return fitDense(method, d, images, labels) }))
 				})
 				b.Run("method="+method.Name()+"/weights=ours", func(b *testing.B) { training(b, method.Keeping(d, d), images, labels) })

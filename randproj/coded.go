@@ -13,7 +13,7 @@ import (
 // whole group by one lookup and one addition.
 type coded struct {
 	outputs, words int
-	group          int // inputs to a code
+	group, used    int // inputs to a code, and codes that occur
 	scale          float64
 	// patterns is group×simd.TableSize: the entries that each code stands for.
 	patterns32 []float32
@@ -35,9 +35,9 @@ var dice = func() (codes [216]uint32) {
 }()
 
 func drawCoded(s spec) *coded {
-	c, symbols := &coded{outputs: s.Out, group: 5, scale: unit(1, s.Out)}, []float64{1, -1}
+	c, symbols := &coded{outputs: s.Out, group: 5, used: 32, scale: unit(1, s.Out)}, []float64{1, -1}
 	if s.Kind == Ternary {
-		c.group, c.scale, symbols = 3, unit(3, s.Out), []float64{0, 1, -1}
+		c.group, c.used, c.scale, symbols = 3, 27, unit(3, s.Out), []float64{0, 1, -1}
 	}
 	for i, place := 0, 1; i < c.group; i, place = i+1, place*len(symbols) {
 		for code := range simd.TableSize {
@@ -148,7 +148,7 @@ func codedBundles[T simd.Float](c *coded, x *samples.Matrix, patterns []T) linal
 			loadBundles(values, in, w*c.span(), c.span())
 			for g := range simd.CodesPerWord {
 				for j := 0; j < width; j += panel {
-					simd.Tile(simd.TableSize, min(panel, width), c.group, 1, patterns, 1, simd.TableSize,
+					simd.Tile(c.used, min(panel, width), c.group, 1, patterns, 1, simd.TableSize,
 						values[g*c.group*width+j:], width, tables[g*simd.TableSize*width+j:], width, false)
 				}
 			}

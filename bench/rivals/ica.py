@@ -29,7 +29,7 @@ def fast_ica(x: np.ndarray, k: int, of_pixels: bool) -> np.ndarray:
     signals = vectors[:, -k:] * np.sqrt(values[-k:])
     if of_pixels:
         signals = centred.T @ (signals / values[-k:])
-    solver = FastICA(max_iter=2000, whiten_solver="eigh", random_state=0)
+    solver = FastICA(max_iter=2000, random_state=0)
     return solver.fit_transform(signals)
 
 

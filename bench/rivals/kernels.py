@@ -79,6 +79,10 @@ def very_sparse(inputs: Inputs, n: int, d: int, k: int) -> Rivals:
     return projection(inputs, n, d, k) | {"SciPy": lambda: inputs["x"] @ matrix.T}
 
 
+def eigen(inputs: Inputs, _: int) -> Rivals:
+    return {"SciPy, dsyevd": partial(linalg.eigh, inputs["a"], driver="evd")}
+
+
 def pencil(inputs: Inputs, n: int, k: int) -> Rivals:
     solve = partial(linalg.eigh, inputs["a"], inputs["b"])
     return {
@@ -142,6 +146,7 @@ KINDS: dict[str, Callable[..., Rivals]] = {
     "ternary": projection,
     "gaussian": projection,
     "very-sparse": very_sparse,
+    "eigen": eigen,
     "pencil": pencil,
     "pca": pca,
     "lda": lda,

@@ -23,7 +23,7 @@ var Headline = []string{
 	"gabor/1x32x32", "gabor/400x32x32", "gabor/40x112x92",
 	"signs/1x40960-1000", "signs/400x40960-1000", "signs/400x1024-260",
 	"ternary/400x40960-1000", "very-sparse/400x40960-1000", "gaussian/400x40960-260",
-	"pencil/49-7", "pencil/1024-39",
+	"eigen/1024", "pencil/49-7", "pencil/1024-39",
 	"pca/200x40960-199", "pca/4000x1024-100", "lda/200x40960", "lda/4000x1024",
 	"ldalpp/240x56x48-7", "ldalpp/4000x112x92-10",
 	"nearest/1x100000x49", "nearest/1000x100000x49",
@@ -56,6 +56,7 @@ var kinds = map[string]struct {
 	"ternary":     {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Ternary)},
 	"very-sparse": {"SAMPLESxVALUES-OUTPUTS", projection(randproj.VerySparse)},
 	"gaussian":    {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Gaussian)},
+	"eigen":       {"ORDER", eigen},
 	"pencil":      {"ORDER-PAIRS", pencil},
 	"pca":         {"SAMPLESxVALUES-COMPONENTS", pca},
 	"lda":         {"SAMPLESxVALUES", lda},
@@ -131,6 +132,13 @@ func projection(kind randproj.Kind) func([]int) (Workload, error) {
 		p, err := randproj.New(kind, s[1], s[2], 1)
 		return run(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
 	}
+}
+
+// eigen finds every pair of a covariance matrix.
+func eigen(s []int) (Workload, error) {
+	w, err := pencil([]int{s[0], 1})
+	a, _ := w.Inputs["b"].(*mat.SymDense)
+	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.All()) }), err
 }
 
 // pencil is LDA's: the scatter between and within 40 classes.

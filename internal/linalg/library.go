@@ -8,7 +8,7 @@ import (
 // heavySide is the least side from which OpenBLAS earns back the call and its copies of both operands.
 func heavySide() int {
 	if simd.Vectorized() {
-		return 256
+		return 384
 	}
 	return 4
 }

@@ -96,8 +96,8 @@ func testMul[T simd.Float](t *testing.T, tolerance float64) {
 			check(s[0], s[0], s[2], mode|Upper)
 		}
 	}
-	check(260, 530, 260, TransB|Add)
-	check(300, 300, 260, TransA|Subtract|Upper|Serial)
+	check(390, 800, 390, TransB|Add)
+	check(400, 400, 390, TransA|Subtract|Upper|Serial)
 }
 
 func TestMulPacked(t *testing.T) {

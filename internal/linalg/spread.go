@@ -15,10 +15,8 @@ func Spread(dst Mat[float64], height, chunks int, groupNanos float64, run Share)
 	defer arena.Release()
 	groups := (dst.Rows + height - 1) / height
 	nanos := float64(groups) * groupNanos
-	shares := parallel.Parts(chunks, nanos)
-	if groups >= 4*shares {
-		shares = 1
-	}
+	threads := parallel.Parts(chunks, nanos)
+	shares := min(threads, (8*threads+groups-1)/groups) // about eight tasks to a thread keep all busy to the end
 	var extra Mat[float64]
 	if shares > 1 {
 		extra = Borrow[float64](&arena, (shares-1)*dst.Rows, dst.Cols)
