@@ -4,11 +4,6 @@ package samples
 
 import (
 	"math"
-	"reflect"
-
-	"gonum.org/v1/gonum/blas/blas32"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
@@ -41,79 +36,6 @@ func Of[T simd.Float](name string, m linalg.Mat[T]) Matrix {
 
 func retyped[To, From simd.Float](m linalg.Mat[From]) linalg.Mat[To] {
 	return linalg.Mat[To]{Rows: m.Rows, Cols: m.Cols, Data: simd.As[To](m.Data), Stride: m.Stride}
-}
-
-// CheckPresent refuses a matrix that is nil, empty, or failed to be built.
-func CheckPresent(name string, m mat.Matrix) error {
-	if t, ok := m.(mat.Transpose); ok {
-		return CheckPresent(name, t.Matrix)
-	}
-	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return fault.New(fault.ErrEmpty, "%s is nil", name)
-	}
-	if built, ok := m.(interface{ Err() error }); ok && built.Err() != nil {
-		return built.Err()
-	}
-	if rows, cols := m.Dims(); rows <= 0 || cols <= 0 {
-		return fault.New(fault.ErrEmpty, "%s is %d×%d", name, rows, cols)
-	}
-	return nil
-}
-
-// View reads a caller's matrix, copying only types whose storage it does not know. It refuses an empty
-// one, but leaves the values unchecked: most callers learn of a NaN for free, from their result.
-func View(name string, m mat.Matrix) (Matrix, error) {
-	if err := CheckPresent(name, m); err != nil {
-		return Matrix{}, err
-	}
-	rows, cols := m.Dims()
-	var x Matrix
-	switch m := m.(type) {
-	case raw32:
-		x = Of(name, Mat32(m.RawMatrix32()))
-	case mat.RawMatrixer:
-		x = Of(name, linalg.Mat[float64](m.RawMatrix()))
-	default:
-		if err := fault.CheckBytes(8*float64(rows)*float64(cols), "a dense copy of "+name, "pass it in batches"); err != nil {
-			return Matrix{}, err
-		}
-		x = copyOf(name, m)
-	}
-	if images, ok := m.(interface{ Shape() (n, rows, cols int) }); ok {
-		_, x.ImageRows, x.ImageCols = images.Shape()
-	}
-	return x, nil
-}
-
-type raw32 interface{ RawMatrix32() blas32.General }
-
-// copyOf keeps transposed float32 data in float32, or its rounding would pass for variation.
-func copyOf(name string, m mat.Matrix) Matrix {
-	if t, ok := m.(mat.Transpose); ok {
-		if single, ok := t.Matrix.(raw32); ok {
-			return Of(name, Mat32(single.RawMatrix32()).Transposed())
-		}
-	}
-	return Of(name, linalg.Mat[float64](mat.DenseCopyOf(m).RawMatrix()))
-}
-
-// ViewWidth is View for a matrix that must have the given number of columns.
-func ViewWidth(name string, m mat.Matrix, cols int) (Matrix, error) {
-	x, err := View(name, m)
-	if err == nil && x.Cols != cols {
-		err = fault.New(fault.ErrShape, "%s has %d columns where %d are needed", name, x.Cols, cols)
-	}
-	return x, err
-}
-
-// ViewImages is View for images of the given size: a stack of them, or any matrix with one to a row.
-func ViewImages(m mat.Matrix, rows, cols int) (Matrix, error) {
-	x, err := View("images", m)
-	if err == nil && (x.Cols != rows*cols || x.ImageRows != 1 && x.ImageRows != rows) {
-		err = fault.New(fault.ErrShape, "images are %d×%d where %d×%d are needed", x.ImageRows, x.ImageCols, rows, cols)
-	}
-	x.ImageRows, x.ImageCols = rows, cols
-	return x, err
 }
 
 // Flat returns the samples as vectors.
@@ -182,52 +104,6 @@ func Raw[T simd.Float](x Matrix) (m linalg.Mat[T], ok bool) {
 	return retyped[T](x.double), true
 }
 
-// LoadRow fills dst with (x − mean)·scale from row i, starting at column j. mean lines up with dst, or is nil.
-func LoadRow[T simd.Float](dst []T, x *Matrix, i, j int, mean []float64, scale float64) {
-	if x.Single() {
-		simd.Center(dst, x.single.Row(i)[j:j+len(dst)], mean, scale)
-	} else {
-		simd.Center(dst, x.double.Row(i)[j:j+len(dst)], mean, scale)
-	}
-}
-
-// Load fills dst with the block at row i and column j, less mean, which spans a whole row or is nil.
-func Load[T simd.Float](dst linalg.Mat[T], x *Matrix, i, j int, mean []float64) {
-	if mean != nil {
-		mean = mean[j:]
-	}
-	for r := range dst.Rows {
-		LoadRow(dst.Row(r), x, i+r, j, mean, 1)
-	}
-}
-
-// Spare returns room for Block, which is empty unless the matrix needs converting.
-func Spare[T simd.Float](arena *scratch.Arena, x *Matrix, rows, cols int) linalg.Mat[T] {
-	if _, ok := Raw[T](*x); ok {
-		return linalg.Mat[T]{Rows: rows, Cols: cols}
-	}
-	return linalg.Borrow[T](arena, rows, cols)
-}
-
-// Block returns the block at row i and column j with the shape of spare: in place where its precision
-// allows, and otherwise copied into spare.
-func Block[T simd.Float](spare linalg.Mat[T], x *Matrix, i, j int) linalg.Mat[T] {
-	if m, ok := Raw[T](*x); ok {
-		return m.Slice(i, i+spare.Rows, j, j+spare.Cols)
-	}
-	Load(spare, x, i, j, nil)
-	return spare
-}
-
-// Row is Block for one whole row. spare may be nil when the matrix is float64.
-func (x *Matrix) Row(spare []float64, i int) []float64 {
-	if !x.Single() {
-		return x.double.Row(i)
-	}
-	LoadRow(spare[:x.Cols], x, i, 0, nil, 1)
-	return spare[:x.Cols]
-}
-
 // RowMaxAbs returns the largest size of an element of row i, or NaN unless all are finite.
 func (x *Matrix) RowMaxAbs(i int) float64 {
 	if x.Single() {
@@ -287,24 +163,4 @@ func (x Matrix) Mean() []float64 {
 	mean := make([]float64, x.Cols)
 	parallel.For(x.Cols, 512, x.Nanos(), func(lo, hi int) { x.MeanOf(mean[lo:hi], lo) })
 	return mean
-}
-
-// Mat32 views gonum's float32 storage as ours.
-func Mat32(m blas32.General) linalg.Mat[float32] {
-	return linalg.Mat[float32]{Rows: m.Rows, Cols: m.Cols, Data: m.Data, Stride: m.Stride}
-}
-
-// Dense returns a gonum matrix that shares m's storage.
-func Dense(m linalg.Mat[float64]) *mat.Dense {
-	var d mat.Dense
-	d.SetRawMatrix(blas64.General(m))
-	return &d
-}
-
-// Symmetric returns a gonum matrix that shares the storage of m's upper triangle.
-func Symmetric(m linalg.Mat[float64]) *mat.SymDense {
-	if m.Stride != m.Cols {
-		m = m.Clone()
-	}
-	return mat.NewSymDense(m.Rows, m.Data[:m.Rows*m.Rows])
 }

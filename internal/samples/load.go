@@ -1,0 +1,53 @@
+package samples
+
+import (
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// LoadRow fills dst with (x − mean)·scale from row i, starting at column j. mean lines up with dst, or is nil.
+func LoadRow[T simd.Float](dst []T, x *Matrix, i, j int, mean []float64, scale float64) {
+	if x.Single() {
+		simd.Center(dst, x.single.Row(i)[j:j+len(dst)], mean, scale)
+	} else {
+		simd.Center(dst, x.double.Row(i)[j:j+len(dst)], mean, scale)
+	}
+}
+
+// Load fills dst with the block at row i and column j, less mean, which spans a whole row or is nil.
+func Load[T simd.Float](dst linalg.Mat[T], x *Matrix, i, j int, mean []float64) {
+	if mean != nil {
+		mean = mean[j:]
+	}
+	for r := range dst.Rows {
+		LoadRow(dst.Row(r), x, i+r, j, mean, 1)
+	}
+}
+
+// Spare returns room for Block, which is empty unless the matrix needs converting.
+func Spare[T simd.Float](arena *scratch.Arena, x *Matrix, rows, cols int) linalg.Mat[T] {
+	if _, ok := Raw[T](*x); ok {
+		return linalg.Mat[T]{Rows: rows, Cols: cols}
+	}
+	return linalg.Borrow[T](arena, rows, cols)
+}
+
+// Block returns the block at row i and column j with the shape of spare: in place where its precision
+// allows, and otherwise copied into spare.
+func Block[T simd.Float](spare linalg.Mat[T], x *Matrix, i, j int) linalg.Mat[T] {
+	if m, ok := Raw[T](*x); ok {
+		return m.Slice(i, i+spare.Rows, j, j+spare.Cols)
+	}
+	Load(spare, x, i, j, nil)
+	return spare
+}
+
+// Row is Block for one whole row. spare may be nil when the matrix is float64.
+func (x *Matrix) Row(spare []float64, i int) []float64 {
+	if !x.Single() {
+		return x.double.Row(i)
+	}
+	LoadRow(spare[:x.Cols], x, i, 0, nil, 1)
+	return spare[:x.Cols]
+}
