@@ -39,7 +39,7 @@ type manifest struct {
 // Save writes the model to one versioned, checksummed file that only its owner can read, and that every
 // back end and NumPy open. The old file stays whole until the new one is.
 func (m *Model) Save(path string) error {
-	return safefile.Locked(context.Background(), path, func() error { return safefile.Write(path, m.write) })
+	return safefile.Write(context.Background(), path, m.write)
 }
 
 // Load reads a model file. One that is damaged, or from a newer release, gives ErrFormat with the reason.
@@ -53,6 +53,9 @@ func Load(path string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !info.Mode().IsRegular() {
+		return nil, fault.New(fault.ErrFormat, "%s is not a regular file, as a model must be", path)
+	}
 	m, err := read(io.NewSectionReader(file, 0, info.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -64,14 +67,14 @@ func Load(path string) (*Model, error) {
 // file wait for each other, in this process or another, so that none is lost. After an error, the file
 // is as it was.
 func Update(ctx context.Context, path string, change func(*Model) (*Model, error)) (m *Model, err error) {
-	err = safefile.Locked(ctx, path, func() error {
+	err = safefile.Write(ctx, path, func(file io.Writer) error {
 		if m, err = Load(path); err != nil {
 			return err
 		}
 		if m, err = change(m); err != nil {
 			return err
 		}
-		return safefile.Write(path, m.write)
+		return m.write(file)
 	})
 	if err != nil {
 		return nil, err

@@ -12,6 +12,12 @@ import (
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
+const (
+	scaleRule = "images must be on the scale 0–255"
+	// brightest allows for the overshoot of resampling, but not for deeper pixels.
+	brightest = 2 * 255
+)
+
 // arrayFaces returns an array's rows as images, and gives the recipe their size unless it has its own.
 func arrayFaces(array *npy.File, recipe *recognize.Recipe, trained bool, labels string) ([]recognize.Face, error) {
 	rows, cols, err := imageSize(array.Shape, *recipe)
@@ -25,15 +31,20 @@ func arrayFaces(array *npy.File, recipe *recognize.Recipe, trained bool, labels 
 	if err != nil {
 		return nil, err
 	}
+	onScale := trained || recipe.IsStandard()
 	faces := make([]recognize.Face, array.Shape[0])
 	for i := range faces {
 		faces[i] = recognize.Face{Person: people[i], Path: fmt.Sprintf("%s[%d]", array.Path, i), Open: func() (*imageset.Image, error) {
 			image := &imageset.Image{Rows: rows, Cols: cols, Pix: make([]float32, rows*cols)}
-			return image, npy.Read(array.Array, image.Pix, i*rows*cols)
+			err := npy.Read(array.Array, image.Pix, i*rows*cols)
+			if err == nil && onScale && slices.Max(image.Pix) > brightest {
+				err = fmt.Errorf("it reaches %g, and %s", slices.Max(image.Pix), scaleRule)
+			}
+			return image, err
 		}}
 	}
-	if (trained || recipe.IsStandard()) && !slices.ContainsFunc(faces, brighterThanOne) {
-		return nil, fmt.Errorf("%s has no value above 1, and images must be on the scale 0–255", array.Path)
+	if onScale && !slices.ContainsFunc(faces, brighterThanOne) {
+		return nil, fmt.Errorf("%s has no value above 1, and %s", array.Path, scaleRule)
 	}
 	return faces, nil
 }

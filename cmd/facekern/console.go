@@ -7,12 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -115,26 +111,4 @@ func (c *console) faces(set *imageset.Set, err error) ([]recognize.Face, error) 
 		return nil, fmt.Errorf("no images found")
 	}
 	return recognize.Files(set), nil
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
-// plain spells out whatever in a name or a path could steer a terminal or break a line.
-func plain(text string) string {
-	var safe strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		char := text[:size]
-		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			char = strings.Trim(strconv.QuoteToASCII(char), `"`)
-		}
-		safe.WriteString(char)
-		text = text[size:]
-	}
-	return safe.String()
 }

@@ -2,8 +2,12 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/facekern/facekern/bench/chart"
+	"github.com/facekern/facekern/internal/safefile"
 	"github.com/facekern/facekern/recognize"
 )
 
@@ -27,6 +31,9 @@ Examples:
 }
 
 func (e evaluateCommand) Run(c *console) error {
+	if err := e.checkPlot(); err != nil { // before the work, not after it
+		return err
+	}
 	faces, opts, err := e.load(c)
 	if err != nil {
 		return err
@@ -50,6 +57,16 @@ func (e evaluateCommand) Run(c *console) error {
 		return errors.New("there are too few people for an open-set curve")
 	}
 	return c.write(func() error { return openSetChart(r).Save(e.Plot) })
+}
+
+func (e evaluateCommand) checkPlot() error {
+	if e.Plot == "" {
+		return nil
+	}
+	if extension := strings.ToLower(filepath.Ext(e.Plot)); extension != ".svg" && extension != ".png" {
+		return fmt.Errorf("the plot %s must be a .svg or .png file", e.Plot)
+	}
+	return safefile.Check(e.Plot)
 }
 
 func printReport(c *console, r *recognize.Report) {

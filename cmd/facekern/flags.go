@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
@@ -47,6 +50,15 @@ type trainingFlags struct {
 func (f trainingFlags) load(c *console) ([]recognize.Face, recognize.Options, error) {
 	faces, err := c.faces(imageset.Scan(f.Dir, f.Exclude...))
 	return faces, recognize.Options{Recipe: f.recipe(), FalseAccept: float64(f.FalseAccept), Progress: c.progress}, err
+}
+
+// verbatim reads a string as it was typed. Kong's own way replaces the bytes that are not UTF-8.
+func verbatim(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(token.String())
+	}
+	return err
 }
 
 type size struct{ rows, cols int }

@@ -69,7 +69,7 @@ func (i identifyCommand) Run(c *console) error {
 }
 
 func (i identifyCommand) print(c *console, match recognize.Match) error {
-	a, shown := answer{match.Path, nil, match.Nearest, match.Score}, "?"
+	a, shown := answer{validUTF8(match.Path), nil, match.Nearest, match.Score}, "?"
 	if match.Name != "" {
 		a.Name, shown = &match.Name, match.Name
 	}

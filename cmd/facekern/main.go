@@ -2,12 +2,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"syscall"
 
@@ -67,6 +69,7 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c, status := newConsole(ctx, stdout, stderr), -1
 	parser := kong.Must(&commands{}, kong.Name("facekern"), kong.Description(description), kong.Writers(stdout, stderr),
+		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 		kong.Exit(func(code int) { status = code }), kong.Vars{"version": describeVersion(), "methods": methodList()})
 	command, err := parser.Parse(args)
 	if status >= 0 { // help or the version was shown
@@ -78,7 +81,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 	// A fit cannot be stopped part-way, but nothing is lost by leaving it behind.
 	finished := make(chan error, 1)
-	go func() { finished <- errors.Join(command.Run(c), c.flush()) }()
+	go func() { finished <- cmp.Or(command.Run(c), c.flush()) }()
 	select {
 	case err = <-finished:
 	case <-ctx.Done():

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -74,6 +75,21 @@ func TestLifeOfAModel(t *testing.T) {
 	assert.Nil(t, identified(t, "later/person09/5.png")[0].Name)
 	stdout, _ = facekern(t, 0, "inspect model --json")
 	assert.NotContains(t, stdout, "Zoë")
+}
+
+func TestBytesThatAreNotUTF8(t *testing.T) {
+	workspace(t)
+	if runtime.GOOS == "windows" || os.Rename("people/person01", "people/Jos\xe8") != nil || os.Rename("people/person02", "people/Jos\xe9") != nil {
+		t.Skip("this file system takes only Unicode names")
+	}
+	facekern(t, 0, "train people -o model")
+	assert.Equal(t, `people/Jos\xe9/1.png`, identified(t, "people/Jos\xe9/1.png")[0].File)
+	facekern(t, 0, "forget model Jos\xe9")
+	assert.Equal(t, `Jos\xe8`, *identified(t, "people/Jos\xe8")[0].Name)
+
+	facekern(t, 0, "transform people -o \xff.npy --method none --exclude Jos\xe8/1.png")
+	_, labels := array(t, "\xff.labels.npy")
+	assert.Equal(t, []string{`Jos\xe8`, `Jos\xe9`}, labels[2:4])
 }
 
 func TestADamagedImage(t *testing.T) {
@@ -146,6 +162,8 @@ func TestMistakesAreExplained(t *testing.T) {
 	workspace(t)
 	saveArray(t, "unit.npy", []float64{0, 1, 0.5, 0.5}, 1, 2, 2)
 	saveArray(t, "flat.npy", []float64{0, 9, 5, 5}, 2, 2)
+	saveArray(t, "deep.npy", []float64{0, 65535, 5, 5}, 1, 2, 2)
+	saveArray(t, "deep.labels.npy", []float64{1}, 1)
 	require.NoError(t, os.Mkdir("empty", 0o755))
 	for line, says := range map[string]string{
 		"train people -o absent/model":                "absent",
@@ -158,6 +176,13 @@ func TestMistakesAreExplained(t *testing.T) {
 		"transform flat.npy -o out.npy":               "reshape",
 		"transform flat.npy -o out.npy --method lda":  "labels",
 		"transform flat.npy -o flat.npy --method pca": "replace an input",
+		"transform deep.npy -o out.npy":               "reaches 65535",
+		"transform deep.npy -o deep --method none":    "replace an input",
+		"transform flat.npy -o out.npy --exclude x":   "for a folder",
+		"enroll model later/person09/5.png later":     "name comes before",
+		"evaluate empty --plot curve.pdf":             ".svg or .png",
+		"evaluate empty --plot absent/curve.svg":      "cannot write absent",
+		"inspect people":                              "not a regular file",
 		"reproduce -o report":                         "set",
 	} {
 		_, stderr := facekern(t, failed, line)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"text/tabwriter"
 
 	"github.com/facekern/facekern/internal/safefile"
@@ -25,7 +26,7 @@ Examples:
 }
 
 func (t trainCommand) Run(c *console) error {
-	if _, err := safefile.Resolve(t.Output); err != nil { // before the work, not after it
+	if err := safefile.Check(t.Output); err != nil { // before the work, not after it
 		return err
 	}
 	faces, opts, err := t.load(c)
@@ -76,6 +77,11 @@ func (enrollCommand) Help() string {
 }
 
 func (e enrollCommand) Run(c *console) error {
+	if info, err := os.Stat(e.Name); err == nil && info.Mode().IsRegular() {
+		if _, err := imageset.Open(e.Name); err == nil {
+			return fmt.Errorf("%s is an image; the person's name comes before the images", e.Name)
+		}
+	}
 	faces, err := c.faces(imageset.List(e.Paths, e.Exclude...))
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -57,6 +58,9 @@ func (t transformCommand) Run(c *console) (err error) {
 	var faces []recognize.Face
 	if array, opening := npy.OpenFile(t.Input); opening == nil {
 		defer array.Close()
+		if t.Exclude != nil {
+			return errors.New("--exclude is for a folder; every row of an array is used")
+		}
 		faces, err = arrayFaces(array, &recipe, model != nil, t.Labels)
 	} else if err = opening; errors.Is(opening, npy.ErrNotArray) && !strings.HasSuffix(t.Input, ".npy") {
 		faces, err = t.images(c)
@@ -74,10 +78,10 @@ func (t transformCommand) Run(c *console) (err error) {
 
 func (t transformCommand) checkOutputs() error {
 	for _, output := range []string{t.Output, beside(t.Output, "labels"), beside(t.Output, "files")} {
-		if _, err := safefile.Resolve(output); err != nil {
+		if err := safefile.Check(output); err != nil {
 			return err
 		}
-		for _, input := range []string{t.Input, t.Model, t.Labels} {
+		for _, input := range []string{t.Input, t.Model, cmp.Or(t.Labels, beside(t.Input, "labels"))} {
 			old, errOld := os.Stat(output)
 			if in, err := os.Stat(input); cmp.Or(err, errOld) == nil && os.SameFile(in, old) {
 				return fmt.Errorf("writing %s would replace an input", output)
@@ -113,10 +117,10 @@ func (t transformCommand) save(c *console, faces []recognize.Face, features reco
 	_, width := batch.Dims()
 	people, files := make([]string, len(faces)), make([]string, len(faces))
 	for i, face := range faces {
-		people[i], files[i] = face.Person, face.Path
+		people[i], files[i] = validUTF8(face.Person), validUTF8(face.Path)
 	}
 	return c.write(func() error {
-		err := safefile.Write(t.Output, func(w io.Writer) error {
+		err := safefile.Write(c.ctx, t.Output, func(w io.Writer) error {
 			for err = npy.WriteHeader[float32](w, len(faces), width); err == nil && more; batch, err, more = next() {
 				if err := npy.WriteValues(w, batch.RawMatrix32().Data); err != nil {
 					return err
@@ -124,9 +128,11 @@ func (t transformCommand) save(c *console, faces []recognize.Face, features reco
 			}
 			return err
 		})
+		// Once the array is replaced, an interruption must not leave the old labels beside it.
+		finishing := context.WithoutCancel(c.ctx)
 		for what, texts := range map[string][]string{"labels": people, "files": files} {
 			if err == nil {
-				err = safefile.Write(beside(t.Output, what), func(w io.Writer) error { return npy.WriteStrings(w, texts) })
+				err = safefile.Write(finishing, beside(t.Output, what), func(w io.Writer) error { return npy.WriteStrings(w, texts) })
 			}
 		}
 		if err == nil {

@@ -15,15 +15,17 @@ type File struct {
 
 // OpenFile opens the array at path. The error is ErrNotArray if the file holds something else.
 func OpenFile(path string) (*File, error) {
+	// A pipe is left unopened, for whoever reads it next.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: %w", path, ErrNotArray)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{Path: path, file: file}
 	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = ErrNotArray
-	} else if err == nil {
+	if err == nil {
 		f.Array, err = Open(io.NewSectionReader(file, 0, info.Size()))
 	}
 	if err != nil {

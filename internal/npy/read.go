@@ -83,7 +83,10 @@ func Open(file *io.SectionReader) (*Array, error) {
 		}
 		a.Shape, bytes = append(a.Shape, side), bytes*float64(side)
 	}
-	if a.Shape == nil || bytes != float64(a.data.Size()) {
+	if a.Shape == nil {
+		return nil, unreadable("the array is a single value, with no rows")
+	}
+	if bytes != float64(a.data.Size()) {
 		return nil, unreadable("the array's shape %v needs %.0f bytes, and it has %d", a.Shape, bytes, a.data.Size())
 	}
 	return a, a.toRowMajor()

@@ -3,6 +3,7 @@ package safefile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,83 +11,95 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 )
 
-// Resolve returns the file that writing to path would replace, or the reason that it cannot be written.
-func Resolve(path string) (string, error) {
+// Check returns the reason that Write would refuse the path, so that it can be given before long work.
+func Check(path string) error {
+	target, err := resolve(path)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	probe, err := os.CreateTemp(filepath.Dir(target), filepath.Base(hidden(target, "")))
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Write replaces the file by what write produces, whole or not at all, and only its owner can read it.
+// Writers of one file take turns, in this process or another, so write may build on the old contents.
+func Write(ctx context.Context, path string, write func(io.Writer) error) error {
+	target, err := resolve(path)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	unlock, err := lock(ctx, hidden(target, "lock"))
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	defer unlock()
+
+	// The draft has one name, so that what a killed writer left goes with the next write.
+	name := hidden(target, "tmp")
+	_ = os.Remove(name)
+	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	buffered := bufio.NewWriterSize(draft, 1<<16)
+	cause := write(buffered)
+	// The buffer keeps the disk's first error, which tells it from one of write's own.
+	if err = buffered.Flush(); err == nil && cause == nil {
+		err = draft.Sync()
+	}
+	if err = cmp.Or(err, draft.Close(), ctx.Err()); err == nil && cause == nil {
+		if err = atomic.ReplaceFile(name, target); err == nil {
+			return nil
+		}
+	}
+	_ = os.Remove(name)
+	if err != nil {
+		return cannotWrite(path, err)
+	}
+	return cause
+}
+
+// resolve returns the file that writing to path would replace or create, through any links.
+func resolve(path string) (string, error) {
+	if path == "" {
+		return "", errors.New("the name is empty")
+	}
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		_, err = os.Stat(filepath.Dir(path))
-		return path, err
-	} else if err != nil {
+	switch {
+	case err == nil && info.Mode().IsRegular():
+		return filepath.EvalSymlinks(path)
+	case err == nil:
+		return "", errors.New("it is not a regular file")
+	case !errors.Is(err, fs.ErrNotExist):
 		return "", err
-	} else if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a regular file", path)
 	}
-	return filepath.EvalSymlinks(path)
+	dir, base := filepath.Split(path)
+	next, err := os.Readlink(path)
+	if err != nil {
+		dir, err = filepath.EvalSymlinks(cmp.Or(dir, "."))
+		return filepath.Join(dir, base), err
+	}
+	if !filepath.IsAbs(next) {
+		next = dir + next // Join would cancel ".." against a linked folder
+	}
+	return resolve(next)
 }
 
-// Write replaces the file by what write produces, whole or not at all. Only its owner can read it.
-func Write(path string, write func(io.Writer) error) error {
-	path, err := Resolve(path)
-	if err != nil {
-		return err
-	}
-	// The new file takes the mode of the old one, if there is one.
-	if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	contents, pipe := io.Pipe()
-	produced := make(chan error, 1)
-	go func() {
-		buffered := bufio.NewWriterSize(pipe, 1<<16)
-		err := write(buffered)
-		if err == nil {
-			err = buffered.Flush()
-		}
-		pipe.CloseWithError(err)
-		produced <- err
-	}()
-	err = atomic.WriteFile(path, contents)
-	contents.CloseWithError(io.ErrClosedPipe)
-	if cause := <-produced; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
-		return cause
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+func hidden(path, extension string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+extension)
 }
 
-// Locked runs work while no other process or goroutine is within Locked for the same file.
-// The lock is a hidden file beside it, since the file itself gets replaced.
-func Locked(ctx context.Context, path string, work func() error) error {
-	path, err := Resolve(path)
-	if err != nil {
-		return err
+// cannotWrite names the caller's file, in place of the hidden one that failed.
+func cannotWrite(path string, err error) error {
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"))
-	defer lock.Close() //nolint:errcheck // the lock ends with the process anyway
-	for {
-		if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-			return err
-		}
-		held, err := lock.Stat()
-		if err != nil {
-			return err
-		}
-		// The last holder removes the file, so a lock counts only if its file still has the name.
-		if named, err := os.Stat(lock.Path()); err == nil && os.SameFile(held, named) {
-			break
-		}
-		if err := lock.Unlock(); err != nil {
-			return err
-		}
-	}
-	defer os.Remove(lock.Path()) //nolint:errcheck // Windows keeps an open file, which does no harm
-	return work()
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }

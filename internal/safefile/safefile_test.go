@@ -29,8 +29,8 @@ func holds(t *testing.T, path, want string) {
 func TestAFailedWriteLeavesTheOldFileAlone(t *testing.T) {
 	dir, failure := t.TempDir(), errors.New("no more")
 	path := filepath.Join(dir, "file")
-	require.NoError(t, Write(path, writing("old", nil)))
-	assert.ErrorIs(t, Write(path, writing(string(make([]byte, 1<<20)), failure)), failure)
+	require.NoError(t, Write(t.Context(), path, writing("old", nil)))
+	assert.ErrorIs(t, Write(t.Context(), path, writing(string(make([]byte, 1<<20)), failure)), failure)
 	holds(t, path, "old")
 	entries, _ := os.ReadDir(dir)
 	assert.Len(t, entries, 1)
@@ -39,24 +39,39 @@ func TestAFailedWriteLeavesTheOldFileAlone(t *testing.T) {
 func TestALinkKeepsPointingAtTheFile(t *testing.T) {
 	dir := t.TempDir()
 	path, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
-	require.NoError(t, Write(path, writing("old", nil)))
-	require.NoError(t, os.Symlink(path, link))
-	require.NoError(t, Write(link, writing("new", nil)))
+	require.NoError(t, os.Symlink("file", link))
+	for _, text := range []string{"made", "replaced"} {
+		require.NoError(t, Write(t.Context(), link, writing(text, nil)))
+		holds(t, path, text)
+	}
+}
+
+func TestAKilledWritersDraftGoesWithTheNextWrite(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "file")
+	require.NoError(t, os.WriteFile(hidden(path, "tmp"), []byte("a private draft"), 0o644))
+	require.NoError(t, Check(path))
+	require.NoError(t, Write(t.Context(), path, writing("new", nil)))
 	holds(t, path, "new")
+	entries, _ := os.ReadDir(dir)
+	assert.Len(t, entries, 1)
 }
 
 func TestOnlyFilesAreReplaced(t *testing.T) {
 	dir := t.TempDir()
-	assert.ErrorContains(t, Write(dir, writing("", nil)), "not a regular file")
-	assert.ErrorIs(t, Write(filepath.Join(dir, "absent", "file"), writing("", nil)), os.ErrNotExist)
+	assert.ErrorContains(t, Write(t.Context(), dir, writing("", nil)), "not a regular file")
+	assert.ErrorContains(t, Check(""), "empty")
+	assert.ErrorIs(t, Write(t.Context(), filepath.Join(dir, "absent", "file"), writing("", nil)), os.ErrNotExist)
 }
 
-func TestWaitingForTheLockCanBeCancelled(t *testing.T) {
+func TestCancellingEndsAWaitAndDropsAWrite(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	ctx, cancel := context.WithCancel(t.Context())
-	err := Locked(t.Context(), path, func() error {
+	err := Write(ctx, path, func(io.Writer) error {
 		go cancel()
-		return Locked(ctx, path, func() error { return errors.New("entered twice") })
+		assert.ErrorIs(t, Write(ctx, path, func(io.Writer) error { t.Error("entered twice"); return nil }), context.Canceled)
+		return nil
 	})
 	assert.ErrorIs(t, err, context.Canceled)
+	assert.NoFileExists(t, path)
 }
