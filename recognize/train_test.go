@@ -66,11 +66,11 @@ func TestPitfallStrangersGetNoName(t *testing.T) {
 
 func TestBlankImagesGetNoName(t *testing.T) {
 	model := train(t, generated(0, 10, 0, 1, 2), recognize.Recipe{})
-	for _, level := range []float32{0, 128, 255} {
-		match, err := model.Identify(&imageset.Image{Rows: 3, Cols: 3, Pix: slices.Repeat([]float32{level}, 9)})
+	for _, row := range [][]float32{{0, 0, 0}, {128, 128, 128}, {255, 255, 255}, {150, 165, 180}} {
+		match, err := model.Identify(&imageset.Image{Rows: 3, Cols: 3, Pix: slices.Repeat(row, 3)})
 		require.NoError(t, err)
 		assert.Empty(t, match.Name)
-		assert.False(t, math.IsNaN(match.Score))
+		assert.True(t, match.Score <= 0, "%v scores %v", row, match.Score)
 	}
 }
 

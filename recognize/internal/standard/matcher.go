@@ -111,11 +111,29 @@ func (m *Matcher) Match(features gallery.Rows, top int) ([][]gallery.Candidate, 
 	parallel.For(z.Rows, 1, float64(z.Rows*(scores.Cols+Width)), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			found[i] = gallery.Best(scores.Row(i), top)
+			if featureless(features.Row(i)) {
+				for c := range found[i] {
+					found[i][c].Score = min(0, found[i][c].Score)
+				}
+			}
 			best := &found[i][0]
 			best.Score = min(1, max(best.Score, m.copyScore(features.Row(i), best.Person)))
 		}
 	})
 	return found, nil
+}
+
+// featureless reports whether some filter finds nothing anywhere in the image, as in a blank or a plain
+// gradient. A cosine would take that for a likeness to whoever has the smoothest face.
+func featureless(features []float32) bool {
+	// In a face, the weakest filter's root mean square is above 0.15, and in a gradient it is about 0.02.
+	const faint, each = 0.06, half / channels
+	for c := range filters {
+		if even := features[c*each:][:each]; simd.Dot(even, even) < faint*faint*each {
+			return true
+		}
+	}
+	return false
 }
 
 // copyScore is above copyThreshold if the features are those of one of the person's own images, however it
