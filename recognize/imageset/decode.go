@@ -99,12 +99,9 @@ func (f *format) checkHeader(data []byte) error {
 
 // explain tells a sound file that the decoder cannot read from a damaged one.
 func (f *format) explain(err error) error {
-	switch err.(type) {
-	case jpeg.UnsupportedError, png.UnsupportedError, tiff.UnsupportedError:
-	default:
-		if !errors.Is(err, bmp.ErrUnsupported) {
-			return fmt.Errorf("%w (%s): %v", ErrDamaged, f.name, err)
-		}
+	if errors.As(err, new(jpeg.UnsupportedError)) || errors.As(err, new(png.UnsupportedError)) ||
+		errors.As(err, new(tiff.UnsupportedError)) || errors.Is(err, bmp.ErrUnsupported) {
+		return errUnsupported(fmt.Sprintf("this kind of %s (%v)", f.name, err))
 	}
-	return errUnsupported(fmt.Sprintf("this kind of %s (%v)", f.name, err))
+	return fmt.Errorf("%w (%s): %w", ErrDamaged, f.name, err)
 }
