@@ -8,11 +8,11 @@ import (
 	"unsafe"
 )
 
-// Blocks are powers of two in size, which the allocator aligns to cache lines.
+// Blocks come in four sizes to each doubling, all of which the allocator aligns to cache lines.
 // Larger requests are rare and would pin too much memory, so they are not pooled.
 const (
-	smallest = 9
-	largest  = 25
+	smallest = 512
+	largest  = 32 << 20
 )
 
 type block struct {
@@ -20,7 +20,14 @@ type block struct {
 	next   *block
 }
 
-var pools [largest + 1]sync.Pool
+var pools [4 * 26]sync.Pool
+
+// poolFor returns the pool of the least blocks that hold so many bytes, and their size.
+func poolFor(bytes int) (pool *sync.Pool, size int) {
+	last := max(bytes, smallest) - 1
+	shift := bits.Len(uint(last)) - 3
+	return &pools[4*shift+last>>shift], (last>>shift + 1) << shift
+}
 
 // Make is make for arrays that may be large. First touching fresh memory in small pages can cost more
 // than the arithmetic that fills it, so large arrays ask for huge ones.
@@ -55,13 +62,14 @@ type Arena struct{ loans *block }
 
 // Take lends n elements with arbitrary contents, valid until the arena is released.
 func Take[T float32 | float64](a *Arena, n int) []T {
-	class := max(smallest, bits.Len(uint(max(n, 1)*int(unsafe.Sizeof(T(0)))-1)))
-	if class > largest {
+	bytes := n * int(unsafe.Sizeof(T(0)))
+	if bytes > largest {
 		return Uncleared[T](n)
 	}
-	b, _ := pools[class].Get().(*block)
+	pool, size := poolFor(bytes)
+	b, _ := pool.Get().(*block)
 	if b == nil {
-		b = &block{memory: Make[byte](1 << class)}
+		b = &block{memory: Make[byte](size)}
 	}
 	b.next, a.loans = a.loans, b
 	return unsafe.Slice((*T)(unsafe.Pointer(&b.memory[0])), n)
@@ -79,6 +87,7 @@ func (a *Arena) Release() {
 	for a.loans != nil {
 		b := a.loans
 		a.loans, b.next = b.next, nil
-		pools[bits.TrailingZeros(uint(len(b.memory)))].Put(b)
+		pool, _ := poolFor(len(b.memory))
+		pool.Put(b)
 	}
 }
