@@ -36,7 +36,7 @@ func BenchmarkRecognizer(b *testing.B) {
 			run("train", func() (any, error) { return recognize.Train(ctx, faces, recognize.Options{}) })
 			run("identify", func() (any, error) { return model.Identify(image) })
 			run("enroll", func() (any, error) {
-				return model.Enroll(ctx, []recognize.Face{recognize.InMemory("newcomer", image)})
+				return model.Enroll(ctx, []recognize.Face{recognize.InMemory("newcomer", image)}, nil)
 			})
 			run("save", func() (any, error) { return nil, model.Save(path) })
 			run("load", func() (any, error) { return recognize.Load(path) })

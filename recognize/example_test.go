@@ -61,7 +61,7 @@ func ExampleUpdate() {
 
 	ann := []recognize.Face{{Person: "Ann", Path: filepath.Join(dir, "person07", "1.png")}}
 	model, err = recognize.Update(ctx, path, func(m *recognize.Model) (*recognize.Model, error) {
-		return m.Enroll(ctx, ann)
+		return m.Enroll(ctx, ann, nil)
 	})
 	if err != nil {
 		log.Fatal(err)

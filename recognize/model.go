@@ -70,8 +70,8 @@ func (m *Model) FalseAccept() float64 { return m.falseAccept }
 
 // Enroll returns the model with more images, of new people or known ones, and a threshold to match.
 // The standard recipe gives just the model that training on all the images would. Other recipes keep the
-// basis that they were trained with.
-func (m *Model) Enroll(ctx context.Context, faces []Face) (*Model, error) {
+// basis that they were trained with. progress may be nil.
+func (m *Model) Enroll(ctx context.Context, faces []Face, progress Progress) (*Model, error) {
 	if m.pipeline == nil {
 		return nil, errUntrained
 	}
@@ -79,7 +79,7 @@ func (m *Model) Enroll(ctx context.Context, faces []Face) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	features, err := m.pipeline.extractAll(ctx, faces, nil)
+	features, err := m.pipeline.extractAll(ctx, faces, progress)
 	if err != nil {
 		return nil, err
 	}

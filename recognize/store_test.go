@@ -40,7 +40,7 @@ func TestVersion1KeepsOpening(t *testing.T) {
 		model, err := recognize.Load(filepath.Join(version1, name+".npz"))
 		require.NoError(t, err)
 		sameAnswers(t, want, identify(t, model, faces), 1e-3)
-		assert.Equal(t, 1.0, try(t, testkit.Must(model.Enroll(t.Context(), faces[3:])), faces[3:]).right)
+		assert.Equal(t, 1.0, try(t, testkit.Must(model.Enroll(t.Context(), faces[3:], nil)), faces[3:]).right)
 	}
 }
 
@@ -116,7 +116,7 @@ func TestUpdatesAtOnceLoseNothing(t *testing.T) {
 	for person := 2; person < 10; person++ {
 		updates.Go(func() {
 			assert.NoError(t, testkit.Err(recognize.Update(t.Context(), path, func(m *recognize.Model) (*recognize.Model, error) {
-				return m.Enroll(t.Context(), generated(person, person+1, 0))
+				return m.Enroll(t.Context(), generated(person, person+1, 0), nil)
 			})))
 		})
 	}

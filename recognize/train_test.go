@@ -45,7 +45,7 @@ func TestEveryRecipeRecognisesAndSurvivesSaving(t *testing.T) {
 			sameAnswers(t, answers, identify(t, &loaded, unseen), 1e-9)
 			sameAnswers(t, answers[3:4], identify(t, &loaded, unseen[3:4]), 1e-4)
 
-			grown := testkit.Must(loaded.Enroll(t.Context(), generated(8, 9, 0, 1)))
+			grown := testkit.Must(loaded.Enroll(t.Context(), generated(8, 9, 0, 1), nil))
 			assert.Equal(t, 1.0, try(t, grown, generated(8, 9, 0)).nearest)
 			assert.Zero(t, try(t, testkit.Must(grown.Forget("person 0")), known[:4]).nearest)
 		})
@@ -99,7 +99,7 @@ func TestEnrollingAndForgettingEqualTraining(t *testing.T) {
 	model := train(t, first, recognize.Recipe{})
 	before := identify(t, model, probes)
 
-	grown := testkit.Must(model.Enroll(t.Context(), more))
+	grown := testkit.Must(model.Enroll(t.Context(), more, nil))
 	whole := train(t, slices.Concat(first, more), recognize.Recipe{})
 	assert.Equal(t, testkit.Must(whole.MarshalBinary()), testkit.Must(grown.MarshalBinary()))
 

@@ -90,7 +90,7 @@ func (e enrollCommand) Run(c *console) error {
 		faces[i].Person = e.Name
 	}
 	return update(c, e.Model, fmt.Sprintf("enrolled %s of %s", count(len(faces), "image", "images"), e.Name),
-		func(m *recognize.Model) (*recognize.Model, error) { return m.Enroll(c.ctx, faces) })
+		func(m *recognize.Model) (*recognize.Model, error) { return m.Enroll(c.ctx, faces, c.progress) })
 }
 
 type forgetCommand struct {

@@ -11,8 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/natefinch/atomic"
 )
 
 // Check returns the reason that Write would refuse the path, so that it can be given before long work.
@@ -55,7 +53,7 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 		err = draft.Sync()
 	}
 	if err = cmp.Or(err, draft.Close(), ctx.Err()); err == nil && cause == nil {
-		if err = atomic.ReplaceFile(name, target); err == nil {
+		if err = os.Rename(name, target); err == nil {
 			return nil
 		}
 	}

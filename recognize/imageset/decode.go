@@ -78,7 +78,7 @@ func Decode(data []byte) (im *Image, err error) {
 	if im, err = FromImage(picture); err != nil {
 		return nil, err
 	}
-	return im.upright(readTag(data, f.metadata, "Orientation")), nil
+	return im.upright(readOrientation(data, f.metadata)), nil
 }
 
 func (f *format) checkHeader(data []byte) error {

@@ -101,7 +101,9 @@ func TestFilesFromPillow(t *testing.T) {
 		}
 	}
 	copy(want.Pix, bytes.Repeat([]byte{255}, 8*23))
-	assert.InDeltaSlice(t, want.Pix, decode(t, fixture(t, "cutout.webp")).Pix, 4)
+	for _, name := range fixtureNames(t, "cutout*") {
+		assert.InDeltaSlice(t, want.Pix, decode(t, fixture(t, name)).Pix, 4, name)
+	}
 }
 
 func TestOneBitTIFFIsTheSameHoweverCompressed(t *testing.T) {
@@ -212,7 +214,7 @@ func TestOpenSaysWhatIsWrongAndWhere(t *testing.T) {
 		{"phone.jpg", "\x00\x00\x00\x18ftypheic", errors.ErrUnsupported, "HEIC; convert"},
 		{"web", "\x00\x00\x00\x18ftypavif", errors.ErrUnsupported, "AVIF; convert"},
 		{"new", "\xff\x0a\x00", errors.ErrUnsupported, "JPEG XL; convert"},
-		{"print", string(fixture(t, "unsupported-cmyk.tif")), errors.ErrUnsupported, "TIFF"},
+		{"scan", string(fixture(t, "unsupported-float.tif")), errors.ErrUnsupported, "TIFF"},
 		{"moving", string(fixture(t, "unsupported-animated.webp")), errors.ErrUnsupported, "animated WebP"},
 	} {
 		path := filepath.Join(dir, c.name)
@@ -241,7 +243,7 @@ func TestDigestTellsImagesApart(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	for _, name := range append(fixtureNames(f, "lossy*"), fixtureNames(f, "exact*6*")...) {
+	for _, name := range append(fixtureNames(f, "lossy*"), append(fixtureNames(f, "exact*6*"), fixtureNames(f, "*.tif")...)...) {
 		f.Add(fixture(f, name))
 	}
 	for _, data := range losslessCopies(f, image.NewGray(image.Rect(0, 0, 3, 2))) {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/bep/imagemeta"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 
 	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
@@ -55,7 +54,7 @@ var formats = []format{
 	},
 	{
 		name: "TIFF", extensions: ".tif .tiff", matches: magic(0, "II*\x00", "MM\x00*"),
-		config: onBytes(tiff.DecodeConfig), decode: decodeTIFF, metadata: imagemeta.TIFF, pixelsPerByte: 1 << 15,
+		config: tiffConfig, decode: decodeTIFF, metadata: imagemeta.TIFF, pixelsPerByte: 1 << 15,
 	},
 	{name: "animated WebP", matches: isAnimatedWebP},
 	{

@@ -6,8 +6,8 @@ import (
 	"github.com/bep/imagemeta"
 )
 
-// readTag returns a number from the main EXIF or TIFF directory, or 0 if none can be read.
-func readTag(data []byte, container imagemeta.ImageFormat, name string) (number uint16) {
+// readOrientation returns the EXIF orientation, or 0 if none can be read.
+func readOrientation(data []byte, container imagemeta.ImageFormat) (orientation uint16) {
 	if container == imagemeta.ImageFormatAuto {
 		return 0
 	}
@@ -15,19 +15,19 @@ func readTag(data []byte, container imagemeta.ImageFormat, name string) (number 
 	_, _ = imagemeta.Decode(imagemeta.Options{
 		R: bytes.NewReader(data), ImageFormat: container, Sources: imagemeta.EXIF,
 		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
-			return tag.Tag == name && tag.Namespace == "IFD0"
+			return tag.Tag == "Orientation" && tag.Namespace == "IFD0"
 		},
 		HandleTag: func(tag imagemeta.TagInfo) error {
 			switch value := tag.Value.(type) {
 			case uint16:
-				number = value
+				orientation = value
 			case uint32:
-				number = uint16(value)
+				orientation = uint16(value)
 			}
 			return imagemeta.ErrStopWalking
 		},
 	})
-	return number
+	return orientation
 }
 
 // upright returns the image as a viewer shows it under an EXIF orientation.

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"image"
 
-	"github.com/bep/imagemeta"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 )
 
@@ -23,21 +21,6 @@ func decodeWebP(data []byte) (image.Image, error) {
 	}
 	for i, y := range luma {
 		luma[i] = byte((min(max(int(y)-16, 0), 219)*255 + 219/2) / 219)
-	}
-	return picture, err
-}
-
-// decodeTIFF heeds BlackIsZero in fax-compressed files, which the decoder reads as their negatives.
-func decodeTIFF(data []byte) (image.Image, error) {
-	const group3, group4, blackIsZero = 3, 4, 1
-	picture, err := tiff.Decode(bytes.NewReader(data))
-	if grey, ok := picture.(*image.Gray); ok {
-		compression := readTag(data, imagemeta.TIFF, "Compression")
-		if (compression == group3 || compression == group4) && readTag(data, imagemeta.TIFF, "PhotometricInterpretation") == blackIsZero {
-			for i := range grey.Pix {
-				grey.Pix[i] ^= 0xff
-			}
-		}
 	}
 	return picture, err
 }

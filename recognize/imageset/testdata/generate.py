@@ -30,7 +30,9 @@ grey.convert("P").save("exact-palette.tif", compression="tiff_lzw")
 cutout = colour.convert("RGBA")
 cutout.paste((0, 0, 0, 0), (0, 0, 23, 8))
 cutout.save("cutout.webp", quality=100)
-colour.convert("CMYK").save("unsupported-cmyk.tif", compression="tiff_lzw")
+cutout.convert("LA").save("cutout.tif", compression="tiff_lzw", tiffinfo={317: 2})
+colour.convert("CMYK").save("exact-cmyk.tif", compression="tiff_lzw")
+grey.convert("F").save("unsupported-float.tif")
 colour.save("unsupported-animated.webp", save_all=True, append_images=[ImageOps.invert(colour)])
 
 T = Image.Transpose
