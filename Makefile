@@ -1,4 +1,4 @@
-.PHONY: demo build test lint test-arm64 generate check-generated bench rivals dist clean
+.PHONY: demo build test lint openblas test-arm64 generate check-generated bench rivals dist clean
 
 GOLANGCI := v2.15.0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
@@ -30,13 +30,16 @@ test: lint check-generated
 		FACEKERN_SIMD=go go test -count 1 -short ./internal/... ./kernels ./subspace; \
 	else $(call skipped,the OpenBLAS back end); fi
 
-lint: .tools/$(GOLANGCI)/golangci-lint
+lint: .tools/$(GOLANGCI)/golangci-lint openblas
 	@unformatted=$$(gofmt -l $$(find . -name '*.go' -not -path './.tools/*')); [ -z "$$unformatted" ] || { echo "not gofmt-ed: $$unformatted"; exit 1; }
-	@scripts/need openblas || true
 	@set -ex; for tags in "$(TAGS)" purego; do go vet -tags "$$tags" ./...; $< run --build-tags "$$tags"; done
 	cd internal/simd/gen && go vet . && ../../../$< run
 	@if scripts/need python-linters; then set -ex; ruff check bench/rivals; ruff format --check bench/rivals; mypy bench/rivals; \
 	else $(call skipped,ruff and mypy); fi
+
+# A target of its own, so that TAGS is decided after it.
+openblas:
+	@scripts/need openblas || true
 
 .tools/$(GOLANGCI)/golangci-lint:
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI)

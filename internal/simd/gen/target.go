@@ -55,14 +55,9 @@ func (t target) mul(a vector, b Op) vector { return t.binary(VMULPS, VMULPD, a, 
 
 func (t target) addTo(sum vector, a Op) { pick(t, VADDPS, VADDPD)(a, sum, sum) }
 
-// fma is sum += a·b, and fnma is sum -= a·b. Both return sum.
+// fma adds a·b to sum, and returns sum.
 func (t target) fma(sum, a vector, b Op) vector {
 	pick(t, VFMADD231PS, VFMADD231PD)(b, a, sum)
-	return sum
-}
-
-func (t target) fnma(sum, a vector, b Op) vector {
-	pick(t, VFNMADD231PS, VFNMADD231PD)(b, a, sum)
 	return sum
 }
 
