@@ -4,6 +4,7 @@ GOLANGCI := v2.15.0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PYTHON ?= python3
+SCRIPTS := bench/rivals recognize/imageset/testdata/generate.py
 export PATH := $(PATH):$(CURDIR)/.tools/python/bin
 
 # OpenBLAS if it is installed, and otherwise the Go back end.
@@ -34,7 +35,7 @@ lint: .tools/$(GOLANGCI)/golangci-lint openblas
 	@unformatted=$$(gofmt -l $$(find . -name '*.go' -not -path './.tools/*')); [ -z "$$unformatted" ] || { echo "not gofmt-ed: $$unformatted"; exit 1; }
 	@set -ex; for tags in "$(TAGS)" purego; do go vet -tags "$$tags" ./...; $< run --build-tags "$$tags"; done
 	cd internal/simd/gen && go vet . && ../../../$< run
-	@if scripts/need python-linters; then set -ex; ruff check bench/rivals; ruff format --check bench/rivals; mypy bench/rivals; \
+	@if scripts/need python-linters; then set -ex; ruff check $(SCRIPTS); ruff format --check $(SCRIPTS); mypy $(SCRIPTS); \
 	else $(call skipped,ruff and mypy); fi
 
 # A target of its own, so that TAGS is decided after it.

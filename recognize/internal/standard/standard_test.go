@@ -75,9 +75,10 @@ func TestStrangerScoresAreThoseOfAFitWithoutThem(t *testing.T) {
 	means := without.means(people - 1)
 	without.centre = meanOfRows(without.whiten(means))
 	templates, strangers := testkit.Must(without.Embed(means)), testkit.Must(without.Embed(g.Rows.RowRange(0, each)))
+	// Undoing a whitening magnifies the rounding of float32 by as much as the whitening shrank.
 	for i := range each {
 		for j := range people - 1 {
-			assert.InDelta(t, simd.Dot(strangers.Row(i), templates.Row(j)), scores[i*(people-1)+j], 1e-4)
+			assert.InDelta(t, simd.Dot(strangers.Row(i), templates.Row(j)), scores[i*(people-1)+j], 1e-3)
 		}
 	}
 }
