@@ -102,6 +102,7 @@ func (c *coded) apply(dst linalg.Mat[float64], x *samples.Matrix) {
 	case height == 1 && x.Rows >= breakEven:
 		linalg.Spread(dst, simd.Bundle[float32](), chunks, 32*nanos, codedBundles(c, x, c.patterns32))
 	default:
+		height *= 4 // several passes then share each chunk of codes while it is in cache
 		linalg.Spread(dst, height, chunks, float64(min(height, x.Rows))*nanos, c.rows(x))
 	}
 }
@@ -114,20 +115,23 @@ func (c *coded) rows(x *samples.Matrix) linalg.Share {
 		in, _ := samples.Raw[float32](*x)
 		outputs := linalg.RoundUp(c.outputs, simd.LookupStep)
 		sums := linalg.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
-		tables := scratch.Take[float32](&arena, dst.Rows*chunkWords*simd.CodesPerWord*simd.TableSize)
+		together := simd.LookupRows()
+		tables := scratch.Take[float32](&arena, together*chunkWords*simd.CodesPerWord*simd.TableSize)
 		padded := scratch.Take[float32](&arena, chunkWords*c.span())
 		for w := lo * chunkWords; w < hi*chunkWords; w += chunkWords {
 			codes, words := c.chunk(w)
 			groups := words * simd.CodesPerWord
 			for r := range dst.Rows {
-				values := in.Row(first + r)[w*c.span():]
+				values, slot := in.Row(first + r)[w*c.span():], r%together
 				if len(values) < groups*c.group {
 					clear(padded[copy(padded, values):])
 					values = padded
 				}
-				simd.Tabulate(tables[r*groups*simd.TableSize:], values[:groups*c.group], c.patterns32)
+				simd.Tabulate(tables[slot*groups*simd.TableSize:], values[:groups*c.group], c.patterns32)
+				if slot == together-1 || r == dst.Rows-1 {
+					simd.Lookup(sums.Data[(r-slot)*outputs:], slot+1, outputs, tables, codes, words)
+				}
 			}
-			simd.Lookup(sums.Data, dst.Rows, outputs, tables, codes, words)
 		}
 		linalg.Scale(dst, sums.ColRange(0, c.outputs), c.scale)
 	}
