@@ -8,7 +8,7 @@ SCRIPTS := bench/rivals recognize/imageset/testdata/generate.py
 export PATH := $(PATH):$(CURDIR)/.tools/python/bin
 
 # OpenBLAS if it is installed, and otherwise the Go back end.
-TAGS ?= $(shell go build ./internal/openblas 2>/dev/null || echo noblas)
+TAGS = $(shell go build ./internal/openblas 2>/dev/null || echo noblas)
 # Says what was left out for want of a tool, which under CI is a failure.
 skipped = { echo "SKIPPED: $(1)" >&2; [ -z "$$CI" ]; }
 

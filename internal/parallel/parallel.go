@@ -39,7 +39,7 @@ func For(n, step int, nanos float64, body func(lo, hi int)) {
 	steps := (n + step - 1) / step
 	parts := Parts(steps, nanos)
 	if parts > 1 {
-		parts = int(min(float64(steps), nanos/grain, float64(8*parts)))
+		parts = int(min(float64(steps), nanos/grain, float64(32*parts)))
 	}
 	Each(parts, func(part int) { body(Span(n, step, part, parts)) })
 }
