@@ -16,7 +16,12 @@ func Spread(dst Mat[float64], height, chunks int, groupNanos float64, run Share)
 	groups := (dst.Rows + height - 1) / height
 	nanos := float64(groups) * groupNanos
 	threads := parallel.Parts(chunks, nanos)
-	shares := min(threads, (16*threads+groups-1)/groups) // about sixteen tasks to a thread keep all busy to the end
+	// Enough tasks keep every thread busy to the end, but short ones would not repay adding up their shares.
+	tasks := 4 * threads
+	if groupNanos > 200_000 {
+		tasks = 16 * threads
+	}
+	shares := min(threads, (tasks+groups-1)/groups)
 	var extra Mat[float64]
 	if shares > 1 {
 		extra = Borrow[float64](&arena, (shares-1)*dst.Rows, dst.Cols)
