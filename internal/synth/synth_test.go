@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +14,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/facekern/facekern/internal/synth"
+	"github.com/facekern/facekern/internal/testkit"
 )
 
 func TestFaceFillsAnySizeRepeatably(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T, _ *rand.Rand) {
 		rows, cols := rapid.IntRange(1, 80).Draw(t, "rows"), rapid.IntRange(1, 80).Draw(t, "cols")
 		person, shot := rapid.Int().Draw(t, "person"), rapid.Int().Draw(t, "shot")
 		clean, dirty := make([]float64, rows*cols), slices.Repeat([]float64{math.NaN()}, rows*cols)

@@ -12,6 +12,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -23,6 +24,7 @@ import (
 	"golang.org/x/image/tiff"
 	"pgregory.net/rapid"
 
+	"github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
@@ -132,7 +134,7 @@ func TestBMPWithUnusedAlphaIsOpaque(t *testing.T) {
 type otherType struct{ image.Image }
 
 func TestFromImageIsLumaOverWhite(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T, _ *rand.Rand) {
 		box, part := image.Rect(-2, -1, 3, 3), image.Rect(-1, 0, 2, 2)
 		word := func() uint16 { return rapid.OneOf(rapid.Uint16(), rapid.Just[uint16](0xffff)).Draw(t, "sample") }
 		c := color.NRGBA64{R: word(), G: word(), B: word(), A: word()}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
@@ -49,7 +51,7 @@ func TestFitMatchesPillow(t *testing.T) {
 }
 
 func TestFitKeepsAFlatImageFlat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T, _ *rand.Rand) {
 		side := func() int { return rapid.IntRange(1, 40).Draw(t, "side") }
 		im := &imageset.Image{Rows: side(), Cols: side()}
 		im.Pix = slices.Repeat([]float32{77}, im.Rows*im.Cols)

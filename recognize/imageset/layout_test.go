@@ -1,6 +1,7 @@
 package imageset
 
 import (
+	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
@@ -8,11 +9,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/facekern/facekern/internal/testkit"
 )
 
 func TestNaturalOrderIsTotal(t *testing.T) {
 	name := rapid.StringMatching(`[a.019]{0,5}`)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T, _ *rand.Rand) {
 		names := rapid.SliceOfDistinct(name, rapid.ID).Draw(t, "names")
 		slices.SortFunc(names, compareNatural)
 		for i, a := range names {

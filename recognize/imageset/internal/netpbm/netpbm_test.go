@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
 )
 
@@ -86,7 +88,7 @@ func TestSniffIsNotFooledByText(t *testing.T) {
 }
 
 func TestAnyMaximumGivesOneScale(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T, _ *rand.Rand) {
 		maximum := rapid.IntRange(1, 65535).Draw(t, "maximum")
 		samples := rapid.SliceOfN(rapid.IntRange(0, maximum), 6, 6).Draw(t, "samples")
 		plain, binary := fmt.Appendf(nil, "P2 3 2 %d\n", maximum), fmt.Appendf(nil, "P5 3 2 %d\n", maximum)
