@@ -1,8 +1,6 @@
 package kernels
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/fault"
@@ -114,7 +112,7 @@ func triangle(arena *scratch.Arena, name string, s mat.Symmetric) (upper linalg.
 			row := upper.Row(i)
 			clear(row[:i])
 			copy(row[i:], raw.Data[i*raw.Stride+i:])
-			if math.IsNaN(simd.MaxAbs(row[i:])) {
+			if !simd.Finite(row[i:]) {
 				failure.Set(i, ErrNotFinite)
 			}
 		}

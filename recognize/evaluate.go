@@ -136,7 +136,7 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 			seen[originals[row]] = true
 		}
 		known, _ := e.gallery.Subset(train)
-		matcher, err := e.fit(ctx, known, false)
+		matcher, err := e.fit(ctx, known, forClosedSet)
 		if err != nil {
 			return nil, err
 		}

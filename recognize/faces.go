@@ -3,11 +3,11 @@ package recognize
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/spell"
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
@@ -45,21 +45,8 @@ func Folder(dir string, exclude ...string) ([]Face, error) {
 	return Files(set), nil
 }
 
-// canonical gives a name one spelling. Bytes that are not UTF-8, as in folders from old archives, are
-// spelled out, since replacing them could merge two people.
-func canonical(name string) string {
-	var spelled strings.Builder
-	for len(name) > 0 {
-		r, size := utf8.DecodeRuneInString(name)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&spelled, `\x%02x`, name[0])
-		} else {
-			spelled.WriteRune(r)
-		}
-		name = name[size:]
-	}
-	return norm.NFC.String(spelled.String())
-}
+// canonical gives a name one spelling, even one from an old archive that is not UTF-8.
+func canonical(name string) string { return norm.NFC.String(spell.Out(name)) }
 
 // number returns each face's person as an index into people, which it extends with the new names.
 func number(faces []Face, people []string) (owners []int, all []string, err error) {

@@ -56,10 +56,7 @@ func (e evaluation) openSet(ctx context.Context) (*OpenSet, error) {
 		trains := e.split(run % e.protocol.Splits)
 		enrolled := func(row, person int) bool { return trains[row] && person%strangerRuns != run }
 		known, numbers := e.gallery.Subset(e.gallery.Where(enrolled))
-		matcher, err := e.fit(ctx, known, true)
-		if errors.Is(err, fault.ErrComponents) && e.classic != nil { // fewer people have fewer directions
-			matcher, err = (&pipeline{classic: e.classic.WithUsualDims()}).fit(ctx, known, true)
-		}
+		matcher, err := e.fit(ctx, known, forOpenSet)
 		if errors.Is(err, fault.ErrComponents) || errors.Is(err, fault.ErrClasses) {
 			return nil, nil
 		} else if err != nil {

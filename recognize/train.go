@@ -35,7 +35,7 @@ func Train(ctx context.Context, faces []Face, opts Options) (*Model, error) {
 		return nil, err
 	}
 	done := opts.Progress.counter("fitting", 1)
-	matcher, err := t.fit(ctx, t.gallery, true)
+	matcher, err := t.fit(ctx, t.gallery, forUse)
 	if err != nil {
 		return nil, err
 	}
@@ -72,13 +72,25 @@ func newTraining(ctx context.Context, faces []Face, opts Options) (t training, e
 	return t, err
 }
 
-// fit learns the recipe. Calibration costs the papers' recipes four more fits, so it can be left out.
-func (p *pipeline) fit(ctx context.Context, g gallery.Gallery, calibrate bool) (gallery.Matcher, error) {
+// purpose says what a fit is for, which matters only to the papers' recipes.
+type purpose int
+
+const (
+	forUse       purpose = iota
+	forClosedSet         // needs no threshold, which would cost four more fits
+	forOpenSet           // has some of the people left out
+)
+
+func (p *pipeline) fit(ctx context.Context, g gallery.Gallery, why purpose) (gallery.Matcher, error) {
 	if p.classic == nil {
 		return standard.Fit(g)
 	}
-	matcher, err := classic.Fit(p.classic, g)
-	if err == nil && calibrate {
+	fit := classic.Fit
+	if why == forOpenSet {
+		fit = classic.FitFewer
+	}
+	matcher, err := fit(p.classic, g)
+	if err == nil && why != forClosedSet {
 		err = matcher.Calibrate(ctx, g)
 	}
 	return matcher, err

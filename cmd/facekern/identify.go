@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/facekern/facekern/internal/spell"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
 )
@@ -69,7 +70,7 @@ func (i identifyCommand) Run(c *console) error {
 }
 
 func (i identifyCommand) print(c *console, match recognize.Match) error {
-	a, shown := answer{validUTF8(match.Path), nil, match.Nearest, match.Score}, "?"
+	a, shown := answer{spell.Out(match.Path), nil, match.Nearest, match.Score}, "?"
 	if match.Name != "" {
 		a.Name, shown = &match.Name, match.Name
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/facekern/facekern/internal/npy"
 	"github.com/facekern/facekern/internal/safefile"
+	"github.com/facekern/facekern/internal/spell"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
 )
@@ -117,7 +118,7 @@ func (t transformCommand) save(c *console, faces []recognize.Face, features reco
 	_, width := batch.Dims()
 	people, files := make([]string, len(faces)), make([]string, len(faces))
 	for i, face := range faces {
-		people[i], files[i] = validUTF8(face.Person), validUTF8(face.Path)
+		people[i], files[i] = spell.Out(face.Person), spell.Out(face.Path)
 	}
 	return c.write(func() error {
 		err := safefile.Write(c.ctx, t.Output, func(w io.Writer) error {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/facekern/facekern/internal/simd"
 )
 
 // Image is a grey picture. Pix holds it row by row, from 0 for black to 255
@@ -67,11 +69,9 @@ func (im *Image) validate() error {
 	if len(im.Pix) != im.Rows*im.Cols {
 		return fmt.Errorf("%w: %d pixels for a size of %dx%d", ErrDamaged, len(im.Pix), im.Rows, im.Cols)
 	}
-	const exponent = 0x7f800000 // all set in NaN and ±Inf
-	for i, v := range im.Pix {
-		if math.Float32bits(v)&exponent == exponent {
-			return fmt.Errorf("%w: the pixel at row %d, column %d is %v", ErrDamaged, i/im.Cols, i%im.Cols, v)
-		}
+	if !simd.Finite(im.Pix) {
+		i := slices.IndexFunc(im.Pix, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
+		return fmt.Errorf("%w: the pixel at row %d, column %d is %v", ErrDamaged, i/im.Cols, i%im.Cols, im.Pix[i])
 	}
 	return nil
 }

@@ -40,10 +40,7 @@ func (m *Matcher) Calibrate(ctx context.Context, g gallery.Gallery) error {
 			return err
 		}
 		known, _ := g.Subset(g.Where(func(_, person int) bool { return person%folds != fold }))
-		trial, err := Fit(m.features, known)
-		if errors.Is(err, fault.ErrComponents) { // fewer people have fewer directions
-			trial, err = Fit(m.features.WithUsualDims(), known)
-		}
+		trial, err := FitFewer(m.features, known)
 		if errors.Is(err, fault.ErrComponents) || errors.Is(err, fault.ErrClasses) {
 			return nil
 		} else if err != nil {
@@ -61,8 +58,17 @@ func (m *Matcher) Calibrate(ctx context.Context, g gallery.Gallery) error {
 	return nil
 }
 
-// WithUsualDims returns the same features for a recipe that keeps each method's default of directions.
-func (f Features) WithUsualDims() *Features {
+// FitFewer is Fit for a gallery with some people left out. Fewer people may have fewer directions than
+// the recipe asks for, and then each method keeps its default.
+func FitFewer(f *Features, g gallery.Gallery) (*Matcher, error) {
+	m, err := Fit(f, g)
+	if errors.Is(err, fault.ErrComponents) {
+		return Fit(f.withUsualDims(), g)
+	}
+	return m, err
+}
+
+func (f Features) withUsualDims() *Features {
 	f.settings.Steps = slices.Clone(f.settings.Steps)
 	for i, step := range f.settings.Steps {
 		if step.random == nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/recognize/internal/gallery"
@@ -93,13 +94,7 @@ func differences(x linalg.Mat[float32], members [][]int) linalg.Mat[float32] {
 	return r
 }
 
-func meanOfRows[T simd.Float](m linalg.Mat[T]) []float64 {
-	mean := make([]float64, m.Cols)
-	for i := range m.Rows {
-		simd.Accumulate(mean, m.Row(i), 1/float64(m.Rows))
-	}
-	return mean
-}
+func meanOfRows[T simd.Float](m linalg.Mat[T]) []float64 { return samples.Of("", m).Mean() }
 
 // squares returns AᵀA or AAᵀ, as the mode says.
 func squares(a linalg.Mat[float32], order int, mode linalg.Mode) linalg.Mat[float64] {
