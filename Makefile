@@ -28,7 +28,11 @@ test: lint check-generated
 	go test -count 1 -tags purego ./...
 	@if scripts/need openblas; then set -ex; \
 		go test -count 1 ./...; \
-		FACEKERN_SIMD=go go test -count 1 -short ./internal/... ./kernels ./subspace; \
+		FACEKERN_BLAS=always go test -count 1 ./...; \
+		FACEKERN_SIMD=go go test -count 1 -short ./internal/... ./kernels ./subspace ./randproj ./bench; \
+		if scripts/need openblas-openmp; then \
+			LD_LIBRARY_PATH=$$(echo /usr/lib/*/openblas-openmp) go test -count 1 -short ./internal/openblas ./internal/linalg; \
+		else echo "SKIPPED: Debian's OpenMP build of OpenBLAS" >&2; fi; \
 	else $(call skipped,the OpenBLAS back end); fi
 
 lint: .tools/$(GOLANGCI)/golangci-lint openblas

@@ -1,18 +1,129 @@
 package bench
 
 import (
-	"flag"
 	"fmt"
-	"os"
+	"strings"
 	"testing"
+	"time"
 
-	"github.com/facekern/facekern/kernels"
+	"github.com/facekern/facekern/bench/workload"
+	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/openblas"
+	"github.com/facekern/facekern/internal/simd"
+	kit "github.com/facekern/facekern/internal/testkit"
 )
 
-// TestMain heads benchmark results with the back end, as a line that benchstat can compare by.
-func TestMain(m *testing.M) {
-	if flag.Parse(); flag.Lookup("test.bench").Value.String() != "" {
-		fmt.Println("backend:", kernels.Backend())
+// BenchmarkBackend times the dense steps, and the pieces built on them, on both implementations. The
+// routes of package linalg come from it. To see them side by side:
+//
+//	go test -run '^$' -bench Backend ./bench | benchstat -col /impl -
+func BenchmarkBackend(b *testing.B) {
+	for _, step := range denseSteps {
+		for _, size := range step.sizes {
+			onBoth(b, fmt.Sprintf("op=%s/size=%d", step.name, size), func() func() error { return step.build(size) })
+		}
 	}
-	os.Exit(m.Run())
+	for _, name := range pieces {
+		onBoth(b, "op="+strings.Replace(name, "/", "/size=", 1), func() func() error { return kit.Must(workload.New(name)).Run })
+	}
+}
+
+func onBoth(b *testing.B, name string, build func() func() error) {
+	for _, impl := range []struct{ name, policy string }{{"openblas", linalg.Always}, {"go", linalg.Never}} {
+		b.Run(name+"/impl="+impl.name, func(b *testing.B) {
+			if impl.policy == linalg.Always && !openblas.Linked {
+				b.Skip("this build has no OpenBLAS")
+			}
+			defer linalg.SetPolicy(linalg.SetPolicy(impl.policy))
+			run := build()
+			time.Sleep(150 * time.Millisecond) // until OpenBLAS's workers have stopped spinning
+			measure(b, run)
+		})
+	}
+}
+
+var pieces = []string{
+	"pencil/49-7", "pencil/256-256", "pencil/1024-39", "pencil/1024-1024",
+	"scatter/4000x1024", "laplacian/4000x1024", "ldalpp/240x56x48-7", "pca/200x40960-199",
+	"signs/1x40960-1000", "signs/4x40960-1000", "signs/16x40960-1000", "signs/400x40960-1000", "ternary/400x40960-1000",
+	"gaussian/1x40960-260", "gaussian/16x40960-260", "gaussian/400x40960-260",
+	"nearest/1x100000x49", "nearest/1000x100000x49", "nearest/1x20000x512", "nearest/1000x20000x512",
+}
+
+var (
+	sides  = []int{4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048}
+	orders = []int{4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 3072}
+)
+
+// A size is what the step is routed by. The other sides of a product are 512 where it is less, as in
+// the blocks that the methods pass.
+var denseSteps = []struct {
+	name  string
+	sizes []int
+	build func(size int) func() error
+}{
+	{"sgemm", sides, gemm[float32]},
+	{"dgemm", sides, gemm[float64]},
+	{"sgemv", sides, gemv[float32]},
+	{"dgemv", sides, gemv[float64]},
+	{"ssyrk", sides, syrk[float32]},
+	{"dsyrk", sides, syrk[float64]},
+	{"trsm", sides, func(n int) func() error {
+		u := factored(max(n, 512))
+		return onCopy(normal[float64](u.Rows, n), func(b matrix) { linalg.Trsm(u, b, dense.TransA) })
+	}},
+	{"potrf", orders, func(n int) func() error { return onCopy(covariance(n), func(a matrix) { linalg.Potrf(a) }) }},
+	{"sygst", orders, func(n int) func() error {
+		u := factored(n)
+		return onCopy(covariance(n), func(a matrix) { linalg.Sygst(a, u) })
+	}},
+	{"syev-all", orders, func(n int) func() error { return syev(n, n) }},
+	{"syev-range", orders, func(n int) func() error { return syev(n, max(1, n/10)) }},
+}
+
+type matrix = dense.Mat[float64]
+
+func normal[T simd.Float](rows, cols int) dense.Mat[T] {
+	return dense.Convert[T](matrix(kit.Normal(kit.Rand(1), rows, cols).RawMatrix()))
+}
+
+// covariance is that of noise, whose spectrum has no gap that would let a solver stop early.
+func covariance(n int) matrix {
+	a := dense.New[float64](n, n)
+	linalg.Syrk(a, normal[float64](n, 2*n), 0)
+	return a
+}
+
+func factored(n int) matrix {
+	u := covariance(n)
+	linalg.Potrf(u)
+	return u
+}
+
+func onCopy(m matrix, overwrite func(matrix)) func() error {
+	work := m.Clone()
+	return func() error { dense.Copy(work, m); overwrite(work); return nil }
+}
+
+func gemm[T simd.Float](n int) func() error {
+	long := max(n, 512)
+	a, b, c := normal[T](long, long), normal[T](long, n), dense.New[T](long, n)
+	return func() error { linalg.Gemm(c, a, b, 0); return nil }
+}
+
+func gemv[T simd.Float](n int) func() error {
+	a := normal[T](n, max(n, 512))
+	x, y := a.Clone().Row(0), make([]T, n)
+	return func() error { linalg.Gemv(y, a, x, 0); return nil }
+}
+
+func syrk[T simd.Float](n int) func() error {
+	a, c := normal[T](max(n, 512), n), dense.New[T](n, n)
+	return func() error { linalg.Syrk(c, a, dense.TransA); return nil }
+}
+
+func syev(n, k int) func() error {
+	a := covariance(n)
+	return func() error { return kit.Err(linalg.Syev(a, k, linalg.Largest)) }
 }

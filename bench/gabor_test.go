@@ -12,6 +12,7 @@ import (
 
 	"github.com/facekern/facekern/bench/workload"
 	"github.com/facekern/facekern/gabor"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
@@ -24,13 +25,13 @@ import (
 type directScale struct {
 	height, width int
 	// taps has a real row and an imaginary one for each orientation, reversed as convolution wants.
-	taps linalg.Mat[float32]
+	taps dense.Mat[float32]
 }
 
 func directScales(bank *gabor.Bank) (scales []directScale) {
 	for filters := range slices.Chunk(bank.Kernels(), bank.Params().Orientations) {
 		height, width := filters[0].Dims()
-		taps := linalg.New[float32](2*len(filters), height*width)
+		taps := dense.New[float32](2*len(filters), height*width)
 		for f, filter := range filters {
 			for i := range taps.Cols {
 				tap := filter.At(height-1-i/width, width-1-i%width)
@@ -45,14 +46,14 @@ func directScales(bank *gabor.Bank) (scales []directScale) {
 // convolve fills out with a map of magnitudes for each orientation.
 func (s directScale) convolve(out []float32, image *mat.Dense) {
 	rows, cols := image.Dims()
-	padded := linalg.New[float32](rows, cols+s.width-1)
+	padded := dense.New[float32](rows, cols+s.width-1)
 	for y := range rows {
 		simd.Scale(padded.Row(y)[s.width/2:][:cols], image.RawRowView(y), 1)
 	}
-	parallel.For(rows, 1, linalg.Nanos[float32](s.taps.Rows, rows*cols, s.taps.Cols), func(lo, hi int) {
+	parallel.For(rows, 1, dense.Nanos[float32](s.taps.Rows, rows*cols, s.taps.Cols), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		patches, sums := linalg.Borrow[float32](&arena, s.taps.Cols, cols), linalg.Borrow[float32](&arena, s.taps.Rows, cols)
+		patches, sums := dense.Borrow[float32](&arena, s.taps.Cols, cols), dense.Borrow[float32](&arena, s.taps.Rows, cols)
 		for y := lo; y < hi; y++ {
 			top := y - s.height/2
 			// Rows of taps that fall on the border are skipped.
@@ -60,7 +61,7 @@ func (s directScale) convolve(out []float32, image *mat.Dense) {
 			for i := first; i < end; i++ {
 				copy(patches.Row(i), padded.Row(top + i/s.width)[i%s.width:])
 			}
-			linalg.Mul(sums, s.taps.ColRange(first, end), patches.RowRange(first, end), linalg.Serial)
+			linalg.Gemm(sums, s.taps.ColRange(first, end), patches.RowRange(first, end), dense.Serial)
 			for f := range sums.Rows / 2 {
 				for x := range cols {
 					re, im := sums.At(2*f, x), sums.At(2*f+1, x)

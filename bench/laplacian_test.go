@@ -11,6 +11,7 @@ import (
 
 	"github.com/facekern/facekern/bench/internal/pairing"
 	"github.com/facekern/facekern/bench/workload"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -44,10 +45,10 @@ func sparseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense
 // denseForm multiplies by the N×N matrix L, zeros and all. It has every other advantage: the same weights,
 // measured within classes only, a diagonal D, and the tuned matrix product.
 func denseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
-	x := linalg.Mat[float64](images.RawMatrix())
-	laplacian, weighted := zeros(x.Rows), linalg.New[float64](x.Rows, x.Cols)
+	x := dense.Mat[float64](images.RawMatrix())
+	laplacian, weighted := zeros(x.Rows), dense.New[float64](x.Rows, x.Cols)
 	fillLaplacian(laplacian, graph, 1)
-	linalg.Mul(weighted, laplacian, x, 0)
+	linalg.Gemm(weighted, laplacian, x, 0)
 	l = against(images, weighted.Data)
 	for i := range x.Rows {
 		simd.Scale(weighted.Row(i), x.Row(i), graph.Degree(i))
@@ -58,20 +59,20 @@ func denseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense,
 // kroneckerForm builds D⊗I and L⊗I, as the equation is written.
 func kroneckerForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
 	n, rows, cols := images.Shape()
-	x := linalg.Of(n*rows, cols, images.RawMatrix().Data)
-	product, weighted := zeros(x.Rows), linalg.New[float64](x.Rows, cols)
+	x := dense.Of(n*rows, cols, images.RawMatrix().Data)
+	product, weighted := zeros(x.Rows), dense.New[float64](x.Rows, cols)
 	for i := range x.Rows {
 		product.Row(i)[i] = graph.Degree(i / rows)
 	}
-	linalg.Mul(weighted, product, x, 0)
+	linalg.Gemm(weighted, product, x, 0)
 	d = against(images, weighted.Data)
 	fillLaplacian(product, graph, rows)
-	linalg.Mul(weighted, product, x, 0)
+	linalg.Gemm(weighted, product, x, 0)
 	return against(images, weighted.Data), d, nil
 }
 
 // fillLaplacian sets the entries of L⊗I that are not zero, for an identity of the given order.
-func fillLaplacian(dst linalg.Mat[float64], graph *kernels.Graph, order int) {
+func fillLaplacian(dst dense.Mat[float64], graph *kernels.Graph, order int) {
 	for row := range dst.Rows {
 		dst.Row(row)[row] = graph.Degree(row / order)
 		for j, weight := range graph.Neighbors(row / order) {
@@ -83,8 +84,8 @@ func fillLaplacian(dst linalg.Mat[float64], graph *kernels.Graph, order int) {
 // against returns XᵀY, which is symmetric, for a Y laid out like the images.
 func against(images *kernels.Stack, y []float64) *mat.SymDense {
 	n, rows, cols := images.Shape()
-	form := linalg.New[float64](cols, cols)
-	linalg.Mul(form, linalg.Of(n*rows, cols, images.RawMatrix().Data), linalg.Of(n*rows, cols, y), linalg.TransA|linalg.Upper)
+	form := dense.New[float64](cols, cols)
+	linalg.Gemm(form, dense.Of(n*rows, cols, images.RawMatrix().Data), dense.Of(n*rows, cols, y), dense.TransA|dense.Upper)
 	return samples.Symmetric(form)
 }
 
@@ -143,7 +144,7 @@ func transposed(images *kernels.Stack) *kernels.Stack {
 	n, rows, cols := images.Shape()
 	turned := kernels.NewStack(n, cols, rows, nil)
 	for i := range n {
-		linalg.Transpose(linalg.Of(cols, rows, turned.Row(i)), linalg.Of(rows, cols, images.Row(i)))
+		dense.Transpose(dense.Of(cols, rows, turned.Row(i)), dense.Of(rows, cols, images.Row(i)))
 	}
 	return turned
 }
@@ -180,12 +181,12 @@ var room []float64
 
 // zeros returns a square matrix in memory that is kept from call to call. The slow forms run only once at
 // large sizes, and would otherwise be charged for the system's page faults, so benchmarks call it first.
-func zeros(order int) linalg.Mat[float64] {
+func zeros(order int) dense.Mat[float64] {
 	if len(room) < order*order {
 		room = scratch.Make[float64](order * order)
 	}
 	clear(room[:order*order])
-	return linalg.Of(order, order, room)
+	return dense.Of(order, order, room)
 }
 
 // BenchmarkLaplacian times the two forms of one side, given the graph.

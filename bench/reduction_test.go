@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/bench/workload"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/kernels"
@@ -68,12 +69,12 @@ func BenchmarkProject(b *testing.B) {
 		n, d := all.Dims()
 		projection, err := randproj.New(randproj.Signs, d, k, 1)
 		require.NoError(b, err)
-		dense := linalg.Convert[float32](linalg.Mat[float64](projection.Matrix().RawMatrix()))
+		r := dense.Convert[float32](dense.Mat[float64](projection.Matrix().RawMatrix()))
 		for _, rows := range []int{1, n} {
 			x := all.Slice(0, rows)
 			b.Run(fmt.Sprintf("rows=%d/form=gemm", rows), func(b *testing.B) {
-				out := linalg.New[float32](rows, k)
-				measure(b, func() error { linalg.Mul(out, samples.Mat32(x.RawMatrix32()), dense, linalg.TransB); return nil })
+				out := dense.New[float32](rows, k)
+				measure(b, func() error { linalg.Gemm(out, samples.Mat32(x.RawMatrix32()), r, dense.TransB); return nil })
 			})
 			b.Run(fmt.Sprintf("rows=%d/form=packed", rows), func(b *testing.B) {
 				out := mat.NewDense(rows, k, nil)

@@ -1,36 +1,71 @@
 package gabor
 
 import (
+	"math"
+
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fft"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
 
 const lanes = simd.Signals
 
-// axis convolves along one side of an image at one scale, by an FFT long enough that nothing wraps round.
+// axis convolves along one side of an image at one scale, by FFTs long enough that nothing wraps round.
+// A long side is cut into overlapping windows (overlap-save), which keeps the work space in cache.
 type axis struct {
 	wavelet
 	forward, inverse fft.Plan
 	border           Border
-	reach            int
+	reach, stride    int
 	side, kept       int // pixels of the image, and of a response
 	size, folded     int // points of the forward transform, and of the inverse
+	step             int // pixels of a response that each window gives
 }
 
+// window is what one transform along an axis covers.
+type window struct {
+	lo, hi      int // the image's pixels that it reads
+	first, kept int // the response's pixels that it gives
+	skip        int // points of the inverse transform before those
+}
+
+// windowPoints is the usual length of a window: four passes of radix 4, in 64 kB for 16 signals.
+const windowPoints = 256
+
 func newAxis(w wavelet, side int, p Params) axis {
-	a := axis{wavelet: w, border: p.Border, side: side, kept: ceilDiv(side, p.Stride), reach: w.reach()}
+	a := axis{wavelet: w, border: p.Border, stride: p.Stride, side: side, kept: ceilDiv(side, p.Stride), reach: w.reach()}
 	atLeast := func(n int) int { return p.Stride * fft.GoodSize(ceilDiv(n, p.Stride)) }
-	if p.Border == Zero {
+	if a.step = a.kept; p.Border == Zero {
 		a.reach = min(a.reach, side-1)
 		a.size = atLeast(side + a.reach)
 	} else if a.size = atLeast(side + 2*min(a.reach, side)); a.size > 2*side && 2*side%p.Stride == 0 && fft.Supports(2*side) {
 		a.size = 2 * side // a whole period of the mirrored image, where wrapping round is exact
 	}
+	// Of the windows from half the usual length to a little over it, take those that cost least in all.
+	if usual := max(windowPoints, 8*a.overlap(), 4*lanes*p.Stride); side > 3*usual/2 {
+		least := math.Inf(1)
+		for step := dense.RoundUp(usual/2/p.Stride, lanes); step*p.Stride+2*a.overlap() <= 5*usual/4; step += lanes {
+			size := atLeast(step*p.Stride + 2*a.overlap())
+			if cost := float64(ceilDiv(a.kept, step)) * fft.Cost(size); cost < least {
+				a.step, a.size, least = step, size, cost
+			}
+		}
+	}
 	a.folded = a.size / p.Stride
 	a.forward, a.inverse = fft.NewPlan(a.size), fft.NewPlan(a.folded)
 	return a
+}
+
+// overlap is how many pixels a window reads on each side of those that it gives.
+func (a *axis) overlap() int { return dense.RoundUp(a.reach, a.stride) }
+
+func (a *axis) windows() int { return ceilDiv(a.kept, a.step) }
+
+func (a *axis) window(i int) window {
+	first, end := i*a.step, min((i+1)*a.step, a.kept)
+	lo := max(0, first*a.stride-a.overlap())
+	return window{lo, min(a.side, end*a.stride+a.overlap()), first, end - first, first - lo/a.stride}
 }
 
 func ceilDiv(n, by int) int { return (n + by - 1) / by }
@@ -65,7 +100,7 @@ func (a *axis) gains(k, scale float64) []float32 {
 
 // newPlanes returns zeroed work spaces, staggered so that they do not compete for cache sets.
 func newPlanes(arena *scratch.Arena, points int) (work [4]fft.Planes) {
-	planes := linalg.Borrow[float32](arena, 2*len(work), (points+4)*lanes)
+	planes := dense.Borrow[float32](arena, 2*len(work), (points+4)*lanes)
 	clear(planes.Data)
 	for i := range work {
 		work[i] = fft.Planes{Re: planes.Row(2 * i), Im: planes.Row(2*i + 1)}
@@ -73,16 +108,23 @@ func newPlanes(arena *scratch.Arena, points int) (work [4]fft.Planes) {
 	return work
 }
 
-// extend fills the points past the image with its border. The last of them stand before the first pixel.
-func (a *axis) extend(plane []float32) {
-	margin := 0
-	if a.border == Mirror {
-		margin = min(a.reach, a.side)
+// extend fills the points past a window's pixels with the image's border, where the window meets an
+// edge. The last points stand before the first pixel.
+func (a *axis) extend(plane []float32, w window) {
+	n, before, after := w.hi-w.lo, 0, 0
+	if a.border == Mirror && w.lo == 0 {
+		before = min(a.reach, a.side)
 	}
-	clear(plane[(a.side+margin)*lanes : max(a.side+margin, a.size-margin)*lanes])
+	if a.border == Mirror && w.hi == a.side {
+		after = min(a.reach, a.side, a.size-n)
+	}
+	clear(plane[(n+after)*lanes : max(n+after, a.size-before)*lanes])
 	point := func(i int) *[lanes]float32 { return (*[lanes]float32)(plane[i*lanes:]) }
-	for i := range margin {
-		*point(a.side + i), *point(a.size - 1 - i) = *point(a.side - 1 - i), *point(i)
+	for i := range after {
+		*point(n + i) = *point(n - 1 - i)
+	}
+	for i := range before {
+		*point(a.size - 1 - i) = *point(i)
 	}
 }
 

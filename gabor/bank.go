@@ -16,9 +16,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/fft"
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/wire"
 )
@@ -29,7 +30,11 @@ type Bank struct {
 	down, across int // of a response
 	params       Params
 	scales       []scale
+	tasks        []task // for one image
 }
+
+// task is one tile at one scale.
+type task struct{ scale, tile int }
 
 // NewBank returns the bank for images of rows×cols. Errors are ErrSetting and ErrTooLarge.
 func NewBank(rows, cols int, p Params) (*Bank, error) {
@@ -44,9 +49,12 @@ func NewBank(rows, cols int, p Params) (*Bank, error) {
 	if err := fault.CheckBytes(bytes, "the responses to one image", "shrink the images or cut them into tiles"); err != nil {
 		return nil, err
 	}
-	b := &Bank{rows, cols, ceilDiv(rows, p.Stride), ceilDiv(cols, p.Stride), p, make([]scale, p.Scales)}
+	b := &Bank{rows, cols, ceilDiv(rows, p.Stride), ceilDiv(cols, p.Stride), p, make([]scale, p.Scales), nil}
 	for i := range b.scales {
 		b.scales[i] = newScale(p.wavelet(i), rows, cols, p)
+		for tile := range b.scales[i].tiles() {
+			b.tasks = append(b.tasks, task{i, tile})
+		}
 	}
 	return b, nil
 }
@@ -114,29 +122,42 @@ func (b *Bank) Responses(image mat.Matrix) ([]*mat.CDense, error) {
 	if err != nil || size > maxPixel {
 		return nil, x.Blame()
 	}
-	pixels, gain := linalg.New[float64](b.rows, b.cols), linalg.UnitScale(size)
+	pixels, gain := dense.New[float64](b.rows, b.cols), dense.UnitScale(size)
 	samples.Load(pixels, &x, 0, 0, nil)
-	flat := samples.Of("image", linalg.Of(1, len(pixels.Data), pixels.Data))
+	flat := samples.Of("image", dense.Of(1, len(pixels.Data), pixels.Data))
 
-	var responses []*mat.CDense
-	for i := range b.scales {
-		for range b.params.Orientations {
-			responses = append(responses, mat.NewCDense(b.down, b.across, nil))
+	responses := make([]*mat.CDense, b.params.Scales*b.params.Orientations)
+	parallel.For(len(responses), 1, float64(len(responses)*b.down*b.across), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			responses[i] = mat.NewCDense(b.down, b.across, nil)
 		}
-		b.scales[i].convolve(&flat, 0, gain, func(f *filter, left int, strip fft.Planes) {
-			response, imaginary := responses[i*b.params.Orientations+f.orientation], 1/gain
+	})
+	b.eachTile(1, func(_, scale int, t tile) {
+		b.scales[scale].convolve(&flat, 0, t, gain, func(f *filter, left int, strip fft.Planes) {
+			response, imaginary := responses[scale*b.params.Orientations+f.orientation].RawCMatrix(), 1/gain
 			if f.conjugate {
 				imaginary = -imaginary
 			}
-			for y := range b.down {
-				for lane := range min(lanes, b.across-left) {
-					at := y*lanes + lane
-					response.Set(y, left+lane, complex(float64(strip.Re[at])/gain, float64(strip.Im[at])*imaginary))
+			for y := range t.down.kept {
+				row := response.Data[(t.down.first+y)*response.Stride+t.across.first+left:][:min(lanes, t.across.kept-left)]
+				for lane := range row {
+					row[lane] = complex(float64(strip.Re[y*lanes+lane])/gain, float64(strip.Im[y*lanes+lane])*imaginary)
 				}
 			}
 		})
-	}
+	})
 	return responses, nil
+}
+
+// eachTile visits every tile of so many images at every scale, in parallel.
+func (b *Bank) eachTile(images int, visit func(image, scale int, t tile)) {
+	n := images * len(b.tasks)
+	parallel.For(n, 1, float64(n)*b.scales[len(b.scales)/2].nanos(), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			task := b.tasks[i%len(b.tasks)]
+			visit(i/len(b.tasks), task.scale, b.scales[task.scale].tile(task.tile))
+		}
+	})
 }
 
 // maxPixel leaves room in float32 for the gain of the narrowest filter.

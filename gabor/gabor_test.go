@@ -117,6 +117,23 @@ func TestEverySideAndStride(t *testing.T) {
 	}
 }
 
+// Sides past 384 are cut into windows. The last can be shorter than the kernel's reach.
+func TestLongSidesInWindows(t *testing.T) {
+	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
+		p := gabor.Params{
+			Scales: 1, Orientations: 3, MaxFrequency: kit.OneOf(t, "MaxFrequency", 3.0, 1.0),
+			Border: kit.OneOf(t, "Border", gabor.Zero, gabor.Mirror), Stride: kit.Int(t, "Stride", 1, 6), Pool: kit.OneOf(t, "Pool", 1, 7, 300),
+		}
+		image := kit.Normal(rng, kit.Int(t, "side", 380, 1300), 2)
+		if rng.IntN(2) == 0 {
+			image = mat.DenseCopyOf(image.T())
+		}
+		requireFilters(t, image, p, func(int) []int { return []int{1 + rng.IntN(2)} })
+	})
+	p := gabor.Params{Scales: 1, Orientations: 4, MaxFrequency: 3, Border: gabor.Mirror, Pool: 5}
+	requireFilters(t, kit.Normal(kit.Rand(1), 390, 401), p, func(int) []int { return []int{3} })
+}
+
 func TestDefaultBankIsThePapers(t *testing.T) {
 	want := gabor.Params{Scales: 5, Orientations: 8, MaxFrequency: math.Pi / 2, Spacing: math.Sqrt2, Sigma: math.Pi, Stride: 1, Pool: 1}
 	assert.Equal(t, want, kit.Must(gabor.NewBank(32, 32, gabor.Params{})).Params())

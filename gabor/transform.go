@@ -1,11 +1,13 @@
 package gabor
 
 import (
+	"sync"
+
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/fft"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -54,62 +56,43 @@ func (b *Bank) transform(dst *kernels.Dense32, images mat.Matrix, allocate func(
 		return err
 	}
 
-	var failure parallel.Failure
-	scales := len(b.scales)
-	parallel.For(x.Rows*scales, 1, float64(x.Rows*scales)*b.scales[scales/2].nanos(), func(lo, hi int) {
-		for task := lo; task < hi; task++ {
-			i, scale := task/scales, task%scales
-			size := x.RowMaxAbs(i)
-			if !(size <= maxPixel) {
-				failure.Set(i, fault.ErrNotFinite)
-				return
-			}
-			b.magnitudes(out.Row(i)[scale*width/scales:][:width/scales], &b.scales[scale], &x, i, linalg.UnitScale(size))
-		}
-	})
-	if failure.Err() != nil {
-		return x.Blame()
-	}
-	return nil
-}
-
-// magnitudes writes one scale's features. gain brings the image near 1, where squares are safe in float32.
-func (b *Bank) magnitudes(dst []float32, s *scale, x *samples.Matrix, i int, gain float64) {
 	var arena scratch.Arena
 	defer arena.Release()
-	maps, pixels := dst, b.down*b.across
-	if b.params.Pool > 1 {
-		maps = scratch.Take[float32](&arena, b.params.Orientations*pixels)
-	}
-	s.convolve(x, i, gain, func(f *filter, left int, strip fft.Planes) {
-		simd.Hypot(maps[f.orientation*pixels+left:], b.across, b.down, min(lanes, b.across-left), strip.Re, strip.Im, float32(1/gain))
-	})
-	if b.params.Pool > 1 {
-		b.pool(dst, maps, &arena)
-	}
-}
-
-// pool averages down the columns, turns the result, and averages again, so that both passes run on vectors.
-func (b *Bank) pool(dst, maps []float32, arena *scratch.Arena) {
-	_, rows, cols := b.Shape()
-	tall := b.params.Orientations * rows
-	shorter, turned, pooled := linalg.Borrow[float32](arena, tall, b.across), linalg.Borrow[float32](arena, b.across, tall), linalg.Borrow[float32](arena, cols, tall)
-	for mu := range b.params.Orientations {
-		averageRows(shorter.RowRange(mu*rows, (mu+1)*rows), linalg.Of(b.down, b.across, maps[mu*b.down*b.across:]), b.params.Pool)
-	}
-	linalg.Transpose(turned, shorter)
-	averageRows(pooled, turned, b.params.Pool)
-	linalg.Transpose(linalg.Of(tall, cols, dst), pooled)
-}
-
-var one = []float32{1}
-
-func averageRows(dst, src linalg.Mat[float32], pool int) {
-	panel := simd.Panel[float32]()
-	for i := range dst.Rows {
-		n := min(pool, src.Rows-i*pool)
-		for j := 0; j < dst.Cols; j += panel {
-			simd.Tile(1, min(panel, dst.Cols-j), n, 1/float32(n), one, 0, 0, src.Data[i*pool*src.Stride+j:], src.Stride, dst.Row(i)[j:], 0, false)
+	sizes := scratch.Take[float64](&arena, x.Rows)
+	parallel.For(x.Rows, 1, x.Nanos(), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			sizes[i] = x.RowMaxAbs(i)
 		}
+	})
+	if !(simd.MaxAbs(sizes) <= maxPixel) {
+		return x.Blame()
 	}
+	if b.params.Pool > 1 {
+		out.Clear()
+	}
+	var pooling sync.Mutex
+	perScale := width / len(b.scales)
+	b.eachTile(x.Rows, func(i, scale int, t tile) {
+		var arena scratch.Arena
+		defer arena.Release()
+		features := out.Row(i)[scale*perScale:][:perScale]
+		// maps holds the tile's magnitudes, with the orientations so many rows apart.
+		var maps dense.Mat[float32]
+		rows := t.down.kept
+		if b.params.Pool > 1 {
+			maps = dense.Borrow[float32](&arena, b.params.Orientations*rows, t.across.kept)
+		} else {
+			maps, rows = dense.Of(b.params.Orientations*b.down, b.across, features), b.down
+			maps = maps.Slice(t.down.first, maps.Rows, t.across.first, maps.Cols)
+		}
+		// The gain brings the image near 1, where squares are safe in float32.
+		gain := dense.UnitScale(sizes[i])
+		b.scales[scale].convolve(&x, i, t, gain, func(f *filter, left int, strip fft.Planes) {
+			simd.Hypot(maps.From(f.orientation*rows, left), maps.Stride, t.down.kept, min(lanes, t.across.kept-left), strip.Re, strip.Im, float32(1/gain))
+		})
+		if b.params.Pool > 1 {
+			b.pool(features, maps, t, &pooling)
+		}
+	})
+	return nil
 }

@@ -17,7 +17,7 @@ package kernels
 
 import (
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/openblas"
+	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -46,15 +46,17 @@ var (
 	ErrFormat = fault.ErrFormat
 )
 
-// Backend says what does the arithmetic, for example "OpenBLAS 0.3.21 Haswell, avx2", "Go, avx512" or
-// "Go, portable". The first part is heavy linear algebra, and the second is the vector routines.
+// Backend says what does the arithmetic: first the dense steps, and after the comma the vector routines.
+// For example, it is "Go, portable", "Go, avx512", or
+//
+//	OpenBLAS 0.3.21 Haswell (gemv from 128; potrf 64–511; the rest in Go), avx512
+//
+// which names the steps that go to OpenBLAS, and their sizes. The environment
+// variable FACEKERN_BLAS, set to "always" or "never", sends it every step or none.
 func Backend() string {
-	library, vectors := "Go", "portable"
-	if openblas.Linked {
-		library = openblas.Describe()
+	vectors := simd.Name()
+	if vectors == simd.Portable {
+		vectors = "portable"
 	}
-	if simd.Vectorized() {
-		vectors = simd.Name()
-	}
-	return library + ", " + vectors
+	return linalg.Describe() + ", " + vectors
 }

@@ -1,14 +1,16 @@
 package kernels
 
 import (
+	"cmp"
+	"math"
+
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
-	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
-	"github.com/facekern/facekern/internal/simd"
 )
 
 // Eigen is k eigenpairs of an n×n problem.
@@ -51,29 +53,33 @@ func (p Pairs) of(n int) (Pairs, error) {
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrSetting, ErrComponents and ErrTooLarge.
 func EigenSym(a mat.Symmetric, which Pairs) (*Eigen, error) {
-	var arena scratch.Arena
-	defer arena.Release()
-	upper, err := triangle(&arena, "A", a)
+	upper, err := viewSymmetric("A", a)
 	if err != nil {
 		return nil, err
 	}
 	if which, err = which.of(upper.Rows); err != nil {
 		return nil, err
 	}
-	return published(linalg.SymEigen(upper, which.k, which.end))
+	e, err := linalg.Syev(upper, which.k, which.end)
+	if err != nil {
+		return nil, cmp.Or(checkUpper("A", upper), err)
+	}
+	return published(e)
 }
 
-// GenEigenSym solves A·v = λ·B·v for a positive definite B, with VᵀBV = I.
+// GenEigenSym solves A·v = λ·B·v for a positive definite B, with VᵀBV = I. It reduces the problem
+// to standard form by a Cholesky factor of B, as LAPACK's dsygvd does, and its residuals are as small.
+//
+// B is refused if rounding could have made it definite: when, scaled to a unit diagonal, its least
+// eigenvalue is estimated at under 8√n·2⁻⁵². The scale of its rows and columns plays no part.
 //
 // Errors are those of [EigenSym], ErrShape and ErrNotPositiveDefinite.
 func GenEigenSym(a, b mat.Symmetric, which Pairs) (*Eigen, error) {
-	var arena scratch.Arena
-	defer arena.Release()
-	left, err := triangle(&arena, "A", a)
+	left, err := viewSymmetric("A", a)
 	if err != nil {
 		return nil, err
 	}
-	right, err := triangle(&arena, "B", b)
+	right, err := viewSymmetric("B", b)
 	if err != nil {
 		return nil, err
 	}
@@ -84,15 +90,25 @@ func GenEigenSym(a, b mat.Symmetric, which Pairs) (*Eigen, error) {
 	if which, err = which.of(n); err != nil {
 		return nil, err
 	}
-	if pivot := linalg.Cholesky(right, 4*float64(n)*linalg.Epsilon); pivot >= 0 {
-		return nil, fault.New(ErrNotPositiveDefinite, "B fails at pivot %d of %d", pivot+1, n)
+	var arena scratch.Arena
+	defer arena.Release()
+	// A value that is not finite fails one of the steps, so it is looked for only then.
+	explain := func(err error) error { return cmp.Or(checkUpper("A", left), checkUpper("B", right), err) }
+	work, u := dense.Borrow[float64](&arena, n, n), dense.Borrow[float64](&arena, n, n)
+	dense.ScaleUpper(u, right, 1)
+	if err := linalg.FactorPencil(u, 0, which.k); err != nil {
+		return nil, explain(fault.New(ErrNotPositiveDefinite, "B %v", err))
 	}
-	left.Mirror()
-	return published(linalg.GenEigen(left, right, which.k, which.end))
+	dense.ScaleUpper(work, left, 1)
+	e, err := linalg.Sygv(work, u, which.k, which.end)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return published(e)
 }
 
-// triangle copies the upper triangle of a caller's matrix, with zeros below, and checks it.
-func triangle(arena *scratch.Arena, name string, s mat.Symmetric) (upper linalg.Mat[float64], err error) {
+// viewSymmetric returns a matrix whose upper triangle is the caller's, in place if it is a [mat.SymDense].
+func viewSymmetric(name string, s mat.Symmetric) (upper dense.Mat[float64], err error) {
 	if err := samples.CheckPresent(name, s); err != nil {
 		return upper, err
 	}
@@ -105,35 +121,25 @@ func triangle(arena *scratch.Arena, name string, s mat.Symmetric) (upper linalg.
 		stored = mat.NewSymDense(n, nil)
 		stored.CopySym(s)
 	}
-	raw, upper := stored.RawSymmetric(), linalg.Borrow[float64](arena, n, n)
-	var failure parallel.Failure
-	parallel.For(n, 1, 0.2*float64(n*n), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			row := upper.Row(i)
-			clear(row[:i])
-			copy(row[i:], raw.Data[i*raw.Stride+i:])
-			if !simd.Finite(row[i:]) {
-				failure.Set(i, ErrNotFinite)
-			}
-		}
-	})
-	if failure.Err() != nil {
-		return upper, samples.Of(name, upper).Blame()
-	}
-	return upper, nil
+	raw := stored.RawSymmetric()
+	return dense.Mat[float64]{Rows: n, Cols: n, Data: raw.Data, Stride: raw.Stride}, nil
 }
 
-func published(e linalg.Eigen, err error) (*Eigen, error) {
-	if err != nil {
-		return nil, err
+// checkUpper returns an error that locates the first value of an upper triangle that is not finite.
+func checkUpper(name string, m dense.Mat[float64]) error {
+	for i := range m.Rows {
+		for j, v := range m.Row(i)[i:] {
+			if math.IsNaN(v) || math.IsInf(v, 0) {
+				return samples.NotFiniteAt(name, v, i, i+j)
+			}
+		}
 	}
-	var arena scratch.Arena
-	defer arena.Release()
-	rows := linalg.Borrow[float64](&arena, e.Vectors.Cols, e.Vectors.Rows)
-	linalg.Transpose(rows, e.Vectors)
-	if !linalg.Orient(rows) {
+	return nil
+}
+
+func published(e linalg.Eigen) (*Eigen, error) {
+	if !linalg.OrientColumns(e.Vectors) {
 		return nil, fault.New(ErrNotFinite, "the eigenvectors overflow")
 	}
-	linalg.Transpose(e.Vectors, rows)
 	return &Eigen{e.Values, samples.Dense(e.Vectors)}, nil
 }

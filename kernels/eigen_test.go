@@ -1,6 +1,7 @@
 package kernels_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -110,4 +111,41 @@ func TestPitfallSingularB(t *testing.T) {
 	_, err := kernels.GenEigenSym(sym(2, 1, 0, 0, 1), sym(2, 1, 1, 1, 1), kernels.All())
 	assert.ErrorIs(t, err, kernels.ErrNotPositiveDefinite)
 	assert.ErrorContains(t, err, "B fails")
+	_, err = kernels.GenEigenSym(kit.Sym(kit.Identity(3)), sym(3, 34, 13, 14, 13, 5, 5, 14, 5, 10), kernels.All())
+	assert.ErrorIs(t, err, kernels.ErrNotPositiveDefinite)
+	assert.ErrorContains(t, err, ": B ")
+}
+
+func TestPitfallScaledRowsAreNotSingular(t *testing.T) {
+	f := kit.Normal(kit.Rand(1), 11, 30)
+	d := kit.Diagonal([]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10})
+	a := squareOf(kit.Normal(kit.Rand(2), 11, 11))
+	e := kit.Must(kernels.GenEigenSym(kit.Sym(kit.Times(d, a, d)), kit.Sym(kit.Times(d, squareOf(f), d)), kernels.All()))
+	assert.InDeltaSlice(t, kit.Spectrum(a, squareOf(f)), e.Values, 1e-12)
+}
+
+// LAPACK's residual here is about 2·10⁻⁶.
+func TestPitfallIllConditionedB(t *testing.T) {
+	b := kit.Fill(50, 50, func(i, j int) float64 { return math.Exp(-float64((i-j)*(i-j)) / 50) })
+	b.Add(b, kit.Affine(kit.Identity(50), 1e-10, 0))
+	a := kit.Sym(kit.Normal(kit.Rand(1), 50, 50))
+	e := kit.Must(kernels.GenEigenSym(a, kit.Sym(b), kernels.All()))
+	av := kit.Times(a, e.Vectors)
+	assert.Less(t, mat.Norm(kit.Minus(av, kit.Times(b, e.Vectors, kit.Diagonal(e.Values))), 2)/mat.Norm(av, 2), 2e-5)
+}
+
+// Bad values are looked for only after a step has failed, so every position must make one fail.
+func TestEigenLocatesEveryBadValue(t *testing.T) {
+	const n = 14
+	for at := range n * n {
+		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+			if i, j := at/n, at%n; i <= j {
+				good, spoiled := kit.Sym(kit.Identity(n)), kit.Sym(kit.Identity(n))
+				spoiled.SetSym(i, j, bad)
+				where := fmt.Sprintf(" holds %v at row %d, column %d", bad, i, j)
+				require.ErrorContains(t, kit.Err(kernels.GenEigenSym(spoiled, good, kernels.Largest(1))), "A"+where)
+				require.ErrorContains(t, kit.Err(kernels.GenEigenSym(good, spoiled, kernels.Largest(1))), "B"+where)
+			}
+		}
+	}
 }

@@ -116,7 +116,7 @@ func NeighborGraph(x mat.Matrix, k int, heat float64) (*Graph, error) {
 	}
 	// A search copies its queries, so they go a share at a time.
 	var found [][]Neighbor
-	for lo, step := 0, max(2*queryStrip, points.Rows/8); lo < points.Rows; lo += step {
+	for lo, step := 0, max(24, points.Rows/8); lo < points.Rows; lo += step {
 		share, err := index.nearest(points.RowRange(lo, min(lo+step, points.Rows)), k+1)
 		if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
@@ -39,12 +40,12 @@ type Index struct {
 	metric Metric
 	// points is the gallery at unit length for Cosine, and otherwise scaled exactly to near 1, so that
 	// squares neither overflow nor underflow.
-	points linalg.Mat[float64]
+	points dense.Mat[float64]
 	scale  float64
 	blank  []bool // rows of zeros, for Cosine
 
-	// A column of screen is a point less the mean, then −½ its squared length, less the slack.
-	screen linalg.Packed[float32]
+	// A row of screen is a point less the mean, then −½ its squared length, less the slack.
+	screen linalg.Packed
 	mean   []float64
 	slack  float64
 }
@@ -71,13 +72,14 @@ func newIndex(x samples.Matrix, metric Metric, borrow bool) (*Index, error) {
 	}
 	n, d := x.Rows, x.Cols
 	ix := &Index{
-		metric: metric, scale: linalg.UnitScale(max(size, math.SmallestNonzeroFloat64)), blank: make([]bool, n),
-		screen: linalg.NewPacked[float32](d+1, n), slack: linalg.RoundingBound32(d + 1),
+		metric: metric, scale: dense.UnitScale(max(size, math.SmallestNonzeroFloat64)), blank: make([]bool, n),
+		screen: linalg.NewPacked(n, d+1),
 	}
+	ix.slack = ix.screen.RoundingBound()
 	if raw, ok := samples.Raw[float64](x); ok && borrow && size > 0x1p-20 && size < 0x1p20 {
 		ix.points, ix.scale = raw, 1
 	} else {
-		ix.points = linalg.New[float64](n, d)
+		ix.points = dense.New[float64](n, d)
 		parallel.For(n, 1, 2*x.Nanos(), func(lo, hi int) {
 			for i := lo; i < hi; i++ {
 				ix.blank[i] = ix.load(ix.points.Row(i), &x, i)
@@ -90,13 +92,13 @@ func newIndex(x samples.Matrix, metric Metric, borrow bool) (*Index, error) {
 	parallel.For(n, panel, 2*x.Nanos(), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		rows := linalg.Borrow[float32](&arena, height, d+1)
+		rows := dense.Borrow[float32](&arena, height, d+1)
 		for ; lo < hi; lo += height {
-			rows, at := rows.RowRange(0, min(height, hi-lo)), lo%panel
+			rows := rows.RowRange(0, min(height, hi-lo))
 			for r := range rows.Rows {
 				rows.Row(r)[d] = float32(-ix.lower(rows.Row(r), ix.points.Row(lo+r)))
 			}
-			linalg.Transpose(ix.screen.Panel(lo-at).ColRange(at, at+rows.Rows), rows)
+			ix.screen.Set(lo, 0, rows)
 		}
 	})
 	return ix, nil
@@ -108,7 +110,7 @@ func (ix *Index) load(dst []float64, x *samples.Matrix, i int) (blank bool) {
 		samples.LoadRow(dst, x, i, 0, nil, ix.scale)
 		return false
 	}
-	samples.LoadRow(dst, x, i, 0, nil, linalg.UnitScale(x.RowMaxAbs(i)))
+	samples.LoadRow(dst, x, i, 0, nil, dense.UnitScale(x.RowMaxAbs(i)))
 	return !linalg.Normalize(dst)
 }
 

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -27,7 +27,7 @@ type Laplacian struct {
 	Side Side
 
 	rows, cols int
-	l, d       linalg.Mat[float64] // upper triangles
+	l, d       dense.Mat[float64] // upper triangles
 }
 
 func (s *Laplacian) form() form { return form{s.Side, s.rows, s.cols} }
@@ -66,7 +66,7 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 
 // gather sums Yᵢ·(dᵢYᵢ − Σⱼ WᵢⱼYⱼ)ᵀ, where Y is X less one sample of its connected component. That shift
 // leaves the form unchanged, and keeps the subtraction from cancelling when samples are nearly equal.
-func (s *Laplacian) gather(x *samples.Matrix, g *Graph, anchors []int, lo, hi int, mode linalg.Mode) {
+func (s *Laplacian) gather(x *samples.Matrix, g *Graph, anchors []int, lo, hi int, mode dense.Mode) {
 	var arena scratch.Arena
 	defer arena.Release()
 	l, d := newOuterSum(&arena, s.form(), s.l, mode, false), newOuterSum(&arena, s.form(), s.d, mode, true)
@@ -95,8 +95,8 @@ func (s *Laplacian) absorb(other *Laplacian) {
 		*s = *other
 		return
 	}
-	linalg.Accumulate(s.l, other.l, 1)
-	linalg.Accumulate(s.d, other.d, 1)
+	dense.Accumulate(s.l, other.l, 1)
+	dense.Accumulate(s.d, other.d, 1)
 }
 
 // Merge includes everything that other has seen, and leaves other unchanged.

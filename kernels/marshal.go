@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
 )
@@ -57,7 +57,7 @@ func (s *Scatter) UnmarshalBinary(data []byte) error {
 		slices.ContainsFunc(v.Means, misfit) {
 		return wire.Damaged(scatterKind, "its parts do not fit together")
 	}
-	loaded := Scatter{f.Side, f.Rows, f.Cols, linalg.Of(f.order(), f.order(), v.Within), map[int]*class{}, v.Single, 0}
+	loaded := Scatter{f.Side, f.Rows, f.Cols, dense.Of(f.order(), f.order(), v.Within), map[int]*class{}, v.Single, 0}
 	for i, label := range v.Labels {
 		if v.Counts[i] < 1 || v.Counts[i] > math.MaxInt/n || loaded.classes[label] != nil {
 			return wire.Damaged(scatterKind, "a class is empty, too large or repeated")
@@ -86,6 +86,6 @@ func (s *Laplacian) UnmarshalBinary(data []byte) error {
 	if !f.holds(v.L) || !f.holds(v.D) {
 		return wire.Damaged(laplacianKind, "its parts do not fit together")
 	}
-	*s = Laplacian{f.Side, f.Rows, f.Cols, linalg.Of(n, n, v.L), linalg.Of(n, n, v.D)}
+	*s = Laplacian{f.Side, f.Rows, f.Cols, dense.Of(n, n, v.L), dense.Of(n, n, v.D)}
 	return nil
 }

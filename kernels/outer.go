@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
@@ -40,7 +41,7 @@ func (f form) order() int {
 
 func (f form) size() int { return f.Rows * f.Cols }
 
-func (f form) square() linalg.Mat[float64] { return linalg.New[float64](f.order(), f.order()) }
+func (f form) square() dense.Mat[float64] { return dense.New[float64](f.order(), f.order()) }
 
 func (f form) check() error {
 	if f.Side < Vector || f.Side > Right {
@@ -82,31 +83,32 @@ var errMergeOverflows = fault.New(ErrNotFinite, "the merged sums overflow; scale
 
 // shares returns into how many parts to split a pass over n samples, each with sums of its own, and the
 // mode of their products. Where those sums would outweigh the data, the products are threaded instead.
-func (f form) shares(n int) (parts int, mode linalg.Mode) {
-	parts = parallel.Parts(n, linalg.Nanos[float64](f.order(), f.order(), n*f.size()/f.order()))
+func (f form) shares(n int) (parts int, mode dense.Mode) {
+	parts = parallel.Parts(n, dense.Nanos[float64](f.order(), f.order(), n*f.size()/f.order()))
 	if parts == 1 || 2*parts*f.order()*f.order() > n*f.size()+1<<16 {
 		return 1, 0
 	}
-	return parts, linalg.Serial
+	return parts, dense.Serial
 }
 
 // outerSum adds products of samples to the upper triangle of a total, several at a time where one
 // alone would make a thin product.
 type outerSum struct {
 	form
-	total linalg.Mat[float64]
-	mode  linalg.Mode
-	a, b  linalg.Mat[float64] // samples one under another; b is a itself in a sum of squares
-	rows  int                 // in use
+	total   dense.Mat[float64]
+	mode    dense.Mode
+	a, b    dense.Mat[float64] // samples one under another; b is a itself in a sum of squares
+	squares bool
+	rows    int // in use
 }
 
-func newOuterSum(arena *scratch.Arena, f form, total linalg.Mat[float64], mode linalg.Mode, squares bool) *outerSum {
+func newOuterSum(arena *scratch.Arena, f form, total dense.Mat[float64], mode dense.Mode, squares bool) *outerSum {
 	rows := f.Rows
 	if f.Side != Left {
-		rows = linalg.RoundUp(256, f.Rows)
+		rows = dense.RoundUp(256, f.Rows)
 	}
-	s := &outerSum{form: f, total: total, mode: mode | linalg.Add | linalg.Upper}
-	s.a = linalg.Of(rows, f.Cols, scratch.Take[float64](arena, rows*f.Cols))
+	s := &outerSum{form: f, total: total, squares: squares, mode: mode | dense.Add | dense.Upper}
+	s.a = dense.Of(rows, f.Cols, scratch.Take[float64](arena, rows*f.Cols))
 	if s.b = s.a; !squares {
 		s.b.Data = scratch.Take[float64](arena, rows*f.Cols)
 	}
@@ -127,16 +129,20 @@ func (s *outerSum) flush() {
 	if s.rows == 0 {
 		return
 	}
-	mode := s.mode | linalg.TransA
+	mode := s.mode | dense.TransA
 	if s.Side == Left {
-		mode = s.mode | linalg.TransB
+		mode = s.mode | dense.TransB
 	}
-	linalg.Mul(s.total, s.a.RowRange(0, s.rows), s.b.RowRange(0, s.rows), mode)
+	if a := s.a.RowRange(0, s.rows); s.squares {
+		linalg.Syrk(s.total, a, mode)
+	} else {
+		linalg.Gemm(s.total, a, s.b.RowRange(0, s.rows), mode)
+	}
 	s.rows = 0
 }
 
 // symmetric publishes a total that nothing else refers to.
-func symmetric(total linalg.Mat[float64]) *mat.SymDense {
+func symmetric(total dense.Mat[float64]) *mat.SymDense {
 	if total.Rows == 0 {
 		return &mat.SymDense{}
 	}
@@ -145,6 +151,6 @@ func symmetric(total linalg.Mat[float64]) *mat.SymDense {
 }
 
 // stored returns the elements of a total, without the arbitrary ones below the diagonal.
-func stored(total linalg.Mat[float64]) []float64 {
+func stored(total dense.Mat[float64]) []float64 {
 	return symmetric(total.Clone()).RawSymmetric().Data
 }

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -24,7 +24,7 @@ type Scatter struct {
 	Side Side
 
 	rows, cols int
-	within     linalg.Mat[float64] // upper triangle
+	within     dense.Mat[float64] // upper triangle
 	classes    map[int]*class
 	single     bool
 	// energy is the sum of the squares of all the values. While it is finite, so is every scatter.
@@ -66,13 +66,13 @@ func (s *Scatter) Add(x mat.Matrix, labels []int) error {
 }
 
 // gather makes one pass over the given rows, which come class by class so that each mean stays in cache.
-func gather(x *samples.Matrix, f form, labels, rows []int, mode linalg.Mode) Scatter {
+func gather(x *samples.Matrix, f form, labels, rows []int, mode dense.Mode) Scatter {
 	var arena scratch.Arena
 	defer arena.Release()
 	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single(), 0}
 	sum := newOuterSum(&arena, f, s.within, mode, true)
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
-	means := linalg.Uncleared[float64](len(distinct), f.size())
+	means := dense.Uncleared[float64](len(distinct), f.size())
 	for _, i := range rows {
 		c := s.classes[labels[i]]
 		if c == nil {
@@ -102,7 +102,7 @@ func (s *Scatter) absorb(other *Scatter) {
 	var arena scratch.Arena
 	defer arena.Release()
 	s.single, s.energy = s.single || other.single, s.energy+other.energy
-	linalg.Accumulate(s.within, other.within, 1)
+	dense.Accumulate(s.within, other.within, 1)
 	sum := newOuterSum(&arena, s.form(), s.within, 0, true)
 	var adopted []*class
 	for _, label := range other.Labels() {
@@ -176,7 +176,7 @@ func (s *Scatter) Mean() []float64 {
 // BetweenFactor returns √n·(class mean − mean) for each class of n samples, flattened, one to a row in
 // the order of Labels. For vectors this is the F of S_b = FᵀF, which is far smaller than S_b.
 func (s *Scatter) BetweenFactor() *mat.Dense {
-	factor, mean := linalg.New[float64](len(s.classes), s.form().size()), s.Mean()
+	factor, mean := dense.New[float64](len(s.classes), s.form().size()), s.Mean()
 	for i, label := range s.Labels() {
 		s.classes[label].offset(factor.Row(i), mean)
 	}
@@ -193,11 +193,11 @@ func (s *Scatter) Between() *mat.SymDense { return s.plusBetween(s.form().square
 // Total returns S_t = S_w + S_b, the sum over samples of the square of (sample − mean).
 func (s *Scatter) Total() *mat.SymDense { return s.plusBetween(s.within.Clone()) }
 
-func (s *Scatter) plusBetween(total linalg.Mat[float64]) *mat.SymDense {
+func (s *Scatter) plusBetween(total dense.Mat[float64]) *mat.SymDense {
 	if labels := s.Labels(); len(labels) > 1 {
 		mean := s.Mean()
 		parts, mode := s.form().shares(len(labels))
-		totals := make([]linalg.Mat[float64], parts)
+		totals := make([]dense.Mat[float64], parts)
 		parallel.Each(parts, func(part int) {
 			var arena scratch.Arena
 			defer arena.Release()
@@ -213,7 +213,7 @@ func (s *Scatter) plusBetween(total linalg.Mat[float64]) *mat.SymDense {
 			sum.flush()
 		})
 		for _, share := range totals[1:] {
-			linalg.Accumulate(total, share, 1)
+			dense.Accumulate(total, share, 1)
 		}
 	}
 	return symmetric(total)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -13,20 +13,18 @@ import (
 )
 
 const (
-	queryBlock  = 256       // queries that share one pass over the gallery
-	queryStrip  = 12        // queries whose scores are held at once
-	screenBytes = 256 << 10 // of the gallery, kept in cache while the strips pass over it
-	screenWidth = 512
+	queryBlock = 256 // queries that share one pass over the gallery
+	fewQueries = 48  // for each thread; with fewer, the threads split the gallery
 )
 
 // search returns each query's neighbours with squared distances, at the scale of the points.
 func (ix *Index) search(q *samples.Matrix, k int) [][]Neighbor {
 	n, d := ix.Dims()
 	panel := simd.Panel[float32]()
-	threads := parallel.Parts(math.MaxInt, linalg.Nanos[float32](q.Rows, n, d+4*k))
+	threads := parallel.Parts(math.MaxInt, dense.Nanos[float32](q.Rows, n, d+4*k))
 	// Few queries leave threads idle unless they share out the gallery instead.
-	blocks, shares := linalg.RoundUp((q.Rows+queryBlock-1)/queryBlock, threads), 1
-	if q.Rows < 4*queryStrip*threads && n >= threads*max(k+panel, 4*panel) {
+	blocks, shares := dense.RoundUp((q.Rows+queryBlock-1)/queryBlock, threads), 1
+	if q.Rows < fewQueries*threads && n >= threads*max(k+panel, 4*panel) {
 		blocks, shares = (q.Rows+queryBlock-1)/queryBlock, threads
 	}
 	blocks = min(blocks, q.Rows)
@@ -68,8 +66,8 @@ type seeker struct {
 func (ix *Index) scan(q *samples.Matrix, first int, seekers []seeker, lo, hi int) {
 	var arena scratch.Arena
 	defer arena.Release()
-	d, panel := q.Cols, simd.Panel[float32]()
-	points, probes := linalg.Borrow[float64](&arena, len(seekers), d), linalg.Borrow[float32](&arena, len(seekers), d+1)
+	d := q.Cols
+	points, probes := dense.Borrow[float64](&arena, len(seekers), d), dense.Borrow[float32](&arena, len(seekers), d+1)
 	for i := range seekers {
 		s, probe := &seekers[i], probes.Row(i)
 		s.point, s.bar = points.Row(i), float32(math.Inf(-1))
@@ -81,12 +79,12 @@ func (ix *Index) scan(q *samples.Matrix, first int, seekers []seeker, lo, hi int
 		}
 		probe[d] = 1
 	}
-	width := min(screenWidth, max(1, screenBytes/(4*(d+1)*panel))*panel)
-	scores := linalg.Borrow[float32](&arena, queryStrip, width)
+	strip, width := ix.screen.Blocking(len(seekers))
+	scores := dense.Borrow[float32](&arena, strip, min(width, hi-lo))
 	for ; lo < hi; lo += width {
-		for i := 0; i < len(seekers); i += queryStrip {
-			scores := scores.Slice(0, min(queryStrip, len(seekers)-i), 0, min(width, hi-lo))
-			linalg.MulPacked(scores, probes.RowRange(i, i+scores.Rows), ix.screen, lo, linalg.Serial)
+		for i := 0; i < len(seekers); i += strip {
+			scores := scores.Slice(0, min(strip, len(seekers)-i), 0, min(width, hi-lo))
+			ix.screen.Gemm(scores, probes.RowRange(i, i+scores.Rows), lo, dense.Serial)
 			for r := range scores.Rows {
 				s, row := &seekers[i+r], scores.Row(r)
 				for j := simd.FirstAbove(row, s.bar); j < len(row); j += 1 + simd.FirstAbove(row[j+1:], s.bar) {

@@ -3,7 +3,7 @@ package kernels
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -20,7 +20,7 @@ type WholeScatter struct {
 	Side Side
 
 	rows, cols      int
-	between, within linalg.Mat[float64] // upper triangles
+	between, within dense.Mat[float64] // upper triangles
 	all             class
 	classes         int
 }
@@ -57,7 +57,7 @@ func (s *WholeScatter) Add(x mat.Matrix, labels []int) error {
 }
 
 // gatherWhole joins samples into a class and classes into the whole by the same update.
-func gatherWhole(x *samples.Matrix, f form, classes [][]int, mode linalg.Mode) WholeScatter {
+func gatherWhole(x *samples.Matrix, f form, classes [][]int, mode dense.Mode) WholeScatter {
 	var arena scratch.Arena
 	defer arena.Release()
 	s := WholeScatter{f.Side, f.Rows, f.Cols, f.square(), f.square(), class{}, len(classes)}
@@ -86,8 +86,8 @@ func (s *WholeScatter) absorb(other *WholeScatter) {
 	}
 	var arena scratch.Arena
 	defer arena.Release()
-	linalg.Accumulate(s.between, other.between, 1)
-	linalg.Accumulate(s.within, other.within, 1)
+	dense.Accumulate(s.between, other.between, 1)
+	dense.Accumulate(s.within, other.within, 1)
 	between := newOuterSum(&arena, s.form(), s.between, 0, true)
 	s.all.addClass(between, &other.all)
 	between.flush()

@@ -1,14 +1,14 @@
 package randproj
 
 import (
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
 
 // loadBundles turns n values of some rows, from column j on, into one bundle for each value.
 // What lies past the matrix is zero.
-func loadBundles[T simd.Float](bundles []T, x linalg.Mat[T], j, n int) {
+func loadBundles[T simd.Float](bundles []T, x dense.Mat[T], j, n int) {
 	width, have := simd.Bundle[T](), min(n, x.Cols-j)
 	if x.Rows < width || have < n {
 		clear(bundles[:n*width])
@@ -17,9 +17,9 @@ func loadBundles[T simd.Float](bundles []T, x linalg.Mat[T], j, n int) {
 }
 
 // storeBundles turns one bundle for each output back into rows.
-func storeBundles[T simd.Float](dst linalg.Mat[float64], bundles []T, scale float64, arena *scratch.Arena) {
+func storeBundles[T simd.Float](dst dense.Mat[float64], bundles []T, scale float64, arena *scratch.Arena) {
 	width := simd.Bundle[T]()
-	rows := linalg.Borrow[T](arena, width, dst.Cols)
-	linalg.Transpose(rows, linalg.Of(dst.Cols, width, bundles))
-	linalg.Scale(dst, rows.RowRange(0, dst.Rows), scale)
+	rows := dense.Borrow[T](arena, width, dst.Cols)
+	dense.Transpose(rows, dense.Of(dst.Cols, width, bundles))
+	dense.Scale(dst, rows.RowRange(0, dst.Rows), scale)
 }

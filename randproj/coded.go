@@ -1,6 +1,7 @@
 package randproj
 
 import (
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
@@ -46,7 +47,7 @@ func drawCoded(s spec) *coded {
 		}
 	}
 	c.words = (s.In + c.span() - 1) / c.span()
-	c.codes = make([]uint32, c.words*linalg.RoundUp(s.Out, simd.CodeBlock))
+	c.codes = make([]uint32, c.words*dense.RoundUp(s.Out, simd.CodeBlock))
 	parallel.For(s.Out, simd.CodeBlock, 2*float64(len(c.codes)), func(lo, hi int) {
 		for ; lo < hi; lo += simd.CodeBlock {
 			streams := make([]stream, min(simd.CodeBlock, hi-lo))
@@ -78,7 +79,7 @@ func (c *coded) span() int { return c.group * simd.CodesPerWord }
 
 // chunk returns the codes of the chunk that starts at word w, and how many words it has.
 func (c *coded) chunk(w int) (codes []uint32, words int) {
-	return c.codes[w*linalg.RoundUp(c.outputs, simd.CodeBlock):], min(chunkWords, c.words-w)
+	return c.codes[w*dense.RoundUp(c.outputs, simd.CodeBlock):], min(chunkWords, c.words-w)
 }
 
 // block returns word w for the block of outputs that starts at j.
@@ -87,16 +88,17 @@ func (c *coded) block(w, j int) []uint32 {
 	return codes[j*words+w%chunkWords*simd.CodeBlock:][:min(simd.CodeBlock, c.outputs-j)]
 }
 
-func (c *coded) apply(dst linalg.Mat[float64], x *samples.Matrix) {
+func (c *coded) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	chunks := (c.words + chunkWords - 1) / chunkWords
 	// One row's lookups, at about two vectors of them in a cycle.
-	nanos := linalg.Nanos[float32](1, c.outputs, c.words*simd.CodesPerWord) / 4
+	nanos := dense.Nanos[float32](1, c.outputs, c.words*simd.CodesPerWord) / 4
 	// Without tables in registers, a bundle of rows costs about as much as this many single ones.
-	breakEven := 6
-	if !simd.Vectorized() {
-		breakEven = 24
-	}
+	breakEven := min(24, int(6*simd.Slowdown()))
 	switch height := simd.LookupRows(); {
+	case linalg.ExpandsCodes(x.Rows) && x.Single():
+		applyExpanded[float32](c, dst, x)
+	case linalg.ExpandsCodes(x.Rows):
+		applyExpanded[float64](c, dst, x)
 	case !x.Single():
 		linalg.Spread(dst, simd.Bundle[float64](), chunks, 32*nanos, codedBundles(c, x, c.patterns64))
 	case height == 1 && x.Rows >= breakEven:
@@ -108,13 +110,13 @@ func (c *coded) apply(dst linalg.Mat[float64], x *samples.Matrix) {
 }
 
 // rows has an output in each vector lane.
-func (c *coded) rows(x *samples.Matrix) linalg.Share {
-	return func(dst linalg.Mat[float64], first, lo, hi int) {
+func (c *coded) rows(x *samples.Matrix) linalg.PartialSum {
+	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[float32](*x)
-		outputs := linalg.RoundUp(c.outputs, simd.LookupStep)
-		sums := linalg.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
+		outputs := dense.RoundUp(c.outputs, simd.LookupStep)
+		sums := dense.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
 		together := simd.LookupRows()
 		tables := scratch.Take[float32](&arena, together*chunkWords*simd.CodesPerWord*simd.TableSize)
 		padded := scratch.Take[float32](&arena, chunkWords*c.span())
@@ -133,13 +135,13 @@ func (c *coded) rows(x *samples.Matrix) linalg.Share {
 				}
 			}
 		}
-		linalg.Scale(dst, sums.ColRange(0, c.outputs), c.scale)
+		dense.Scale(dst, sums.ColRange(0, c.outputs), c.scale)
 	}
 }
 
 // codedBundles has a row in each vector lane.
-func codedBundles[T simd.Float](c *coded, x *samples.Matrix, patterns []T) linalg.Share {
-	return func(dst linalg.Mat[float64], first, lo, hi int) {
+func codedBundles[T simd.Float](c *coded, x *samples.Matrix, patterns []T) linalg.PartialSum {
+	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[T](*x)
@@ -161,19 +163,5 @@ func codedBundles[T simd.Float](c *coded, x *samples.Matrix, patterns []T) linal
 			}
 		}
 		storeBundles(dst, sums, c.scale, &arena)
-	}
-}
-
-func (c *coded) expand(dst linalg.Mat[float64]) {
-	for j := range dst.Rows {
-		row := dst.Row(j)
-		for w := range c.words {
-			word := c.block(w, j-j%simd.CodeBlock)[j%simd.CodeBlock]
-			for i := w * c.span(); i < min(len(row), (w+1)*c.span()); word >>= simd.CodeBits {
-				for place := 0; place < c.group && i < len(row); place, i = place+1, i+1 {
-					row[i] = c.scale * c.patterns64[place*simd.TableSize+int(word%simd.TableSize)]
-				}
-			}
-		}
 	}
 }

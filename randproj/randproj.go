@@ -1,8 +1,9 @@
 // Package randproj reduces dimension by a random matrix: y = R·x/√k, for x of d values and R of k×d.
 // Distances survive to within a factor that depends only on k and the number of points; see [MinDimension].
 //
-// The discrete kinds are stored packed and applied by table lookups and additions, never as a dense
-// matrix. The same kind, sizes and seed give the same matrix on every back end, processor and release.
+// The discrete kinds are stored packed, and never as a whole dense matrix. They are applied by table
+// lookups and additions, or by OpenBLAS on one expanded block at a time.
+// The same kind, sizes and seed give the same matrix on every back end, processor and release.
 //
 // Errors and conventions are those of package [github.com/facekern/facekern/kernels].
 package randproj
@@ -13,8 +14,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/wire"
 )
@@ -59,8 +60,8 @@ type spec struct {
 
 // entries is R/√k in some storage.
 type entries interface {
-	apply(dst linalg.Mat[float64], x *samples.Matrix)
-	expand(dst linalg.Mat[float64])
+	apply(dst dense.Mat[float64], x *samples.Matrix)
+	expand(dst dense.Mat[float64])
 }
 
 // unit is the size of an entry of R/√k that is not zero, when that is the case for one entry in s.
@@ -115,11 +116,11 @@ func (p *Projection) Dims() (in, out int) { return p.spec.In, p.spec.Out }
 
 // Matrix returns R/√k as a new k×d matrix, for inspection. It takes 8·k·d bytes.
 func (p *Projection) Matrix() *mat.Dense {
-	dense := linalg.New[float64](p.spec.Out, p.spec.In)
+	r := dense.New[float64](p.spec.Out, p.spec.In)
 	if p.entries != nil {
-		p.entries.expand(dense)
+		p.entries.expand(r)
 	}
-	return samples.Dense(dense)
+	return samples.Dense(r)
 }
 
 // Transform projects each row of the n×d matrix x, and returns n×k. It computes in the precision of x,

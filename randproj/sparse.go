@@ -3,6 +3,7 @@ package randproj
 import (
 	"math"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -39,7 +40,7 @@ func drawSparse(s spec) *sparse {
 	return p
 }
 
-func (p *sparse) apply(dst linalg.Mat[float64], x *samples.Matrix) {
+func (p *sparse) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	if x.Single() {
 		applySparse[float32](p, dst, x)
 	} else {
@@ -47,7 +48,7 @@ func (p *sparse) apply(dst linalg.Mat[float64], x *samples.Matrix) {
 	}
 }
 
-func applySparse[T simd.Float](p *sparse, dst linalg.Mat[float64], x *samples.Matrix) {
+func applySparse[T simd.Float](p *sparse, dst dense.Mat[float64], x *samples.Matrix) {
 	if x.Rows < 4 {
 		linalg.Spread(dst, 1, len(p.chunks), float64(p.entries)/2, sparseRow[T](p, x))
 	} else {
@@ -57,8 +58,8 @@ func applySparse[T simd.Float](p *sparse, dst linalg.Mat[float64], x *samples.Ma
 
 // An input that meets no entry cannot spread its NaN by arithmetic, so both forms look for one and plant it.
 
-func sparseRow[T simd.Float](p *sparse, x *samples.Matrix) linalg.Share {
-	return func(dst linalg.Mat[float64], first, lo, hi int) {
+func sparseRow[T simd.Float](p *sparse, x *samples.Matrix) linalg.PartialSum {
+	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[T](*x)
@@ -75,8 +76,8 @@ func sparseRow[T simd.Float](p *sparse, x *samples.Matrix) linalg.Share {
 	}
 }
 
-func sparseBundles[T simd.Float](p *sparse, x *samples.Matrix) linalg.Share {
-	return func(dst linalg.Mat[float64], first, lo, hi int) {
+func sparseBundles[T simd.Float](p *sparse, x *samples.Matrix) linalg.PartialSum {
+	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[T](*x)
@@ -95,7 +96,7 @@ func sparseBundles[T simd.Float](p *sparse, x *samples.Matrix) linalg.Share {
 	}
 }
 
-func (p *sparse) expand(dst linalg.Mat[float64]) {
+func (p *sparse) expand(dst dense.Mat[float64]) {
 	for c, pairs := range p.chunks {
 		for _, pair := range pairs {
 			from, to := simd.Unpair(pair)

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/recognize/imageset"
@@ -68,7 +68,7 @@ func (p *pipeline) extractEach(ctx context.Context, dst gallery.Rows, faces []Fa
 		return err
 	}
 	size := min(dst.Rows, batchSize(p.classic.RawWidth()))
-	buffer := linalg.New[float32](size, p.classic.RawWidth())
+	buffer := dense.New[float32](size, p.classic.RawWidth())
 	for lo := 0; lo < dst.Rows; lo += size {
 		raw := buffer.RowRange(0, min(size, dst.Rows-lo))
 		stopped, err := p.readEach(ctx, raw, faces, first+lo, func(row int, err error) bool { return done(lo+row, err) })
@@ -110,7 +110,7 @@ func (p *pipeline) extract(ctx context.Context, faces []Face, first, n int, tick
 	if err := fault.CheckBytes(4*float64(n)*float64(width), "the features", "use the standard recipe, a smaller size, or a chain that starts with rp"); err != nil {
 		return gallery.Rows{}, err
 	}
-	features := linalg.New[float32](n, width)
+	features := dense.New[float32](n, width)
 	var failure parallel.Failure
 	if err := p.extractEach(ctx, features, faces, first, func(row int, err error) bool {
 		failure.Set(row, err)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
@@ -36,7 +36,7 @@ func (m *Model) IdentifyAll(ctx context.Context, faces []Face) iter.Seq2[Match, 
 			return
 		}
 		size := min(len(faces), m.pipeline.batchSize())
-		buffer, failures := linalg.New[float32](size, m.pipeline.extractor.Width()), make([]error, size)
+		buffer, failures := dense.New[float32](size, m.pipeline.extractor.Width()), make([]error, size)
 		for first := 0; first < len(faces); first += size {
 			features := buffer.RowRange(0, min(size, len(faces)-first))
 			err := m.pipeline.extractEach(ctx, features, faces, first, func(row int, err error) bool {

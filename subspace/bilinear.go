@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
@@ -23,12 +24,12 @@ type Bilinear struct {
 
 // factor is A or B, a direction to a column. The zero value is the identity.
 type factor struct {
-	vectors linalg.Mat[float64]
+	vectors dense.Mat[float64]
 	values  []float64
 }
 
 func factorOf(e *kernels.Eigen) factor {
-	return factor{linalg.Mat[float64](e.Vectors.RawMatrix()), e.Values}
+	return factor{dense.Mat[float64](e.Vectors.RawMatrix()), e.Values}
 }
 
 func (f factor) eigen() *kernels.Eigen {
@@ -72,7 +73,7 @@ func newFactor(name string, e *kernels.Eigen, length int) (factor, error) {
 		return factor{}, fault.New(fault.ErrShape, "%s is %d×%d with %d values, for a side of %d", name, v.Rows, v.Cols, len(e.Values), length)
 	}
 	if !simd.Finite(e.Values) {
-		return factor{}, samples.Of(name+".Values", linalg.Of(1, v.Cols, e.Values)).Blame()
+		return factor{}, samples.Of(name+".Values", dense.Of(1, v.Cols, e.Values)).Blame()
 	}
 	_, err = v.MaxAbs()
 	return factor{v.Float64(), slices.Clone(e.Values)}, err
@@ -143,15 +144,15 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 		return err
 	}
 	var failure parallel.Failure
-	parallel.For(x.Rows, 1, x.Nanos()+float64(x.Rows)*linalg.Nanos[float64](d, m.cols, m.rows), func(lo, hi int) {
+	parallel.For(x.Rows, 1, x.Nanos()+float64(x.Rows)*dense.Nanos[float64](d, m.cols, m.rows), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		spare, half := scratch.Take[float64](&arena, x.Cols), linalg.Borrow[float64](&arena, d, m.cols)
+		spare, half := scratch.Take[float64](&arena, x.Cols), dense.Borrow[float64](&arena, d, m.cols)
 		for i := lo; i < hi; i++ {
 			// Checking the image also reads it in order, which memory serves much faster than a tile's strides.
 			image := x.Row(spare, i)
 			finite := simd.Finite(image)
-			m.apply(linalg.Of(d, r, out.Row(i)), linalg.Of(m.rows, m.cols, image), half)
+			m.apply(dense.Of(d, r, out.Row(i)), dense.Of(m.rows, m.cols, image), half)
 			if !finite || !simd.Finite(out.Row(i)) {
 				failure.Set(i, fault.ErrNotFinite)
 			}
@@ -163,15 +164,15 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 	return nil
 }
 
-func (m *Bilinear) apply(y, x, half linalg.Mat[float64]) {
+func (m *Bilinear) apply(y, x, half dense.Mat[float64]) {
 	a, b := m.left.vectors, m.right.vectors
 	switch {
 	case a.Data == nil:
-		linalg.Mul(y, x, b, linalg.Serial)
+		linalg.Gemm(y, x, b, dense.Serial)
 	case b.Data == nil:
-		linalg.Mul(y, a, x, linalg.TransA|linalg.Serial)
+		linalg.Gemm(y, a, x, dense.TransA|dense.Serial)
 	default:
-		linalg.Mul(half, a, x, linalg.TransA|linalg.Serial)
-		linalg.Mul(y, half, b, linalg.Serial)
+		linalg.Gemm(half, a, x, dense.TransA|dense.Serial)
+		linalg.Gemm(y, half, b, dense.Serial)
 	}
 }

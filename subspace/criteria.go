@@ -50,7 +50,7 @@ func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 		return nil, err
 	}
 	total := square(s.Total())
-	e, err := linalg.SymEigen(total, min(cmp.Or(c.Components, usualComponents), total.Rows), linalg.Largest)
+	e, err := linalg.Syev(total, min(cmp.Or(c.Components, usualComponents), total.Rows), linalg.Largest)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/infomax"
 	"github.com/facekern/facekern/internal/linalg"
@@ -54,7 +55,7 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 	if err != nil {
 		return nil, err
 	}
-	signals := linalg.Mat[float64](scores.RawMatrix()).Transposed()
+	signals := dense.Mat[float64](scores.RawMatrix()).Transposed()
 	if c.Architecture == ArchitectureI {
 		signals = principal.basis.Float64()
 	}
@@ -68,13 +69,12 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 	}
 	if c.Architecture == ArchitectureI {
 		// The sources are W·P, so a sample's scores·P is (scores·W⁻¹)·sources, and W⁻ᵀ = (WWᵀ)⁻¹W.
-		overlaps := linalg.New[float64](unmixing.Rows, unmixing.Rows)
-		linalg.Mul(overlaps, unmixing, unmixing, linalg.TransB)
-		if linalg.Cholesky(overlaps, 0) >= 0 {
+		overlaps := dense.New[float64](unmixing.Rows, unmixing.Rows)
+		linalg.Syrk(overlaps, unmixing, 0)
+		if linalg.Cholesky(overlaps, 0) != nil {
 			return nil, fault.New(fault.ErrNoConvergence, "ICA's sources are not distinct")
 		}
-		linalg.SolveLower(overlaps, unmixing)
-		linalg.SolveUpper(overlaps, unmixing)
+		linalg.Potrs(overlaps, unmixing)
 	}
 	return principal.mixed(unmixing, nil)
 }

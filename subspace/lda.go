@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
@@ -68,7 +69,7 @@ func labelled(method string, x mat.Matrix, labels []int) (data samples.Matrix, c
 }
 
 // factor replaces within by the Cholesky factor of within + ρI, and returns ρ.
-func (l LDA) factor(within linalg.Mat[float64], s spread, varies bool) (ridge float64, err error) {
+func (l LDA) factor(within dense.Mat[float64], s spread, varies bool) (ridge float64, err error) {
 	if !(s.trace > faintest) {
 		return 0, errNoDirection
 	}
@@ -98,36 +99,36 @@ func (l LDA) FitScatter(scatter *kernels.Scatter) (*Linear, error) {
 		return nil, err
 	}
 	u, mean := square(scatter.Within()), scatter.Mean()
-	g := linalg.Mat[float64](scatter.BetweenFactor().RawMatrix()).Transposed()
+	g := dense.Mat[float64](scatter.BetweenFactor().RawMatrix()).Transposed()
 	s := spreadOfScatter(scatter, mean, func(j int) float64 { return u.At(j, j) + simd.Dot(g.Row(j), g.Row(j)) })
 	typical := u.Trace() / float64(s.d)
 	ridge, err := l.factor(u, s, typical > 0)
 	if err != nil {
 		return nil, err
 	}
-	linalg.SolveLower(u, g)
+	linalg.Trsm(u, g, dense.TransA)
 
-	order, mode := g.Cols, linalg.TransA
+	order, mode := g.Cols, dense.TransA
 	if g.Rows < g.Cols {
-		order, mode = g.Rows, linalg.TransB
+		order, mode = g.Rows, 0
 	}
-	small := linalg.New[float64](order, order)
-	linalg.Mul(small, g, g, mode|linalg.Upper)
-	e, err := l.discriminants(small, g.Cols, (s.noise()+linalg.Epsilon*linalg.Epsilon*s.trace*float64(s.n))/(typical+ridge), s)
+	small := dense.New[float64](order, order)
+	linalg.Syrk(small, g, mode)
+	e, err := l.discriminants(small, g.Cols, (s.noise()+dense.Epsilon*dense.Epsilon*s.trace*float64(s.n))/(typical+ridge), s)
 	if err != nil {
 		return nil, err
 	}
 	directions, scale := e.Vectors, func(int) float64 { return 1 }
-	if mode == linalg.TransA {
-		directions, scale = linalg.New[float64](g.Rows, len(e.Values)), func(i int) float64 { return 1 / math.Sqrt(e.Values[i]) }
-		linalg.Mul(directions, g, e.Vectors, 0)
+	if mode == dense.TransA {
+		directions, scale = dense.New[float64](g.Rows, len(e.Values)), func(i int) float64 { return 1 / math.Sqrt(e.Values[i]) }
+		linalg.Gemm(directions, g, e.Vectors, 0)
 	}
-	linalg.SolveUpper(u, directions)
+	linalg.Trsm(u, directions, 0)
 	return finish(scaledRows(directions, len(e.Values), scale), mean, e.Values)
 }
 
-func (l LDA) discriminants(m linalg.Mat[float64], classes int, noise float64, s spread) (linalg.Eigen, error) {
-	e, err := linalg.SymEigen(m, upTo(l.Components, min(m.Rows, classes-1)), linalg.Largest)
+func (l LDA) discriminants(m dense.Mat[float64], classes int, noise float64, s spread) (linalg.Eigen, error) {
+	e, err := linalg.Syev(m, upTo(l.Components, min(m.Rows, classes-1)), linalg.Largest)
 	if err != nil {
 		return e, err
 	}
@@ -158,21 +159,21 @@ func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error
 	if !varies {
 		z.Clear()
 	}
-	linalg.SolveLower(u, z)
-	linalg.Mul(small, z, z, linalg.TransA|linalg.Subtract|linalg.Upper)
+	linalg.Trsm(u, z, dense.TransA)
+	linalg.Syrk(small, z, dense.TransA|dense.Subtract)
 	e, err := l.discriminants(small, c, s.noise()+blur/float64(s.n), s)
 	if err != nil {
 		return nil, err
 	}
-	linalg.SolveUpper(u, z)
+	linalg.Trsm(u, z, 0)
 	splitRows(z, classes) // rounding leaves a little outside P's range, which 1/ρ would magnify
 	for class, members := range classes.Members {
 		for _, i := range members {
 			z.Row(i)[class] -= 1 / math.Sqrt(float64(len(members)))
 		}
 	}
-	weights := linalg.New[float64](x.Rows, len(e.Values))
-	linalg.Mul(weights, z, e.Vectors, 0)
+	weights := dense.New[float64](x.Rows, len(e.Values))
+	linalg.Gemm(weights, z, e.Vectors, 0)
 	for i := range e.Values {
 		e.Values[i] /= ridge
 	}
@@ -181,8 +182,8 @@ func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error
 }
 
 // splitRows returns E·m, each class's sum of rows over the root of their number, and replaces m by P·m.
-func splitRows(m linalg.Mat[float64], classes samples.Classes) linalg.Mat[float64] {
-	sums := linalg.New[float64](len(classes.Members), m.Cols)
+func splitRows(m dense.Mat[float64], classes samples.Classes) dense.Mat[float64] {
+	sums := dense.New[float64](len(classes.Members), m.Cols)
 	for class, members := range classes.Members {
 		weight := 1 / math.Sqrt(float64(len(members)))
 		for _, i := range members {

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
@@ -38,7 +39,7 @@ func NewLinear(basis mat.Matrix, mean []float64) (*Linear, error) {
 		return nil, fault.New(fault.ErrShape, "a mean of %d values for directions of %d", len(mean), b.Cols)
 	}
 	if !simd.Finite(mean) {
-		return nil, samples.Of("mean", linalg.Of(1, len(mean), mean)).Blame()
+		return nil, samples.Of("mean", dense.Of(1, len(mean), mean)).Blame()
 	}
 	m := &Linear{mean: make([]float64, b.Cols), basis: b.Flat().Clone()}
 	copy(m.mean, mean)
@@ -46,7 +47,7 @@ func NewLinear(basis mat.Matrix, mean []float64) (*Linear, error) {
 }
 
 // finish orients the directions of a new model.
-func finish[T simd.Float](basis linalg.Mat[T], mean, values []float64) (*Linear, error) {
+func finish[T simd.Float](basis dense.Mat[T], mean, values []float64) (*Linear, error) {
 	if !linalg.Orient(basis) {
 		return nil, errOverflow
 	}
@@ -105,22 +106,22 @@ func (m *Linear) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 }
 
 // project centres a block at a time, and multiplies it while it is in cache.
-func project[T simd.Float](out linalg.Mat[float64], x *samples.Matrix, m *Linear) {
-	height := linalg.EvenStep(x.Rows, 240, 6)
+func project[T simd.Float](out dense.Mat[float64], x *samples.Matrix, m *Linear) {
+	height := dense.EvenStep(x.Rows, 240, 6)
 	width := max(256, min(4096, (64<<10)/height)/256*256)
-	chunks, nanos := (x.Cols+width-1)/width, linalg.Nanos[T](min(x.Rows, height), out.Cols, x.Cols)
-	linalg.Spread(out, height, chunks, nanos, func(dst linalg.Mat[float64], first, lo, hi int) {
+	chunks, nanos := (x.Cols+width-1)/width, dense.Nanos[T](min(x.Rows, height), out.Cols, x.Cols)
+	linalg.Spread(out, height, chunks, nanos, func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		width := min(width, x.Cols)
-		block, sums := linalg.Borrow[T](&arena, dst.Rows, width), linalg.Borrow[T](&arena, dst.Rows, dst.Cols)
+		block, sums := dense.Borrow[T](&arena, dst.Rows, width), dense.Borrow[T](&arena, dst.Rows, dst.Cols)
 		spare := samples.Spare[T](&arena, &m.basis, dst.Cols, width)
 		dst.Clear()
 		for j := lo * width; j < min(hi*width, x.Cols); j += width {
 			n := min(width, x.Cols-j)
 			samples.Load(block.ColRange(0, n), x, first, j, m.mean)
-			linalg.Mul(sums, block.ColRange(0, n), samples.Block(spare.ColRange(0, n), &m.basis, 0, j), linalg.TransB|linalg.Serial)
-			linalg.Accumulate(dst, sums, 1)
+			linalg.Gemm(sums, block.ColRange(0, n), samples.Block(spare.ColRange(0, n), &m.basis, 0, j), dense.TransB|dense.Serial)
+			dense.Accumulate(dst, sums, 1)
 		}
 	})
 }
@@ -141,11 +142,10 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 		return nil, err
 	}
 	overlaps, weights := gram[float64](&m.basis, nil), y.Float64().Transposed()
-	if linalg.Cholesky(overlaps, 1e-13) >= 0 {
+	if linalg.Cholesky(overlaps, 1e-13) != nil {
 		return nil, fault.New(fault.ErrNotPositiveDefinite, "the directions are not independent")
 	}
-	linalg.SolveLower(overlaps, weights)
-	linalg.SolveUpper(overlaps, weights)
+	linalg.Potrs(overlaps, weights)
 	x := combine[float64](weights.Transposed(), &m.basis, nil)
 	for i := range x.Rows {
 		simd.Accumulate(x.Row(i), m.mean, 1)
@@ -157,7 +157,7 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 }
 
 // mixed returns the model whose directions are the given combinations of m's, one to a row.
-func (m *Linear) mixed(weights linalg.Mat[float64], values []float64) (*Linear, error) {
+func (m *Linear) mixed(weights dense.Mat[float64], values []float64) (*Linear, error) {
 	if m.basis.Single() {
 		return finish(combine[float32](weights, &m.basis, nil), m.mean, values)
 	}

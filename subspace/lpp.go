@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
@@ -50,7 +51,7 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 	if graph.Edges() == 0 {
 		return nil, errNoEdges
 	}
-	var axes linalg.Mat[float64]
+	var axes dense.Mat[float64]
 	if wide(data) {
 		if x, axes, err = coordinates(&data); err != nil {
 			return nil, err
@@ -65,8 +66,8 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 		return nil, err
 	}
 	if wide(data) {
-		weights := linalg.New[float64](d.rows.Rows, axes.Cols)
-		linalg.Mul(weights, d.rows, axes, 0)
+		weights := dense.New[float64](d.rows.Rows, axes.Cols)
+		linalg.Gemm(weights, d.rows, axes, 0)
 		d.rows = combine[float64](weights, &data, nil)
 	}
 	return finish(d.rows, make([]float64, data.Cols), d.values)
@@ -74,12 +75,12 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 
 // coordinates returns the samples in an orthonormal basis of their span, and that basis as
 // combinations of the samples, an axis to a row.
-func coordinates(x *samples.Matrix) (mat.Matrix, linalg.Mat[float64], error) {
+func coordinates(x *samples.Matrix) (mat.Matrix, dense.Mat[float64], error) {
 	g, err := finiteGram(x, nil)
 	if err != nil {
 		return nil, g, err
 	}
-	e, err := linalg.SymEigen(g, g.Rows, linalg.Largest)
+	e, err := linalg.Syev(g, g.Rows, linalg.Largest)
 	if err != nil {
 		return nil, g, err
 	}

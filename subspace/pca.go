@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
@@ -78,7 +79,7 @@ func (p PCA) fitScatter(s *kernels.Scatter, usual int) (*Linear, error) {
 
 func (p PCA) fitGram(x *samples.Matrix, usual int) (*Linear, error) {
 	mean := make([]float64, x.Cols)
-	weights := func(e linalg.Eigen) (linalg.Mat[float64], []float64) {
+	weights := func(e linalg.Eigen) (dense.Mat[float64], []float64) {
 		variances := variances(e, x.Rows)
 		return scaledRows(e.Vectors, len(variances), func(i int) float64 { return p.length(variances[i]) / math.Sqrt(e.Values[i]) }), variances
 	}
@@ -106,12 +107,12 @@ func (p PCA) fitGram(x *samples.Matrix, usual int) (*Linear, error) {
 }
 
 // principal returns the eigenpairs to keep, of a total scatter or its Gram form, which share their values.
-func (p PCA) principal(total linalg.Mat[float64], s spread, usual int) (linalg.Eigen, error) {
+func (p PCA) principal(total dense.Mat[float64], s spread, usual int) (linalg.Eigen, error) {
 	most := max(1, min(s.n-1, total.Rows))
 	if p.Components == 0 {
 		most = min(most, usual)
 	}
-	e, err := linalg.SymEigen(total, upTo(p.Components, most), linalg.Largest)
+	e, err := linalg.Syev(total, upTo(p.Components, most), linalg.Largest)
 	if err != nil {
 		return e, err
 	}
@@ -141,8 +142,8 @@ func variances(e linalg.Eigen, n int) []float64 {
 }
 
 // square views a symmetric matrix from package kernels, which fills both triangles.
-func square(s *mat.SymDense) linalg.Mat[float64] {
-	return linalg.Of(s.SymmetricDim(), s.SymmetricDim(), s.RawSymmetric().Data)
+func square(s *mat.SymDense) dense.Mat[float64] {
+	return dense.Of(s.SymmetricDim(), s.SymmetricDim(), s.RawSymmetric().Data)
 }
 
 func checkScatter(s *kernels.Scatter, vectors bool) error {

@@ -1,6 +1,9 @@
 package subspace
 
 import (
+	"cmp"
+
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/simd"
@@ -8,7 +11,7 @@ import (
 
 // directions are solutions of an eigenproblem, best first.
 type directions struct {
-	rows   linalg.Mat[float64] // of unit length
+	rows   dense.Mat[float64] // of unit length
 	values []float64
 }
 
@@ -17,13 +20,13 @@ const singular = 1e-11
 
 // factorWithRidge replaces b by the Cholesky factor of b + ρI. It tries the given ρ first, then ever larger
 // ones from least on, and returns the one that served.
-func factorWithRidge(b linalg.Mat[float64], ridge, least float64) (float64, error) {
+func factorWithRidge(b dense.Mat[float64], ridge, least float64) (float64, error) {
 	original := b.Clone()
 	for range 8 {
-		if b.AddDiagonal(ridge); linalg.Cholesky(b, singular) < 0 {
+		if b.AddDiagonal(ridge); linalg.Cholesky(b, singular) == nil {
 			return ridge, nil
 		}
-		linalg.Scale(b, original, 1)
+		dense.Scale(b, original, 1)
 		ridge = max(100*ridge, least)
 	}
 	return 0, fault.New(fault.ErrNotPositiveDefinite, "no ridge makes the right-hand matrix invertible")
@@ -32,17 +35,17 @@ func factorWithRidge(b linalg.Mat[float64], ridge, least float64) (float64, erro
 // solvePencil solves A·v = λ·B·v for semi-definite A and B, and spoils A. Where B is singular, as it is
 // for images with a black border, it leaves out the directions that neither matrix sees. From the largest
 // end, it also leaves out those that A does not see, unless they are asked for.
-func solvePencil(a, b linalg.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
+func solvePencil(a, b dense.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
 	total := a.Trace() + b.Trace()
 	if !(total > faintest) {
 		return directions{}, errNoDirection
 	}
 	zero := 1e-9 * a.Trace() / total
-	u, span := b.Clone(), linalg.Mat[float64]{}
-	if linalg.Cholesky(u, singular) >= 0 {
+	u, span := b.Clone(), dense.Mat[float64]{}
+	if linalg.FactorPencil(u, singular, min(cmp.Or(asked, usual)+1, b.Rows)) != nil {
 		both := a.Clone()
-		linalg.Accumulate(both, b, 1)
-		e, err := linalg.SymEigen(both, both.Rows, linalg.Largest)
+		dense.Accumulate(both, b, 1)
+		e, err := linalg.Syev(both, both.Rows, linalg.Largest)
 		if err != nil {
 			return directions{}, err
 		}
@@ -63,7 +66,7 @@ func solvePencil(a, b linalg.Mat[float64], asked, usual int, end linalg.End) (di
 	e, err := pairsWithoutTies(a, u, k, end, zero)
 	if err == nil && end == linalg.Largest {
 		// A ratio of scatters under Epsilon is rounding, whatever the rest are.
-		discriminating := rank(e.Values, max(zero, linalg.Epsilon), a.Rows)
+		discriminating := rank(e.Values, max(zero, dense.Epsilon), a.Rows)
 		if discriminating == 0 || asked == 0 {
 			k, err = choose(asked, usual, discriminating)
 		}
@@ -74,12 +77,12 @@ func solvePencil(a, b linalg.Mat[float64], asked, usual int, end linalg.End) (di
 	e = linalg.Eigen{Values: e.Values[:k], Vectors: e.Vectors.ColRange(0, k)}
 	d := directions{e.Vectors.Transposed(), e.Values}
 	if span.Data != nil {
-		d.rows = linalg.New[float64](k, span.Rows)
-		linalg.Mul(d.rows, e.Vectors, span, linalg.TransA|linalg.TransB)
+		d.rows = dense.New[float64](k, span.Rows)
+		linalg.Gemm(d.rows, e.Vectors, span, dense.TransA|dense.TransB)
 	}
 	for i := range k {
 		row := d.rows.Row(i)
-		simd.Scale(row, row, linalg.UnitScale(simd.MaxAbs(row))) // or its squares could overflow
+		simd.Scale(row, row, dense.UnitScale(simd.MaxAbs(row))) // or its squares could overflow
 		linalg.Normalize(row)
 		d.values[i] = max(0, d.values[i])
 	}
@@ -88,10 +91,10 @@ func solvePencil(a, b linalg.Mat[float64], asked, usual int, end linalg.End) (di
 
 // pairsWithoutTies returns at least k pairs of A·v = λ·UᵀU·v. Any mixture of the vectors whose λ is within
 // the bound zero is a solution too, so in place of rounding's choice it takes the orthogonal ones, shortest first.
-func pairsWithoutTies(a, u linalg.Mat[float64], k int, end linalg.End, zero float64) (linalg.Eigen, error) {
-	e, err := linalg.GenEigen(a.Clone(), u, min(k+1, a.Rows), end)
+func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, zero float64) (linalg.Eigen, error) {
+	e, err := linalg.Sygv(a.Clone(), u, min(k+1, a.Rows), end)
 	if err == nil && k+1 < a.Rows && max(e.Values[k-1], e.Values[k]) <= zero {
-		e, err = linalg.GenEigen(a, u, a.Rows, end)
+		e, err = linalg.Sygv(a, u, a.Rows, end)
 	}
 	var ties, first int
 	for _, v := range e.Values {
@@ -106,21 +109,21 @@ func pairsWithoutTies(a, u linalg.Mat[float64], k int, end linalg.End, zero floa
 		first = len(e.Values) - ties
 	}
 	clear(e.Values[first : first+ties])
-	tied, overlaps := e.Vectors.ColRange(first, first+ties), linalg.New[float64](ties, ties)
+	tied, overlaps := e.Vectors.ColRange(first, first+ties), dense.New[float64](ties, ties)
 	v := tied.Clone()
-	linalg.Scale(v, v, linalg.UnitScale(simd.MaxAbs(v.Data)))
-	linalg.Mul(overlaps, v, v, linalg.TransA)
-	turn, err := linalg.SymEigen(overlaps, ties, linalg.Smallest)
+	dense.Scale(v, v, dense.UnitScale(simd.MaxAbs(v.Data)))
+	linalg.Syrk(overlaps, v, dense.TransA)
+	turn, err := linalg.Syev(overlaps, ties, linalg.Smallest)
 	if err == nil {
-		linalg.Mul(tied, v, turn.Vectors, 0)
+		linalg.Gemm(tied, v, turn.Vectors, 0)
 	}
 	return e, err
 }
 
 // restricted returns QᵀMQ.
-func restricted(m, q linalg.Mat[float64]) linalg.Mat[float64] {
-	half, whole := linalg.New[float64](m.Rows, q.Cols), linalg.New[float64](q.Cols, q.Cols)
-	linalg.Mul(half, m, q, 0)
-	linalg.Mul(whole, q, half, linalg.TransA)
+func restricted(m, q dense.Mat[float64]) dense.Mat[float64] {
+	half, whole := dense.New[float64](m.Rows, q.Cols), dense.New[float64](q.Cols, q.Cols)
+	linalg.Gemm(half, m, q, 0)
+	linalg.Gemm(whole, q, half, dense.TransA)
 	return whole
 }

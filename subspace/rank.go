@@ -3,8 +3,8 @@ package subspace
 import (
 	"math"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/kernels"
 )
@@ -17,7 +17,7 @@ type spread struct {
 	precision float64
 }
 
-func spreadOfGram(x *samples.Matrix, g linalg.Mat[float64], mean []float64) spread {
+func spreadOfGram(x *samples.Matrix, g dense.Mat[float64], mean []float64) spread {
 	s := spread{n: x.Rows, d: x.Cols, trace: g.Trace(), precision: samples.Precision(x.Single())}
 	for j, first := range x.Row(make([]float64, x.Cols), 0)[:len(mean)] {
 		if first != mean[j] {
@@ -39,7 +39,7 @@ func spreadOfScatter(scatter *kernels.Scatter, mean []float64, variation func(j 
 }
 
 // spreadOfSide is for the total scatter of one side of images, where a line of pixels stands for a column.
-func spreadOfSide(scatter *kernels.Scatter, total linalg.Mat[float64]) spread {
+func spreadOfSide(scatter *kernels.Scatter, total dense.Mat[float64]) spread {
 	s, mean := spread{n: scatter.Count(), d: total.Rows, trace: total.Trace(), precision: scatter.Precision()}, scatter.Mean()
 	for pixel, m := range mean {
 		line := pixel % s.d
@@ -61,7 +61,7 @@ func (s spread) noise() float64 {
 }
 
 // resolution is the least eigenvalue that sums of so many terms can resolve, as a share of the largest.
-func resolution(terms int) float64 { return (16 + 4*math.Sqrt(float64(terms))) * linalg.Epsilon }
+func resolution(terms int) float64 { return (16 + 4*math.Sqrt(float64(terms))) * dense.Epsilon }
 
 // faintest is the least scatter whose resolvable parts do not underflow.
 const faintest = 1e-300

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"
@@ -59,7 +60,7 @@ func sweepColumns(features *kernels.Stack, s split) (outcomes sweep) {
 	if s.strangers {
 		labels = slices.Concat(labels, s.test.labels)
 	}
-	closeness, slabs, gallery := linalg.New[float64](n-trained, len(labels)), linalg.New[float64](n, d+1), linalg.New[float64](d+1, len(labels))
+	closeness, slabs, gallery := dense.New[float64](n-trained, len(labels)), dense.New[float64](n, d+1), dense.New[float64](d+1, len(labels))
 	for i := trained; i < len(labels); i++ {
 		closeness.Row(i - trained)[i] = math.Inf(-1) // an image may not find itself
 	}
@@ -73,12 +74,12 @@ func sweepColumns(features *kernels.Stack, s split) (outcomes sweep) {
 			}
 			slab[d] = 1
 		}
-		linalg.Transpose(gallery, slabs.RowRange(0, len(labels)))
+		dense.Transpose(gallery, slabs.RowRange(0, len(labels)))
 		for i := range labels {
 			column := slabs.Row(i)[:d]
 			gallery.Row(d)[i] = -simd.Dot(column, column) / 2
 		}
-		linalg.Mul(closeness, slabs.RowRange(trained, n), gallery, linalg.Add|linalg.Serial)
+		linalg.Gemm(closeness, slabs.RowRange(trained, n), gallery, dense.Add|dense.Serial)
 		for i := range nearest {
 			nearest[i] = greatest(closeness.Row(i), nearest[i])
 		}

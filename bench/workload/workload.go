@@ -57,7 +57,10 @@ var kinds = map[string]struct {
 	"very-sparse": {"SAMPLESxVALUES-OUTPUTS", projection(randproj.VerySparse)},
 	"gaussian":    {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Gaussian)},
 	"eigen":       {"ORDER", eigen},
+	"noise":       {"ORDER-PAIRS", noise},
 	"pencil":      {"ORDER-PAIRS", pencil},
+	"scatter":     {"SAMPLESxVALUES", scatter},
+	"laplacian":   {"SAMPLESxVALUES", laplacian},
 	"pca":         {"SAMPLESxVALUES-COMPONENTS", pca},
 	"lda":         {"SAMPLESxVALUES", lda},
 	"ldalpp":      {"IMAGESxROWSxCOLS-COMPONENTS", ldalpp},
@@ -141,6 +144,20 @@ func eigen(s []int) (Workload, error) {
 	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.All()) }), err
 }
 
+// noise finds the largest pairs of a covariance of noise, whose spectrum has no gap and no cluster to help.
+func noise(s []int) (Workload, error) {
+	var scatter kernels.Scatter
+	err := scatter.Add(normal(rand.New(rand.NewPCG(1, 1)), 2*s[0], s[0]), nil)
+	a := scatter.Total()
+	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.Largest(s[1])) }), err
+}
+
+func normal(rng *rand.Rand, rows, cols int) *mat.Dense {
+	m := mat.NewDense(rows, cols, nil)
+	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
+	return m
+}
+
 // pencil is LDA's: the scatter between and within 40 classes.
 func pencil(s []int) (Workload, error) {
 	x, labels, err := Features(2*s[0]+400, s[0])
@@ -154,6 +171,20 @@ func pencil(s []int) (Workload, error) {
 	err = scatter.Add(x, labels)
 	a, b := scatter.Between(), scatter.Within()
 	return run(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, kernels.Largest(s[1])) }), err
+}
+
+func scatter(s []int) (Workload, error) {
+	x, labels, err := Features(s[0], s[1])
+	return Workload{map[string]mat.Matrix{"x": x}, func() error { return new(kernels.Scatter).Add(x, labels) }}, err
+}
+
+func laplacian(s []int) (Workload, error) {
+	x, labels, err := Features(s[0], s[1])
+	if err != nil {
+		return Workload{}, err
+	}
+	graph, err := kernels.ClassGraph(x, labels, 0)
+	return Workload{map[string]mat.Matrix{"x": x}, func() error { return new(kernels.Laplacian).Add(x, graph) }}, err
 }
 
 func pca(s []int) (Workload, error) {
@@ -174,12 +205,7 @@ func ldalpp(s []int) (Workload, error) {
 
 func nearest(s []int) (Workload, error) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	normal := func(rows int) *mat.Dense {
-		m := mat.NewDense(rows, s[2], nil)
-		m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
-		return m
-	}
-	queries, gallery := normal(s[0]), normal(s[1])
+	queries, gallery := normal(rng, s[0], s[2]), normal(rng, s[1], s[2])
 	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
 	return run(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, 1) }), err
 }

@@ -4,12 +4,18 @@ package fft
 
 import (
 	"math"
+	"slices"
 
 	"github.com/facekern/facekern/internal/simd"
 )
 
 // Planes holds the real and imaginary parts of the signals, with point p of signal s at p·simd.Signals + s.
 type Planes struct{ Re, Im []float32 }
+
+// From returns the planes from a point on.
+func (p Planes) From(point int) Planes {
+	return Planes{p.Re[point*simd.Signals:], p.Im[point*simd.Signals:]}
+}
 
 func (p Planes) swapped() Planes { return Planes{p.Im, p.Re} }
 
@@ -37,18 +43,28 @@ func Supports(n int) bool {
 	return ok
 }
 
-// GoodSize returns the length of at least n that transforms fastest. Every pass costs about the same
-// for each point, so a longer length with fewer passes can win.
+// Cost estimates the time of a transform of a supported length, with one pass to fill or read it. The
+// weights are a compromise among least-squares fits to lengths 36 to 512 on each instruction set.
+func Cost(n int) float64 {
+	passes := 1.0
+	factors, _ := radices(n)
+	for _, radix := range factors {
+		passes += [...]float64{2: 0.8, 3: 1.15, 4: 1, 5: 1.5}[radix]
+	}
+	return float64(n) * passes
+}
+
+// GoodSize returns the length of at least n that costs least. A longer length with fewer passes can win.
 func GoodSize(n int) (best int) {
-	least := math.MaxInt
+	least := math.Inf(1)
 	for fives := 1; fives < 5*n; fives *= 5 {
 		for odd := fives; odd < 3*max(n, fives); odd *= 3 {
 			size := odd
 			for size < n {
 				size *= 2
 			}
-			if factors, _ := radices(size); size*(len(factors)+1) < least {
-				best, least = size, size*(len(factors)+1)
+			if cost := Cost(size); cost < least {
+				best, least = size, cost
 			}
 		}
 	}
@@ -59,6 +75,7 @@ func GoodSize(n int) (best int) {
 func NewPlan(n int) Plan {
 	var plan Plan
 	factors, _ := radices(n)
+	slices.Reverse(factors) // the last pass has no twiddles, and the greatest radix has the most to save
 	run := simd.Signals
 	for _, radix := range factors {
 		p := pass{radix, n / radix, run, make([]float32, 0, 2*n)}

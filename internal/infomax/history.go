@@ -3,7 +3,7 @@ package infomax
 import (
 	"slices"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -35,6 +35,6 @@ func (h history) direction(gradient matrix, divide func(matrix)) matrix {
 	for i, l := range h {
 		simd.Accumulate(d.Data, l.step, weights[i]-simd.Dot(l.change, d.Data)/l.product)
 	}
-	linalg.Scale(d, d, -1)
+	dense.Scale(d, d, -1)
 	return d
 }

@@ -11,12 +11,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/simd"
 )
 
-type matrix = linalg.Mat[float64]
+type matrix = dense.Mat[float64]
 
 // Settings says where to start and when to stop.
 type Settings struct {
@@ -44,8 +45,8 @@ func Unmix(signals matrix, s Settings) (matrix, error) {
 	for i := range m {
 		linalg.Normalize(w.Row(i))
 	}
-	whole := linalg.New[float64](m, m)
-	linalg.Mul(whole, w, sphering, 0)
+	whole := dense.New[float64](m, m)
+	linalg.Gemm(whole, w, sphering, 0)
 	return whole, nil
 }
 
@@ -55,25 +56,25 @@ func sphere(x matrix) (matrix, error) {
 	for i := range m {
 		floats.AddConst(-floats.Sum(x.Row(i))/float64(x.Cols), x.Row(i))
 	}
-	u, sphering := linalg.New[float64](m, m), linalg.New[float64](m, m)
-	linalg.Mul(u, x, x, linalg.TransB|linalg.Upper)
-	linalg.Scale(u, u, 1/float64(x.Cols))
-	if pivot := linalg.Cholesky(u, 1e-10); pivot >= 0 {
-		return matrix{}, fault.New(fault.ErrComponents, "%d asked for, but only %d are left once each signal is centred", m, pivot)
+	u, sphering := dense.New[float64](m, m), dense.New[float64](m, m)
+	linalg.Syrk(u, x, 0)
+	dense.Scale(u, u, 1/float64(x.Cols))
+	if err := linalg.Cholesky(u, 1e-10); err != nil {
+		return matrix{}, fault.New(fault.ErrComponents, "%d asked for, but only %d are left once each signal is centred", m, err.Rank())
 	}
 	sphering.AddDiagonal(1)
-	linalg.SolveLower(u, sphering)
-	linalg.SolveLower(u, x)
+	linalg.Trsm(u, sphering, dense.TransA)
+	linalg.Trsm(u, x, dense.TransA)
 	return sphering, nil
 }
 
 // randomRotation avoids the saddle that symmetric data puts at the identity.
 func randomRotation(m int, seed uint64) (matrix, error) {
-	rng, a := rand.New(rand.NewPCG(seed, 0)), linalg.New[float64](m, m)
+	rng, a := rand.New(rand.NewPCG(seed, 0)), dense.New[float64](m, m)
 	for i := range a.Data {
 		a.Data[i] = rng.Float64() - 0.5
 	}
-	e, err := linalg.SymEigen(a, m, linalg.Largest)
+	e, err := linalg.Syev(a, m, linalg.Largest)
 	if err != nil {
 		return matrix{}, err
 	}
@@ -100,7 +101,7 @@ type search struct {
 
 func newSearch(signals, w matrix) *search {
 	m := w.Rows
-	s := &search{signals: signals, measure: measurer(linalg.Convert[float32](signals)), w: w, light: make([]bool, m), changes: make([]int, m)}
+	s := &search{signals: signals, measure: measurer(dense.Convert[float32](signals)), w: w, light: make([]bool, m), changes: make([]int, m)}
 	s.at = s.measure(w, true)
 	return s
 }
@@ -166,18 +167,18 @@ func (s *search) advance(curvature bool) bool {
 func (s *search) follow(direction matrix, curvature bool) bool {
 	m, loss := s.w.Rows, s.at.loss(s.light)
 	// A long step would leave the region where the curvature holds.
-	linalg.Scale(direction, direction, 1/max(1, simd.MaxAbs(direction.Data)))
+	dense.Scale(direction, direction, 1/max(1, simd.MaxAbs(direction.Data)))
 	for range 12 {
 		w := s.w.Clone()
-		linalg.Mul(w, direction, s.w, linalg.Add)
+		linalg.Gemm(w, direction, s.w, dense.Add)
 		if at := s.measure(w, curvature); at.loss(s.light) < loss {
-			gradient, change := at.gradient(s.light), linalg.New[float64](m, m)
+			gradient, change := at.gradient(s.light), dense.New[float64](m, m)
 			simd.Center(change.Data, gradient.Data, s.gradient.Data, 1)
 			s.history.remember(direction.Data, change.Data)
 			s.w, s.at, s.gradient = w, at, gradient
 			return true
 		}
-		linalg.Scale(direction, direction, 0.5)
+		dense.Scale(direction, direction, 0.5)
 	}
 	return false
 }

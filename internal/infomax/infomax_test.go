@@ -7,15 +7,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/infomax"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	kit "github.com/facekern/facekern/internal/testkit"
 )
 
 func unmix(signals mat.Matrix, tolerance float64) (*mat.Dense, error) {
-	w, err := infomax.Unmix(linalg.Mat[float64](mat.DenseCopyOf(signals).RawMatrix()), infomax.Settings{Tolerance: tolerance, MaxIterations: 2000})
+	w, err := infomax.Unmix(dense.Mat[float64](mat.DenseCopyOf(signals).RawMatrix()), infomax.Settings{Tolerance: tolerance, MaxIterations: 2000})
 	return samples.Dense(w), err
 }
 

@@ -3,6 +3,7 @@ package infomax
 import (
 	"math"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
@@ -19,59 +20,59 @@ type moments struct {
 }
 
 // measurer returns the function that makes one pass over sphered signals, a block of columns at a time.
-func measurer[T simd.Float](x linalg.Mat[T]) func(w matrix, curvature bool) *moments {
+func measurer[T simd.Float](x dense.Mat[T]) func(w matrix, curvature bool) *moments {
 	m, weight := x.Rows, 1/float64(x.Cols)
 	width := min(x.Cols, max(256, min(768, (64<<10)/m/64*64))) // so that y and t stay in cache
 	return func(w matrix, curvature bool) *moments {
-		rounded := linalg.Convert[T](w)
-		shares := make([]*moments, parallel.Parts(x.Cols/64, linalg.Nanos[T](m, 2*m, x.Cols)))
+		rounded := dense.Convert[T](w)
+		shares := make([]*moments, parallel.Parts(x.Cols/64, dense.Nanos[T](m, 2*m, x.Cols)))
 		parallel.Each(len(shares), func(part int) {
 			var arena scratch.Arena
 			defer arena.Release()
-			s := &moments{logCosh: make([]float64, m), tanh2: make([]float64, m), cross: linalg.New[float64](m, m)}
+			s := &moments{logCosh: make([]float64, m), tanh2: make([]float64, m), cross: dense.New[float64](m, m)}
 			if shares[part] = s; curvature {
-				s.curvature = linalg.New[float64](m, m)
+				s.curvature = dense.New[float64](m, m)
 			}
-			y, t, product := linalg.Borrow[T](&arena, m, width), linalg.Borrow[T](&arena, m, width), linalg.Borrow[T](&arena, m, m)
+			y, t, product := dense.Borrow[T](&arena, m, width), dense.Borrow[T](&arena, m, width), dense.Borrow[T](&arena, m, m)
 			work := scratch.Take[T](&arena, simd.TanhWork)
 			for lo, hi := parallel.Span(x.Cols, 16, part, len(shares)); lo < hi; lo += width {
 				y, t := y.ColRange(0, min(width, hi-lo)), t.ColRange(0, min(width, hi-lo))
-				linalg.Mul(y, rounded, x.ColRange(lo, lo+y.Cols), linalg.Serial)
+				linalg.Gemm(y, rounded, x.ColRange(lo, lo+y.Cols), dense.Serial)
 				for i := range m {
 					s.logCosh[i] += weight * simd.Tanh(t.Row(i), y.Row(i), work)
 					s.tanh2[i] += weight * float64(simd.Dot(t.Row(i), t.Row(i)))
 				}
-				linalg.Mul(product, t, y, linalg.TransB|linalg.Serial)
-				if linalg.Accumulate(s.cross, product, weight); !curvature {
+				linalg.Gemm(product, t, y, dense.TransB|dense.Serial)
+				if dense.Accumulate(s.cross, product, weight); !curvature {
 					continue
 				}
 				for i := range m {
 					simd.Multiply(t.Row(i), t.Row(i), t.Row(i))
 					simd.Multiply(y.Row(i), y.Row(i), y.Row(i))
 				}
-				linalg.Mul(product, t, y, linalg.TransB|linalg.Serial)
-				linalg.Accumulate(s.curvature, product, weight)
+				linalg.Gemm(product, t, y, dense.TransB|dense.Serial)
+				dense.Accumulate(s.curvature, product, weight)
 			}
 		})
 		sum := shares[0]
 		for _, s := range shares[1:] {
 			simd.Accumulate(sum.logCosh, s.logCosh, 1)
 			simd.Accumulate(sum.tanh2, s.tanh2, 1)
-			linalg.Accumulate(sum.cross, s.cross, 1)
-			linalg.Accumulate(sum.curvature, s.curvature, 1)
+			dense.Accumulate(sum.cross, s.cross, 1)
+			dense.Accumulate(sum.curvature, s.curvature, 1)
 		}
 		// The rest must describe the very W that the pass used, or the loss would carry its rounding.
-		sum.describe(linalg.Convert[float64](rounded))
+		sum.describe(dense.Convert[float64](rounded))
 		return sum
 	}
 }
 
 // describe fills in what follows from W alone, the signals being sphered.
 func (s *moments) describe(w matrix) {
-	s.covariance = linalg.New[float64](w.Rows, w.Rows)
-	linalg.Mul(s.covariance, w, w, linalg.TransB)
+	s.covariance = dense.New[float64](w.Rows, w.Rows)
+	linalg.Gemm(s.covariance, w, w, dense.TransB)
 	u := s.covariance.Clone()
-	if linalg.Cholesky(u, 0) >= 0 {
+	if linalg.Potrf(u) >= 0 {
 		s.logDet = math.Inf(-1)
 		return
 	}

@@ -1,165 +1,103 @@
 package linalg
 
 import (
+	"fmt"
 	"math"
 
-	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Epsilon is the spacing of float64 at 1.
-const Epsilon = 0x1p-52
+// Potrf overwrites the upper triangle of A with its Cholesky factor U, where A = UᵀU, and leaves the
+// lower triangle arbitrary. It returns −1, or the first pivot that is not positive. That suits a matrix
+// that is definite by construction; a singular one can pass by rounding, and needs Cholesky.
+func Potrf(a dense.Mat[float64]) (failed int) { return potrf(a, stepPotrf) }
 
-const (
-	// pivotBlock is the side of the diagonal blocks that are factored and inverted by scalar code.
-	pivotBlock = 12
-	// solveBlock is the side of the largest triangle that is solved without splitting it.
-	solveBlock = 288
-)
-
-// Cholesky replaces the upper triangle of A by U, where A = UᵀU, and spoils the lower. It fails at the
-// first pivot that keeps no more than the share tolerance of its diagonal element, and returns that
-// pivot's index, or −1 on success.
-func Cholesky(a Mat[float64], tolerance float64) (failed int) {
-	var arena scratch.Arena
-	defer arena.Release()
-	floors := scratch.Take[float64](&arena, a.Rows)
-	for i := range floors {
-		floors[i] = max(0, tolerance*a.At(i, i))
+func potrf(a dense.Mat[float64], s step) (failed int) {
+	if a.Rows == 0 {
+		return -1
 	}
-	return factor(a, floors)
+	return lapackFor(s, a.Rows).Potrf(a)
 }
 
-func halve(n int) int { return RoundUp(n/2, min(2*pivotBlock, RoundUp(n/4, pivotBlock))) }
+// NotDefiniteError says why Cholesky refused a matrix. Its text completes a sentence that names the matrix.
+type NotDefiniteError struct {
+	Order int
+	// Pivot is the pivot that failed, from 0, or −1 if the condition estimate refused the matrix.
+	Pivot int
+	// Condition is then that estimate: ‖H⁻¹‖₂, where H is the matrix scaled to a unit diagonal.
+	Condition float64
+}
 
-func factor(a Mat[float64], floors []float64) (failed int) {
+func (e *NotDefiniteError) Error() string {
+	if e.Pivot >= 0 {
+		return fmt.Sprintf("fails at pivot %d of %d", e.Pivot+1, e.Order)
+	}
+	return fmt.Sprintf("is singular to working precision, with a condition number of at least %.0e", e.Condition)
+}
+
+// Rank is the number of leading rows that were independent, or else one less than the order.
+func (e *NotDefiniteError) Rank() int {
+	if e.Pivot >= 0 {
+		return e.Pivot
+	}
+	return e.Order - 1
+}
+
+// Cholesky is Potrf with a condition estimate. It refuses a matrix that rounding could have made
+// definite, and one with a pivot that keeps no more than the fraction tolerance of its diagonal element.
+// Neither test depends on how the rows and columns are scaled. It returns nil on success.
+func Cholesky(a dense.Mat[float64], tolerance float64) *NotDefiniteError {
+	return cholesky(a, tolerance, stepPotrf)
+}
+
+func cholesky(a dense.Mat[float64], tolerance float64, s step) *NotDefiniteError {
+	var arena scratch.Arena
+	defer arena.Release()
 	n := a.Rows
-	if n <= pivotBlock {
-		return factorSmall(a, floors)
+	roots := scratch.Take[float64](&arena, n)
+	for i := range roots {
+		roots[i] = math.Sqrt(a.At(i, i))
 	}
-	h := halve(n)
-	top, side, bottom := a.Slice(0, h, 0, h), a.Slice(0, h, h, n), a.Slice(h, n, h, n)
-	if failed := factor(top, floors); failed >= 0 {
-		return failed
-	}
-	SolveLower(top, side)
-	Mul(bottom, side, side, TransA|Subtract|Upper)
-	if failed := factor(bottom, floors[h:]); failed >= 0 {
-		return h + failed
-	}
-	return -1
-}
-
-func factorSmall(a Mat[float64], floors []float64) (failed int) {
-	for i := range a.Rows {
-		row := a.Row(i)
-		if !(row[i] > floors[i]) {
-			return i
-		}
-		scale := 1 / math.Sqrt(row[i])
-		for j := i; j < len(row); j++ {
-			row[j] *= scale
-		}
-		for r := i + 1; r < len(row); r++ {
-			below, x := a.Row(r), row[r]
-			for j := r; j < len(row); j++ {
-				below[j] -= x * row[j]
-			}
+	failed, least := potrf(a, s), max(tolerance, singularBelow(n))
+	for i, root := range roots {
+		if kept := a.At(i, i) / root; i == failed || !(kept*kept > least) {
+			return &NotDefiniteError{Order: n, Pivot: i}
 		}
 	}
-	return -1
+	if condition := inverseNorm(a, roots, scratch.Take[float64](&arena, n)); !(condition*singularBelow(n) < 1) {
+		return &NotDefiniteError{Order: n, Pivot: -1, Condition: condition}
+	}
+	return nil
 }
 
-// invertUpper sets dst to the inverse of the small upper triangle of u, with zeros below.
-func invertUpper(dst, u Mat[float64]) {
-	for i := u.Rows - 1; i >= 0; i-- {
-		row, coefficients := dst.Row(i), u.Row(i)
-		clear(row)
-		scale := 1 / coefficients[i]
-		row[i] = scale
-		for r := i + 1; r < len(row); r++ {
-			x, solved := coefficients[r]*scale, dst.Row(r)
-			for j := r; j < len(row); j++ {
-				row[j] -= x * solved[j]
-			}
-		}
+// singularBelow bounds the least eigenvalue that rounding gives to a singular matrix of unit diagonal.
+// Each element of UᵀU is off by about √n·ε at most. The pivots alone cannot show such a matrix: the last
+// is this eigenvalue over the squared last element of its vector, which can be any size.
+func singularBelow(n int) float64 { return 8 * math.Sqrt(float64(n)) * dense.Epsilon }
+
+// inverseNorm estimates ‖H⁻¹‖₂ from below, where H = D⁻¹UᵀUD⁻¹ and D holds the roots of the diagonal of
+// UᵀU. It takes a step and a half of inverse iteration, which is ample for an eigenvalue that rounding
+// alone keeps from zero. LAPACK's dpocon takes ten solves or more, and depends on D. x is work space.
+func inverseNorm(u dense.Mat[float64], roots, x []float64) float64 {
+	// The start must not be orthogonal to a null vector of small whole numbers, as a regular pattern can be.
+	for i, state := 0, uint64(1); i < len(x); i++ {
+		state = state*6364136223846793005 + 1442695040888963407
+		x[i] = float64(int64(state)) * 0x1p-63 * roots[i]
 	}
+	column := dense.Of(len(x), 1, x)
+	Trsm(u, column, dense.TransA)
+	Trsm(u, column, 0)
+	simd.Multiply(x, x, roots)
+	Normalize(x)
+	simd.Multiply(x, x, roots)
+	Trsm(u, column, dense.TransA)
+	return simd.Dot(x, x)
 }
 
-// SolveLower replaces B by U⁻ᵀB, for the upper triangle U of u.
-func SolveLower(u, b Mat[float64]) { solveLower(u, b, false) }
-
-// solveLower leaves out what lies below the diagonal of the result, if upperOnly is set.
-func solveLower(u, b Mat[float64], upperOnly bool) {
-	n := u.Rows
-	if n <= solveBlock {
-		substitute(u, b, true, upperOnly)
-		return
-	}
-	h, first := halve(n), 0
-	if upperOnly {
-		first = h
-	}
-	solveLower(u.Slice(0, h, 0, h), b.RowRange(0, h), upperOnly)
-	rest := b.Slice(h, n, first, b.Cols)
-	mode := TransA | Subtract
-	if upperOnly {
-		mode |= Upper
-	}
-	Mul(rest, u.Slice(0, h, h, n), b.Slice(0, h, first, b.Cols), mode)
-	solveLower(u.Slice(h, n, h, n), rest, upperOnly)
-}
-
-// SolveUpper replaces B by U⁻¹B, for the upper triangle U of u.
-func SolveUpper(u, b Mat[float64]) {
-	n := u.Rows
-	if n <= solveBlock {
-		substitute(u, b, false, false)
-		return
-	}
-	h := halve(n)
-	SolveUpper(u.Slice(h, n, h, n), b.RowRange(h, n))
-	Mul(b.RowRange(0, h), u.Slice(0, h, h, n), b.RowRange(h, n), Subtract)
-	SolveUpper(u.Slice(0, h, 0, h), b.RowRange(0, h))
-}
-
-// substitute solves a panel of columns at a time, with tiles alone: each block of rows loses what the
-// solved ones contribute, and is then multiplied by the inverse of its diagonal block.
-func substitute(u, b Mat[float64], forward, upperOnly bool) {
-	var arena scratch.Arena
-	defer arena.Release()
-	n, panel := u.Rows, simd.Panel[float64]()
-	inverses := Of(n, pivotBlock, scratch.Take[float64](&arena, n*pivotBlock))
-	for i := 0; i < n; i += pivotBlock {
-		end := min(i+pivotBlock, n)
-		invertUpper(inverses.Slice(i, end, 0, end-i), u.Slice(i, end, i, end))
-	}
-	parallel.For(b.Cols, panel, Nanos[float64](n, b.Cols, n), func(lo, hi int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		x := Of(n, panel, scratch.Take[float64](&arena, n*panel))
-		for j := lo; j < hi; j += panel {
-			cols, rows := min(panel, hi-j), n
-			if upperOnly {
-				rows = min(n, j+cols)
-			}
-			for step := 0; step < rows; step += pivotBlock {
-				i, aRow, aCol := step, 1, pivotBlock
-				if !forward {
-					i, aRow, aCol = RoundUp(n, pivotBlock)-pivotBlock-step, pivotBlock, 1
-				}
-				m := min(pivotBlock, rows-i)
-				if forward {
-					simd.Tile(m, cols, i, -1, u.from(0, i), 1, u.Stride, x.Data, panel, b.from(i, j), b.Stride, true)
-				} else {
-					simd.Tile(m, cols, n-i-m, -1, u.from(i, i+m), u.Stride, 1, x.from(i+m, 0), panel, b.from(i, j), b.Stride, true)
-				}
-				simd.Tile(m, cols, m, 1, inverses.from(i, 0), aRow, aCol, b.from(i, j), b.Stride, x.from(i, 0), panel, false)
-				for r := i; r < i+m; r++ {
-					copy(b.from(r, j)[:cols], x.Row(r))
-				}
-			}
-		}
-	})
+// Potrs overwrites B with (UᵀU)⁻¹B.
+func Potrs(u, b dense.Mat[float64]) {
+	Trsm(u, b, dense.TransA)
+	Trsm(u, b, 0)
 }

@@ -2,16 +2,13 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
-
-// UnitScale returns a power of two that brings size near 1. Scaling by it loses nothing.
-func UnitScale(size float64) float64 {
-	_, exponent := math.Frexp(size)
-	return math.Ldexp(1, -max(-1000, min(exponent, 1000)))
-}
 
 // Normalize scales x to unit length, and reports whether it has any.
 func Normalize[T simd.Float](x []T) bool {
@@ -23,7 +20,7 @@ func Normalize[T simd.Float](x []T) bool {
 }
 
 // Orient negates each row whose largest element is negative, and reports whether all are finite.
-func Orient[T simd.Float](rows Mat[T]) bool {
+func Orient[T simd.Float](rows dense.Mat[T]) bool {
 	var failure parallel.Failure
 	parallel.For(rows.Rows, 1, 0.2*float64(rows.Rows*rows.Cols), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -36,6 +33,32 @@ func Orient[T simd.Float](rows Mat[T]) bool {
 		}
 	})
 	return failure.Err() == nil
+}
+
+// OrientColumns is Orient for vectors in columns.
+func OrientColumns(m dense.Mat[float64]) bool {
+	const strip = 32
+	var arena scratch.Arena
+	defer arena.Release()
+	signs, nanos := scratch.Take[float64](&arena, m.Cols), 0.4*float64(m.Rows*m.Cols)
+	parallel.For(m.Cols, strip, nanos, func(lo, hi int) {
+		var arena scratch.Arena
+		defer arena.Release()
+		rows := dense.Borrow[float64](&arena, min(strip, hi-lo), m.Rows)
+		for ; lo < hi; lo += strip {
+			rows := rows.RowRange(0, min(strip, hi-lo))
+			dense.Transpose(rows, m.ColRange(lo, lo+rows.Rows))
+			for i := range rows.Rows {
+				signs[lo+i] = sign(rows.Row(i))
+			}
+		}
+	})
+	parallel.For(m.Rows, 1, nanos/2, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			simd.Multiply(m.Row(i), m.Row(i), signs)
+		}
+	})
+	return !slices.Contains(signs, 0)
 }
 
 // sign returns the sign of the element of largest size: the first of them, where several differ only

@@ -2,21 +2,25 @@
 
 package openblas
 
-// Linked reports whether this build calls OpenBLAS.
+import (
+	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Linked reports whether this build can call OpenBLAS.
 const Linked = false
 
-const absent = "openblas: not linked"
+// BLAS returns nil.
+func BLAS[T simd.Float]() dense.BLAS[T] { return nil }
+
+// LAPACK returns nil.
+func LAPACK() dense.LAPACK { return nil }
+
+// Loaded returns the zero Library.
+func Loaded() Library { return Library{} }
+
+// Calls returns nil.
+func Calls() map[string]int { return nil }
 
 // EndWorkers has none to end.
 func EndWorkers() {}
-
-// Describe names the library's version and the kernels that it chose.
-func Describe() string { panic(absent) }
-
-// Gemm sets the m×n matrix C to alpha·op(A)·op(B) + beta·C.
-func Gemm[T float32 | float64](transA, transB bool, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
-	panic(absent)
-}
-
-// Syevd replaces the upper triangle of A by its eigenvectors.
-func Syevd(n int, a []float64, lda int, values []float64) bool { panic(absent) }

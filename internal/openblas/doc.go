@@ -1,9 +1,10 @@
-// Package openblas is the one place where the back end is chosen. By default it reaches OpenBLAS and
-// LAPACKE through gonum's netlib. Under the tags noblas and purego, or without cgo, Linked is false
-// and only EndWorkers may be called.
-//
-// Matrices are row-major, with no side of zero and no side or stride past MaxSide.
+// Package openblas is the implementation of the dense steps on OpenBLAS and its LAPACK. Package linalg
+// says what each step computes, and decides which of them come here. Under the tags noblas and purego,
+// or without cgo, nothing is linked and the back ends below are nil.
 package openblas
 
-// MaxSide is the largest size or stride that the 32-bit interface can express.
-const MaxSide = 1<<31 - 1
+// Library describes the OpenBLAS that was loaded.
+type Library struct {
+	Version string // such as "OpenBLAS 0.3.21"
+	Core    string // the processor whose kernels it chose, such as "Haswell"
+}

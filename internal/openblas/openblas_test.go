@@ -3,118 +3,83 @@
 package openblas
 
 import (
-	"math"
-	"math/rand/v2"
-	"slices"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/facekern/facekern/internal/dense"
 )
 
-// matrix has NaN between its rows, and ends with its last element.
-func matrix[T float32 | float64](rows, cols int) (data []T, stride int) {
-	rng, stride := rand.New(rand.NewPCG(uint64(rows), uint64(cols))), cols+3
-	data = slices.Repeat([]T{T(math.NaN())}, (rows-1)*stride+cols)
-	for i := range rows * cols {
-		data[i/cols*stride+i%cols] = T(rng.IntN(9) - 4)
+// Package linalg holds the conformance tests. These are of the threads, on whichever build is loaded.
+
+func constant(n int, v float64) matrix {
+	m := dense.New[float64](n, n)
+	for i := range m.Data {
+		m.Data[i] = v
 	}
-	return data, stride
+	return m
 }
 
-// operand is op(M), rows×cols.
-func operand[T float32 | float64](transposed bool, rows, cols int) (data []T, stride int, at func(i, j int) T) {
-	if transposed {
-		data, stride, turned := operand[T](false, cols, rows)
-		return data, stride, func(i, j int) T { return turned(j, i) }
-	}
-	data, stride = matrix[T](rows, cols)
-	return data, stride, func(i, j int) T { return data[i*stride+j] }
+func productIsRight(n int) bool {
+	c := constant(n, 7)
+	BLAS[float64]().Gemm(dense.Product[float64]{C: c, A: constant(n, 1), B: constant(n, 2), Mode: dense.Serial})
+	return assert.ObjectsAreEqual(constant(n, float64(2*n)), c)
 }
 
-// gemmIsExact uses small whole numbers, whose products do not round.
-func gemmIsExact[T float32 | float64](transA, transB bool, m, n, k int, beta T) bool {
-	a, lda, atA := operand[T](transA, m, k)
-	b, ldb, atB := operand[T](transB, k, n)
-	c, ldc := matrix[T](m, n)
-	want := slices.Clone(c)
-	for i := range m {
-		for j := range n {
-			want[i*ldc+j] *= beta
-			for l := range k {
-				want[i*ldc+j] -= atA(i, l) * atB(l, j)
-			}
-		}
-	}
-	if beta == 0 {
-		c[0] = T(math.NaN()) // work space arrives dirty
-	}
-	Gemm(transA, transB, m, n, k, -1, a, lda, b, ldb, beta, c, ldc)
-	return slices.Compare(want, c) == 0
-}
-
-func TestGemm(t *testing.T) {
-	for _, s := range [][3]int{{1, 1, 1}, {2, 7, 3}, {33, 5, 1}, {67, 41, 300}} {
-		for i := range 8 {
-			assert.True(t, gemmIsExact(i&1 != 0, i&2 != 0, s[0], s[1], s[2], float32(i/4)), "float32 %v %d", s, i)
-			assert.True(t, gemmIsExact(i&1 != 0, i&2 != 0, s[0], s[1], s[2], float64(i/4)), "float64 %v %d", s, i)
-		}
-	}
-}
-
-// syevdResidual is the largest error in A = VΛVᵀ, given only the upper triangle.
-func syevdResidual(n int) (worst float64) {
-	a, lda := matrix[float64](n, n)
-	for i := range n {
-		for j := range i {
-			a[i*lda+j] = math.NaN()
-		}
-	}
-	v, values := slices.Clone(a), make([]float64, n)
-	if !Syevd(n, v, lda, values) || !slices.IsSorted(values) || n > 1 && !math.IsNaN(v[n]) {
-		return math.Inf(1)
-	}
-	for i := range n {
-		for j := i; j < n; j++ {
-			sum := -a[i*lda+j]
-			for l, value := range values {
-				sum += v[i*lda+l] * value * v[j*lda+l]
-			}
-			worst = max(worst, math.Abs(sum))
-		}
-	}
-	return worst
-}
-
-func TestSyevd(t *testing.T) {
-	for _, n := range []int{1, 2, 25, 26, 131} { // it divides and conquers past 25
-		assert.Less(t, syevdResidual(n), 1e-11, n)
-	}
-	assert.False(t, Syevd(32767, nil, 32767, nil))
-	assert.Panics(t, func() { Syevd(3, make([]float64, 8), 3, make([]float64, 3)) }, "C must not see a short slice")
+// largestEigenvalue is n for a matrix of ones.
+func largestEigenvalue(n int) float64 {
+	values := make([]float64, n)
+	LAPACK().Syev(values, dense.New[float64](n, n), constant(n, 1), 1)
+	return values[0]
 }
 
 func TestPitfall256Callers(t *testing.T) {
-	defer setThreadCount(threadCount())
-	setThreadCount(2)
-	before := threadCount()
+	before := processThreads()
 	var group sync.WaitGroup
 	for range 256 {
 		group.Go(func() {
-			assert.True(t, gemmIsExact(false, true, 40, 40, 40, 0.0))
-			assert.Less(t, syevdResidual(30), 1e-11)
-			enter()
-			defer leave()
-			assert.Equal(t, 1, threadCount())
+			assert.True(t, productIsRight(40))
+			assert.InDelta(t, 30, largestEigenvalue(30), 1e-12)
+			call("test", false, func() { assert.Equal(t, 1, threadsOfCall()) })
 		})
 	}
 	group.Wait()
-	assert.Equal(t, before, threadCount())
-
-	require.Panics(t, func() { Gemm[float64](false, false, 1, 1, 1, 1, nil, 1, nil, 1, 0, nil, 1) })
-	assert.Equal(t, before, threadCount(), "after a panic")
+	require.Panics(t, func() { LAPACK().Potrf(matrix{Rows: 3, Cols: 3, Data: make([]float64, 8), Stride: 3}) }, "C must not see a short slice")
+	assert.Equal(t, before, processThreads())
 	assert.Empty(t, admitted)
 }
 
-func TestDescribe(t *testing.T) { assert.Regexp(t, `^OpenBLAS \S+ \S+$`, Describe()) }
+func TestOnlyALoneLongCallGetsThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	allowed := min(2, threadsOfCall())
+	call("test", true, func() {
+		assert.Equal(t, allowed, threadsOfCall())
+		var group sync.WaitGroup
+		for _, threaded := range []bool{false, true} {
+			group.Go(func() { call("test", threaded, func() { assert.Equal(t, 1, threadsOfCall()) }) })
+		}
+		group.Wait()
+		assert.Equal(t, allowed, threadsOfCall(), "once it is alone again")
+	})
+	runtime.GOMAXPROCS(1)
+	call("test", true, func() { assert.Equal(t, 1, threadsOfCall()) })
+}
+
+func TestThreadedCallBesideShortOnes(t *testing.T) {
+	var group sync.WaitGroup
+	var done atomic.Bool
+	group.Go(func() {
+		for !done.Load() {
+			assert.True(t, productIsRight(150))
+		}
+	})
+	for range 3 {
+		assert.InDelta(t, threadedOrder, largestEigenvalue(threadedOrder), 1e-9)
+	}
+	done.Store(true)
+	group.Wait()
+}

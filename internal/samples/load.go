@@ -1,7 +1,7 @@
 package samples
 
 import (
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -16,7 +16,7 @@ func LoadRow[T simd.Float](dst []T, x *Matrix, i, j int, mean []float64, scale f
 }
 
 // Load fills dst with the block at row i and column j, less mean, which spans a whole row or is nil.
-func Load[T simd.Float](dst linalg.Mat[T], x *Matrix, i, j int, mean []float64) {
+func Load[T simd.Float](dst dense.Mat[T], x *Matrix, i, j int, mean []float64) {
 	if mean != nil {
 		mean = mean[j:]
 	}
@@ -26,16 +26,16 @@ func Load[T simd.Float](dst linalg.Mat[T], x *Matrix, i, j int, mean []float64) 
 }
 
 // Spare returns room for Block, which is empty unless the matrix needs converting.
-func Spare[T simd.Float](arena *scratch.Arena, x *Matrix, rows, cols int) linalg.Mat[T] {
+func Spare[T simd.Float](arena *scratch.Arena, x *Matrix, rows, cols int) dense.Mat[T] {
 	if _, ok := Raw[T](*x); ok {
-		return linalg.Mat[T]{Rows: rows, Cols: cols}
+		return dense.Mat[T]{Rows: rows, Cols: cols}
 	}
-	return linalg.Borrow[T](arena, rows, cols)
+	return dense.Borrow[T](arena, rows, cols)
 }
 
 // Block returns the block at row i and column j with the shape of spare: in place where its precision
 // allows, and otherwise copied into spare.
-func Block[T simd.Float](spare linalg.Mat[T], x *Matrix, i, j int) linalg.Mat[T] {
+func Block[T simd.Float](spare dense.Mat[T], x *Matrix, i, j int) dense.Mat[T] {
 	if m, ok := Raw[T](*x); ok {
 		return m.Slice(i, i+spare.Rows, j, j+spare.Cols)
 	}

@@ -5,8 +5,8 @@ package samples
 import (
 	"math"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
@@ -19,12 +19,12 @@ type Matrix struct {
 	ImageRows, ImageCols int
 
 	name   string
-	single linalg.Mat[float32]
-	double linalg.Mat[float64]
+	single dense.Mat[float32]
+	double dense.Mat[float64]
 }
 
 // Of wraps a matrix of ours. Errors call it by name.
-func Of[T simd.Float](name string, m linalg.Mat[T]) Matrix {
+func Of[T simd.Float](name string, m dense.Mat[T]) Matrix {
 	x := Matrix{Rows: m.Rows, Cols: m.Cols, ImageRows: 1, ImageCols: m.Cols, name: name}
 	if simd.Size[T]() == 4 {
 		x.single = retyped[float32](m)
@@ -34,8 +34,8 @@ func Of[T simd.Float](name string, m linalg.Mat[T]) Matrix {
 	return x
 }
 
-func retyped[To, From simd.Float](m linalg.Mat[From]) linalg.Mat[To] {
-	return linalg.Mat[To]{Rows: m.Rows, Cols: m.Cols, Data: simd.As[To](m.Data), Stride: m.Stride}
+func retyped[To, From simd.Float](m dense.Mat[From]) dense.Mat[To] {
+	return dense.Mat[To]{Rows: m.Rows, Cols: m.Cols, Data: simd.As[To](m.Data), Stride: m.Stride}
 }
 
 // Flat returns the samples as vectors.
@@ -65,8 +65,8 @@ func (x Matrix) Clone() Matrix {
 }
 
 // Float64 returns a contiguous copy in float64.
-func (x Matrix) Float64() linalg.Mat[float64] {
-	m := linalg.New[float64](x.Rows, x.Cols)
+func (x Matrix) Float64() dense.Mat[float64] {
+	m := dense.New[float64](x.Rows, x.Cols)
 	Load(m, &x, 0, 0, nil)
 	return m
 }
@@ -94,7 +94,7 @@ func (x Matrix) Bytes() float64 {
 func (x Matrix) Nanos() float64 { return x.Bytes() / 30 }
 
 // Raw returns the storage, if it is of precision T.
-func Raw[T simd.Float](x Matrix) (m linalg.Mat[T], ok bool) {
+func Raw[T simd.Float](x Matrix) (m dense.Mat[T], ok bool) {
 	switch {
 	case x.Single() != (simd.Size[T]() == 4):
 		return m, false
@@ -118,12 +118,17 @@ func (x Matrix) MaxAbs() (size float64, err error) {
 		if size = max(size, x.RowMaxAbs(i)); math.IsNaN(size) {
 			for j, v := range x.Row(make([]float64, x.Cols), i) {
 				if math.IsNaN(v) || math.IsInf(v, 0) {
-					return 0, fault.New(fault.ErrNotFinite, "%s holds %v at row %d, column %d", x.name, v, i, j)
+					return 0, NotFiniteAt(x.name, v, i, j)
 				}
 			}
 		}
 	}
 	return size, nil
+}
+
+// NotFiniteAt is the error for a NaN or an infinity in the named matrix.
+func NotFiniteAt(name string, v float64, row, col int) error {
+	return fault.New(fault.ErrNotFinite, "%s holds %v at row %d, column %d", name, v, row, col)
 }
 
 // Blame explains a result that is not finite.

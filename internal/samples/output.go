@@ -5,24 +5,24 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/simd"
 )
 
 // Output readies a caller's destination for a result of cols columns for each row of x. An empty
 // destination is sized to fit.
-func Output(dst *mat.Dense, x Matrix, cols int) (linalg.Mat[float64], error) {
+func Output(dst *mat.Dense, x Matrix, cols int) (dense.Mat[float64], error) {
 	if dst == nil {
-		return linalg.Mat[float64]{}, fault.New(fault.ErrEmpty, "the destination is nil")
+		return dense.Mat[float64]{}, fault.New(fault.ErrEmpty, "the destination is nil")
 	}
 	if dst.IsEmpty() {
 		if err := CheckResult[float64](x.Rows, cols); err != nil {
-			return linalg.Mat[float64]{}, err
+			return dense.Mat[float64]{}, err
 		}
-		*dst = *Dense(linalg.New[float64](x.Rows, cols))
+		*dst = *Dense(dense.New[float64](x.Rows, cols))
 	}
-	out := linalg.Mat[float64](dst.RawMatrix())
+	out := dense.Mat[float64](dst.RawMatrix())
 	return out, CheckOutput(out, x, cols)
 }
 
@@ -32,7 +32,7 @@ func CheckResult[T simd.Float](rows, cols int) error {
 }
 
 // CheckOutput refuses a destination of the wrong shape, or one that would overwrite the input.
-func CheckOutput[T simd.Float](out linalg.Mat[T], x Matrix, cols int) error {
+func CheckOutput[T simd.Float](out dense.Mat[T], x Matrix, cols int) error {
 	if out.Rows != x.Rows || out.Cols != cols {
 		return fault.New(fault.ErrShape, "the destination is %d×%d where %d×%d is needed", out.Rows, out.Cols, x.Rows, cols)
 	}
@@ -42,13 +42,13 @@ func CheckOutput[T simd.Float](out linalg.Mat[T], x Matrix, cols int) error {
 	return nil
 }
 
-func overlap[T simd.Float](a, b linalg.Mat[T]) bool {
-	address := func(m linalg.Mat[T], i, j int) uintptr { return uintptr(unsafe.Pointer(&m.Row(i)[j])) }
+func overlap[T simd.Float](a, b dense.Mat[T]) bool {
+	address := func(m dense.Mat[T], i, j int) uintptr { return uintptr(unsafe.Pointer(&m.Row(i)[j])) }
 	return address(a, 0, 0) <= address(b, b.Rows-1, b.Cols-1) && address(b, 0, 0) <= address(a, a.Rows-1, a.Cols-1)
 }
 
 // Finite reports whether no element of m is NaN or infinite.
-func Finite[T simd.Float](m linalg.Mat[T]) bool {
+func Finite[T simd.Float](m dense.Mat[T]) bool {
 	if m.Stride == m.Cols {
 		return simd.Finite(m.Data[:m.Rows*m.Cols])
 	}

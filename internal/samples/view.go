@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 )
 
 // CheckPresent refuses a matrix that is nil, empty, or failed to be built.
@@ -40,7 +40,7 @@ func View(name string, m mat.Matrix) (Matrix, error) {
 	case raw32:
 		x = Of(name, Mat32(m.RawMatrix32()))
 	case mat.RawMatrixer:
-		x = Of(name, linalg.Mat[float64](m.RawMatrix()))
+		x = Of(name, dense.Mat[float64](m.RawMatrix()))
 	default:
 		if err := fault.CheckBytes(8*float64(rows)*float64(cols), "a dense copy of "+name, "pass it in batches"); err != nil {
 			return Matrix{}, err
@@ -62,7 +62,7 @@ func copyOf(name string, m mat.Matrix) Matrix {
 			return Of(name, Mat32(single.RawMatrix32()).Transposed())
 		}
 	}
-	return Of(name, linalg.Mat[float64](mat.DenseCopyOf(m).RawMatrix()))
+	return Of(name, dense.Mat[float64](mat.DenseCopyOf(m).RawMatrix()))
 }
 
 // ViewWidth is View for a matrix that must have the given number of columns.
@@ -85,19 +85,19 @@ func ViewImages(m mat.Matrix, rows, cols int) (Matrix, error) {
 }
 
 // Mat32 views gonum's float32 storage as ours.
-func Mat32(m blas32.General) linalg.Mat[float32] {
-	return linalg.Mat[float32]{Rows: m.Rows, Cols: m.Cols, Data: m.Data, Stride: m.Stride}
+func Mat32(m blas32.General) dense.Mat[float32] {
+	return dense.Mat[float32]{Rows: m.Rows, Cols: m.Cols, Data: m.Data, Stride: m.Stride}
 }
 
 // Dense returns a gonum matrix that shares m's storage.
-func Dense(m linalg.Mat[float64]) *mat.Dense {
+func Dense(m dense.Mat[float64]) *mat.Dense {
 	var d mat.Dense
 	d.SetRawMatrix(blas64.General(m))
 	return &d
 }
 
 // Symmetric returns a gonum matrix that shares the storage of m's upper triangle.
-func Symmetric(m linalg.Mat[float64]) *mat.SymDense {
+func Symmetric(m dense.Mat[float64]) *mat.SymDense {
 	if m.Stride != m.Cols {
 		m = m.Clone()
 	}

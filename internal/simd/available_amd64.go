@@ -8,12 +8,12 @@ import "golang.org/x/sys/cpu"
 func available() (sets []set) {
 	avx2 := cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2
 	if avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
-		s := set{name: "avx512"}
+		s := set{name: "avx512", slowdown: 1}
 		s.useAVX512()
 		sets = append(sets, s)
 	}
 	if avx2 {
-		s := set{name: "avx2"}
+		s := set{name: "avx2", slowdown: 1}
 		s.useAVX2()
 		sets = append(sets, s)
 	}

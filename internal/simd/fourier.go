@@ -8,7 +8,8 @@ const Signals = 16
 
 // Butterflies is one pass of a Stockham transform of radix 2 to 5. For each group g, the radix runs
 // at (g + j·groups)·run in the source become those at (g·radix + j)·run in the destination, output j
-// times the group's (j−1)-th twiddle. Twiddles are pairs of cosine and sine, and Signals divides run.
+// times the group's (j−1)-th twiddle. Twiddles are pairs of cosine and sine, and those of the first
+// group are 1. Signals divides run.
 func Butterflies(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 	if run%Signals != 0 {
 		panic("simd: run is not whole points")
@@ -19,112 +20,117 @@ func Butterflies(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, ru
 
 type point = [Signals]float32
 
-// eachPoint gives the butterfly the inputs, outputs and twiddles of each point of a pass.
-func eachPoint(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	var w wings
+// The portable passes keep each run in a slice of its own, all of one length, so that their inner loops
+// check no bounds.
+
+// runAt returns the i-th run of a pair of planes.
+func runAt(re, im []float32, i, run int) (x, y []float32) { return re[i*run:][:run], im[i*run:][:run] }
+
+type twiddle struct{ cos, sin float32 }
+
+func twiddleAt(twiddles []float32, i int) twiddle { return twiddle{twiddles[2*i], twiddles[2*i+1]} }
+
+// times skips the twiddles of 1, which are all those of a transform's last pass.
+func (w twiddle) times(re, im float32, group int) (x, y float32) {
+	if group == 0 {
+		return re, im
+	}
+	return re*w.cos - im*w.sin, re*w.sin + im*w.cos
+}
+
+func sumAndDifference(re0, im0, re1, im1 float32) (sumRe, sumIm, diffRe, diffIm float32) {
+	return re0 + re1, im0 + im1, re0 - re1, im0 - im1
+}
+
+func radix2Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 	for g := range groups {
-		copy(w.twiddles[2:2*radix], twiddles[2*(radix-1)*g:])
-		for q := 0; q < run; q += Signals {
-			for j := range radix {
-				from, to := (g+j*groups)*run+q, (g*radix+j)*run+q
-				w.re[j], w.im[j] = (*point)(re[from:]), (*point)(im[from:])
-				w.dstRe[j], w.dstIm[j] = (*point)(dstRe[to:]), (*point)(dstIm[to:])
-			}
-			switch radix { // a call through a function value would move w to the heap
-			case 2:
-				w.radix2()
-			case 3:
-				w.radix3()
-			case 4:
-				w.radix4()
-			case 5:
-				w.radix5()
-			}
+		x0, y0 := runAt(re, im, g, run)
+		x1, y1 := runAt(re, im, g+groups, run)
+		u0, v0 := runAt(dstRe, dstIm, 2*g, run)
+		u1, v1 := runAt(dstRe, dstIm, 2*g+1, run)
+		w1 := twiddleAt(twiddles, g)
+		for s := range x0 {
+			sumRe, sumIm, diffRe, diffIm := sumAndDifference(x0[s], y0[s], x1[s], y1[s])
+			u0[s], v0[s] = sumRe, sumIm
+			u1[s], v1[s] = w1.times(diffRe, diffIm, g)
 		}
 	}
 }
 
-type wings struct {
-	re, im, dstRe, dstIm [5]*point
-	twiddles             [10]float32
-}
-
-// sumAndDifference combines inputs i and j of signal s.
-func (w *wings) sumAndDifference(i, j, s int) (sumRe, sumIm, diffRe, diffIm float32) {
-	a, b, c, d := w.re[i][s], w.im[i][s], w.re[j][s], w.im[j][s]
-	return a + c, b + d, a - c, b - d
-}
-
-func (w *wings) put(j, s int, re, im float32) {
-	cos, sin := w.twiddles[2*j], w.twiddles[2*j+1]
-	w.dstRe[j][s], w.dstIm[j][s] = re*cos-im*sin, re*sin+im*cos
-}
-
-func radix2Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	eachPoint(2, dstRe, dstIm, re, im, twiddles, groups, run)
-}
-
-func (w *wings) radix2() {
-	for s := range Signals {
-		sumRe, sumIm, diffRe, diffIm := w.sumAndDifference(0, 1, s)
-		w.dstRe[0][s], w.dstIm[0][s] = sumRe, sumIm
-		w.put(1, s, diffRe, diffIm)
-	}
-}
-
 func radix3Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	eachPoint(3, dstRe, dstIm, re, im, twiddles, groups, run)
-}
-
-func (w *wings) radix3() {
 	const sin = 0.8660254037844386 // of a third of a turn
-	for s := range Signals {
-		x, y := w.re[0][s], w.im[0][s]
-		sumRe, sumIm, diffRe, diffIm := w.sumAndDifference(1, 2, s)
-		w.dstRe[0][s], w.dstIm[0][s] = x+sumRe, y+sumIm
-		x, y = x-0.5*sumRe, y-0.5*sumIm
-		w.put(1, s, x+sin*diffIm, y-sin*diffRe)
-		w.put(2, s, x-sin*diffIm, y+sin*diffRe)
+	for g := range groups {
+		x0, y0 := runAt(re, im, g, run)
+		x1, y1 := runAt(re, im, g+groups, run)
+		x2, y2 := runAt(re, im, g+2*groups, run)
+		u0, v0 := runAt(dstRe, dstIm, 3*g, run)
+		u1, v1 := runAt(dstRe, dstIm, 3*g+1, run)
+		u2, v2 := runAt(dstRe, dstIm, 3*g+2, run)
+		w1, w2 := twiddleAt(twiddles, 2*g), twiddleAt(twiddles, 2*g+1)
+		for s := range x0 {
+			x, y := x0[s], y0[s]
+			sumRe, sumIm, diffRe, diffIm := sumAndDifference(x1[s], y1[s], x2[s], y2[s])
+			u0[s], v0[s] = x+sumRe, y+sumIm
+			x, y = x-0.5*sumRe, y-0.5*sumIm
+			u1[s], v1[s] = w1.times(x+sin*diffIm, y-sin*diffRe, g)
+			u2[s], v2[s] = w2.times(x-sin*diffIm, y+sin*diffRe, g)
+		}
 	}
 }
 
 func radix4Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	eachPoint(4, dstRe, dstIm, re, im, twiddles, groups, run)
-}
-
-func (w *wings) radix4() {
-	for s := range Signals {
-		aRe, aIm, bRe, bIm := w.sumAndDifference(0, 2, s)
-		cRe, cIm, dRe, dIm := w.sumAndDifference(1, 3, s)
-		w.dstRe[0][s], w.dstIm[0][s] = aRe+cRe, aIm+cIm
-		w.put(1, s, bRe+dIm, bIm-dRe)
-		w.put(2, s, aRe-cRe, aIm-cIm)
-		w.put(3, s, bRe-dIm, bIm+dRe)
+	for g := range groups {
+		x0, y0 := runAt(re, im, g, run)
+		x1, y1 := runAt(re, im, g+groups, run)
+		x2, y2 := runAt(re, im, g+2*groups, run)
+		x3, y3 := runAt(re, im, g+3*groups, run)
+		u0, v0 := runAt(dstRe, dstIm, 4*g, run)
+		u1, v1 := runAt(dstRe, dstIm, 4*g+1, run)
+		u2, v2 := runAt(dstRe, dstIm, 4*g+2, run)
+		u3, v3 := runAt(dstRe, dstIm, 4*g+3, run)
+		w1, w2, w3 := twiddleAt(twiddles, 3*g), twiddleAt(twiddles, 3*g+1), twiddleAt(twiddles, 3*g+2)
+		for s := range x0 {
+			aRe, aIm, bRe, bIm := sumAndDifference(x0[s], y0[s], x2[s], y2[s])
+			cRe, cIm, dRe, dIm := sumAndDifference(x1[s], y1[s], x3[s], y3[s])
+			u0[s], v0[s] = aRe+cRe, aIm+cIm
+			u2[s], v2[s] = w2.times(aRe-cRe, aIm-cIm, g)
+			u1[s], v1[s] = w1.times(bRe+dIm, bIm-dRe, g)
+			u3[s], v3[s] = w3.times(bRe-dIm, bIm+dRe, g)
+		}
 	}
 }
 
 func radix5Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	eachPoint(5, dstRe, dstIm, re, im, twiddles, groups, run)
-}
-
-func (w *wings) radix5() {
 	const ( // of one and two fifths of a turn
 		cos1, sin1 = 0.30901699437494745, 0.9510565162951535
 		cos2, sin2 = -0.8090169943749475, 0.5877852522924731
 	)
-	for s := range Signals {
-		x, y := w.re[0][s], w.im[0][s]
-		aRe, aIm, bRe, bIm := w.sumAndDifference(1, 4, s)
-		cRe, cIm, dRe, dIm := w.sumAndDifference(2, 3, s)
-		w.dstRe[0][s], w.dstIm[0][s] = x+aRe+cRe, y+aIm+cIm
-		evenRe, evenIm := x+cos1*aRe+cos2*cRe, y+cos1*aIm+cos2*cIm
-		oddRe, oddIm := sin1*bRe+sin2*dRe, sin1*bIm+sin2*dIm
-		w.put(1, s, evenRe+oddIm, evenIm-oddRe)
-		w.put(4, s, evenRe-oddIm, evenIm+oddRe)
-		evenRe, evenIm = x+cos2*aRe+cos1*cRe, y+cos2*aIm+cos1*cIm
-		oddRe, oddIm = sin2*bRe-sin1*dRe, sin2*bIm-sin1*dIm
-		w.put(2, s, evenRe+oddIm, evenIm-oddRe)
-		w.put(3, s, evenRe-oddIm, evenIm+oddRe)
+	for g := range groups {
+		x0, y0 := runAt(re, im, g, run)
+		x1, y1 := runAt(re, im, g+groups, run)
+		x2, y2 := runAt(re, im, g+2*groups, run)
+		x3, y3 := runAt(re, im, g+3*groups, run)
+		x4, y4 := runAt(re, im, g+4*groups, run)
+		u0, v0 := runAt(dstRe, dstIm, 5*g, run)
+		u1, v1 := runAt(dstRe, dstIm, 5*g+1, run)
+		u2, v2 := runAt(dstRe, dstIm, 5*g+2, run)
+		u3, v3 := runAt(dstRe, dstIm, 5*g+3, run)
+		u4, v4 := runAt(dstRe, dstIm, 5*g+4, run)
+		w1, w2, w3, w4 := twiddleAt(twiddles, 4*g), twiddleAt(twiddles, 4*g+1), twiddleAt(twiddles, 4*g+2), twiddleAt(twiddles, 4*g+3)
+		for s := range x0 {
+			x, y := x0[s], y0[s]
+			aRe, aIm, bRe, bIm := sumAndDifference(x1[s], y1[s], x4[s], y4[s])
+			cRe, cIm, dRe, dIm := sumAndDifference(x2[s], y2[s], x3[s], y3[s])
+			u0[s], v0[s] = x+aRe+cRe, y+aIm+cIm
+			evenRe, evenIm := x+cos1*aRe+cos2*cRe, y+cos1*aIm+cos2*cIm
+			oddRe, oddIm := sin1*bRe+sin2*dRe, sin1*bIm+sin2*dIm
+			u1[s], v1[s] = w1.times(evenRe+oddIm, evenIm-oddRe, g)
+			u4[s], v4[s] = w4.times(evenRe-oddIm, evenIm+oddRe, g)
+			evenRe, evenIm = x+cos2*aRe+cos1*cRe, y+cos2*aIm+cos1*cIm
+			oddRe, oddIm = sin2*bRe-sin1*dRe, sin2*bIm-sin1*dIm
+			u2[s], v2[s] = w2.times(evenRe+oddIm, evenIm-oddRe, g)
+			u3[s], v3[s] = w3.times(evenRe-oddIm, evenIm+oddRe, g)
+		}
 	}
 }
 
@@ -140,10 +146,17 @@ func Blend(dst, a, aGains, b, bGains []float32) {
 
 func blendGo(dst, a, aGains, b, bGains []float32) {
 	clear(dst)
+	at := 0
 	for p, g := range aGains {
-		h, to, x, y := bGains[p], (*point)(dst[p*Signals%len(dst):]), (*point)(a[p*Signals:]), (*point)(b[p*Signals:])
-		for s := range to {
+		h, to, x, y := bGains[p], (*point)(dst[at:]), (*point)(a[p*Signals:]), (*point)(b[p*Signals:])
+		for s := 0; s < Signals-3; s += 4 {
 			to[s] += g*x[s] + h*y[s]
+			to[s+1] += g*x[s+1] + h*y[s+1]
+			to[s+2] += g*x[s+2] + h*y[s+2]
+			to[s+3] += g*x[s+3] + h*y[s+3]
+		}
+		if at += Signals; at == len(dst) {
+			at = 0
 		}
 	}
 }
@@ -157,10 +170,12 @@ func Hypot(dst []float32, stride, rows, cols int, re, im []float32, scale float3
 }
 
 func hypotGo(dst []float32, stride, cols int, re, im []float32, scale float32) {
+	var row point // stored whole, since each row of dst is a cache miss that holds up the stores behind it
 	for p := range len(re) / Signals {
-		x, y := re[p*Signals:][:cols], im[p*Signals:][:cols]
-		for s := range dst[p*stride:][:cols] {
-			dst[p*stride+s] = scale * float32(math.Sqrt(float64(x[s]*x[s]+y[s]*y[s])))
+		x, y := (*point)(re[p*Signals:]), (*point)(im[p*Signals:])
+		for s := range row {
+			row[s] = scale * float32(math.Sqrt(float64(x[s]*x[s]+y[s]*y[s])))
 		}
+		copy(dst[p*stride:][:cols], row[:])
 	}
 }

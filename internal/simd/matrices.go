@@ -61,6 +61,42 @@ func twoByFour[T Float](k int, a []T, aAt, aRow, aCol int, b []T, bAt, bRow int)
 	return [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
+// Substitute solves L·X = B for a lower triangular m×m matrix L, where B has n columns, at most Panel.
+// It overwrites B with X, and writes X to the panel x too. lower holds the rows of the triangle one
+// after another, with the reciprocal of each diagonal element. If backward is set, the rows of B and of
+// x are taken from the last up.
+func Substitute(m, n int, lower, b []float64, bRow int, x []float64, backward bool) {
+	if n > active.f64.panel {
+		panic("simd: right-hand side wider than a panel")
+	}
+	if m > 0 && n > 0 {
+		active.substitute(m, n, lower[:m*(m+1)/2], b[:(m-1)*bRow+n], bRow, x[:m*active.f64.panel], backward)
+	}
+}
+
+func substituteGo(m, n int, lower, b []float64, bRow int, x []float64, backward bool) {
+	first, step := 0, 1
+	if backward {
+		first, step = m-1, -1
+	}
+	for i := range m {
+		var sums [goPanel]float64
+		row := b[(first+i*step)*bRow:][:n]
+		copy(sums[:], row)
+		for p, weight := range lower[:i] {
+			for j, v := range (*[goPanel]float64)(x[(first+p*step)*goPanel:]) {
+				sums[j] -= weight * v
+			}
+		}
+		solved := x[(first+i*step)*goPanel:][:goPanel]
+		for j := range solved {
+			solved[j] = sums[j] * lower[i]
+		}
+		copy(row, solved)
+		lower = lower[i+1:]
+	}
+}
+
 // MulVec sets y to A·x, where A is len(y)×len(x).
 func MulVec[T Float](y, a []T, stride int, x []T) {
 	if len(y) > 0 {

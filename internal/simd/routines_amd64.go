@@ -86,6 +86,18 @@ func symMulVecF64AVX512(y []float64, a []float64, stride int, rows int, x []floa
 func rotateF64AVX512(panel []float64, turns []float64)
 
 //go:noescape
+func substituteF64AVX512(m int, n int, lower []float64, b []float64, bRow int, x []float64, backward bool)
+
+//go:noescape
+func secularSumsF64AVX512(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)
+
+//go:noescape
+func secularVectorF64AVX512(dst []float64, poles []float64, z []float64, origin float64, offset float64)
+
+//go:noescape
+func secularProductF64AVX512(poles []float64, origins []float64, offsets []float64, x float64) float64
+
+//go:noescape
 func firstAboveF32AVX512(x []float32, bar float32) int
 
 //go:noescape
@@ -198,6 +210,18 @@ func symMulVecF64AVX2(y []float64, a []float64, stride int, rows int, x []float6
 
 //go:noescape
 func rotateF64AVX2(panel []float64, turns []float64)
+
+//go:noescape
+func substituteF64AVX2(m int, n int, lower []float64, b []float64, bRow int, x []float64, backward bool)
+
+//go:noescape
+func secularSumsF64AVX2(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)
+
+//go:noescape
+func secularVectorF64AVX2(dst []float64, poles []float64, z []float64, origin float64, offset float64)
+
+//go:noescape
+func secularProductF64AVX2(poles []float64, origins []float64, offsets []float64, x float64) float64
 
 //go:noescape
 func firstAboveF32AVX2(x []float32, bar float32) int

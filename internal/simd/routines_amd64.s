@@ -8045,6 +8045,497 @@ done2:
 	VZEROUPPER
 	RET
 
+// func substituteF64AVX512(m int, n int, lower []float64, b []float64, bRow int, x []float64, backward bool)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·substituteF64AVX512(SB), NOSPLIT, $0-97
+	MOVQ  m+0(FP), AX
+	MOVQ  n+8(FP), CX
+	MOVQ  lower_base+16(FP), DX
+	MOVQ  b_base+40(FP), BX
+	MOVQ  bRow+64(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  x_base+72(FP), DI
+	MOVQ  $+256, R8
+	CMPB  backward+96(FP), $0x00
+	JE    skip1
+	MOVQ  AX, R9
+	DECQ  R9
+	IMULQ SI, R9
+	ADDQ  R9, BX
+	NEGQ  SI
+	MOVQ  AX, R9
+	DECQ  R9
+	IMULQ R8, R9
+	ADDQ  R9, DI
+	NEGQ  R8
+
+skip1:
+	CMPQ CX, $+32
+	JNE  skip2
+	MOVQ $+0, CX
+	CMPQ AX, $+1
+	JL   done4
+
+loop3:
+	VMOVUPS (BX), Z0
+	VMOVUPS 64(BX), Z1
+	VMOVUPS 128(BX), Z2
+	VMOVUPS 192(BX), Z3
+	MOVQ    DI, R9
+	MOVQ    CX, R10
+	CMPQ    R10, $+1
+	JL      done6
+
+loop5:
+	VBROADCASTSD (DX), Z4
+	VFNMADD231PD (R9), Z4, Z0
+	VFNMADD231PD 64(R9), Z4, Z1
+	VFNMADD231PD 128(R9), Z4, Z2
+	VFNMADD231PD 192(R9), Z4, Z3
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop5
+
+done6:
+	VBROADCASTSD (DX), Z4
+	VMULPD       Z4, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z0, (BX)
+	VMULPD       Z4, Z1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      Z0, 64(BX)
+	VMULPD       Z4, Z2, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      Z0, 128(BX)
+	VMULPD       Z4, Z3, Z0
+	VMOVUPS      Z0, 192(R9)
+	VMOVUPS      Z0, 192(BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+skip2:
+	CMPQ  CX, $+8
+	JG    skip7
+	MOVQ  $-1, R9
+	BZHIQ CX, R9, R9
+	KMOVW R9, K1
+	MOVQ  $+0, CX
+	CMPQ  AX, $+1
+	JL    done9
+
+loop8:
+	VMOVUPD.Z (BX), K1, Z0
+	MOVQ      DI, R9
+	MOVQ      CX, R10
+	CMPQ      R10, $+1
+	JL        done11
+
+loop10:
+	VBROADCASTSD (DX), Z1
+	VFNMADD231PD (R9), Z1, Z0
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop10
+
+done11:
+	VBROADCASTSD (DX), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop8
+
+done9:
+	VZEROUPPER
+	RET
+
+skip7:
+	SUBQ  $+8, CX
+	CMPQ  CX, $+8
+	JG    skip12
+	MOVQ  $-1, R9
+	BZHIQ CX, R9, R9
+	KMOVW R9, K1
+	MOVQ  $+0, CX
+	CMPQ  AX, $+1
+	JL    done14
+
+loop13:
+	VMOVUPS   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	MOVQ      DI, R9
+	MOVQ      CX, R10
+	CMPQ      R10, $+1
+	JL        done16
+
+loop15:
+	VBROADCASTSD (DX), Z2
+	VFNMADD231PD (R9), Z2, Z0
+	VFNMADD231PD 64(R9), Z2, Z1
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop15
+
+done16:
+	VBROADCASTSD (DX), Z2
+	VMULPD       Z2, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z0, (BX)
+	VMULPD       Z2, Z1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+skip12:
+	SUBQ  $+8, CX
+	CMPQ  CX, $+8
+	JG    skip17
+	MOVQ  $-1, R9
+	BZHIQ CX, R9, R9
+	KMOVW R9, K1
+	MOVQ  $+0, CX
+	CMPQ  AX, $+1
+	JL    done19
+
+loop18:
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	MOVQ      DI, R9
+	MOVQ      CX, R10
+	CMPQ      R10, $+1
+	JL        done21
+
+loop20:
+	VBROADCASTSD (DX), Z3
+	VFNMADD231PD (R9), Z3, Z0
+	VFNMADD231PD 64(R9), Z3, Z1
+	VFNMADD231PD 128(R9), Z3, Z2
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop20
+
+done21:
+	VBROADCASTSD (DX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z0, (BX)
+	VMULPD       Z3, Z1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      Z0, 64(BX)
+	VMULPD       Z3, Z2, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPD      Z0, K1, 128(BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop18
+
+done19:
+	VZEROUPPER
+	RET
+
+skip17:
+	SUBQ  $+8, CX
+	MOVQ  $-1, R9
+	BZHIQ CX, R9, R9
+	KMOVW R9, K1
+	MOVQ  $+0, CX
+	CMPQ  AX, $+1
+	JL    done23
+
+loop22:
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	MOVQ      DI, R9
+	MOVQ      CX, R10
+	CMPQ      R10, $+1
+	JL        done25
+
+loop24:
+	VBROADCASTSD (DX), Z4
+	VFNMADD231PD (R9), Z4, Z0
+	VFNMADD231PD 64(R9), Z4, Z1
+	VFNMADD231PD 128(R9), Z4, Z2
+	VFNMADD231PD 192(R9), Z4, Z3
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop24
+
+done25:
+	VBROADCASTSD (DX), Z4
+	VMULPD       Z4, Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z0, (BX)
+	VMULPD       Z4, Z1, Z0
+	VMOVUPS      Z0, 64(R9)
+	VMOVUPS      Z0, 64(BX)
+	VMULPD       Z4, Z2, Z0
+	VMOVUPS      Z0, 128(R9)
+	VMOVUPS      Z0, 128(BX)
+	VMULPD       Z4, Z3, Z0
+	VMOVUPS      Z0, 192(R9)
+	VMOVUPD      Z0, K1, 192(BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop22
+
+done23:
+	VZEROUPPER
+	RET
+
+// func secularSumsF64AVX512(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·secularSumsF64AVX512(SB), NOSPLIT, $0-96
+	MOVQ         poles_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Z5
+	VBROADCASTSD origin+48(FP), Z6
+	VBROADCASTSD offset+56(FP), Z7
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Z8
+	MOVQ         poles_len+8(FP), DX
+	CMPQ         DX, $+8
+	JL           done2
+
+loop1:
+	VMOVUPS     (AX), Z9
+	VSUBPD      Z6, Z9, Z9
+	VSUBPD      Z7, Z9, Z9
+	VDIVPD      Z9, Z5, Z9
+	VMOVUPS     (CX), Z10
+	VMULPD      Z10, Z9, Z10
+	VMINPD      Z4, Z10, Z11
+	VMAXPD      Z4, Z10, Z10
+	VADDPD      Z11, Z0, Z0
+	VFMADD231PD Z9, Z11, Z2
+	VADDPD      Z10, Z1, Z1
+	VFMADD231PD Z9, Z10, Z3
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $+8, DX
+	CMPQ        DX, $+8
+	JGE         loop1
+
+done2:
+	TESTQ       DX, DX
+	JZ          skip3
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VMOVUPD.Z   (AX), K1, Z9
+	VSUBPD      Z6, Z9, Z6
+	VSUBPD      Z7, Z6, Z6
+	MOVQ        $-1, AX
+	BZHIQ       DX, AX, AX
+	KMOVW       AX, K1
+	VBLENDMPD   Z6, Z8, K1, Z6
+	VDIVPD      Z6, Z5, Z5
+	MOVQ        $-1, AX
+	BZHIQ       DX, AX, AX
+	KMOVW       AX, K1
+	VMOVUPD.Z   (CX), K1, Z6
+	VMULPD      Z6, Z5, Z6
+	VMINPD      Z4, Z6, Z7
+	VMAXPD      Z4, Z6, Z4
+	VADDPD      Z7, Z0, Z0
+	VFMADD231PD Z5, Z7, Z2
+	VADDPD      Z4, Z1, Z1
+	VFMADD231PD Z5, Z4, Z3
+
+skip3:
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDPD        X4, X0, X0
+	VMOVSD        X0, below+64(FP)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, above+72(FP)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, belowSlope+80(FP)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, aboveSlope+88(FP)
+	VZEROUPPER
+	RET
+
+// func secularVectorF64AVX512(dst []float64, poles []float64, z []float64, origin float64, offset float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·secularVectorF64AVX512(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         poles_base+24(FP), CX
+	MOVQ         z_base+48(FP), DX
+	VBROADCASTSD origin+72(FP), Z0
+	VBROADCASTSD offset+80(FP), Z1
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Z2
+	MOVQ         poles_len+32(FP), BX
+	CMPQ         BX, $+8
+	JL           done2
+
+loop1:
+	VMOVUPS (DX), Z3
+	VMOVUPS (CX), Z4
+	VSUBPD  Z0, Z4, Z4
+	VSUBPD  Z1, Z4, Z4
+	VDIVPD  Z4, Z3, Z3
+	VMOVUPS Z3, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	SUBQ    $+8, BX
+	CMPQ    BX, $+8
+	JGE     loop1
+
+done2:
+	TESTQ     BX, BX
+	JZ        skip3
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (DX), K1, Z3
+	MOVQ      $-1, DX
+	BZHIQ     BX, DX, DX
+	KMOVW     DX, K1
+	VMOVUPD.Z (CX), K1, Z4
+	VSUBPD    Z0, Z4, Z0
+	VSUBPD    Z1, Z0, Z0
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VBLENDMPD Z0, Z2, K1, Z0
+	VDIVPD    Z0, Z3, Z0
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPD   Z0, K1, (AX)
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func secularProductF64AVX512(poles []float64, origins []float64, offsets []float64, x float64) float64
+// Requires: AVX, AVX512F, BMI2
+TEXT ·secularProductF64AVX512(SB), NOSPLIT, $0-88
+	MOVQ         poles_base+0(FP), AX
+	MOVQ         origins_base+24(FP), CX
+	MOVQ         offsets_base+48(FP), DX
+	VBROADCASTSD x+72(FP), Z0
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Z1
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Z2
+	MOVQ         poles_len+8(FP), BX
+	CMPQ         BX, $+8
+	JL           done2
+
+loop1:
+	VMOVUPS (CX), Z3
+	VSUBPD  Z3, Z0, Z3
+	VMOVUPS (DX), Z4
+	VSUBPD  Z4, Z3, Z3
+	VMOVUPS (AX), Z4
+	VSUBPD  Z4, Z0, Z4
+	VDIVPD  Z4, Z3, Z3
+	VMULPD  Z3, Z2, Z2
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	SUBQ    $+8, BX
+	CMPQ    BX, $+8
+	JGE     loop1
+
+done2:
+	TESTQ     BX, BX
+	JZ        skip3
+	MOVQ      $-1, SI
+	BZHIQ     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (CX), K1, Z3
+	VSUBPD    Z3, Z0, Z3
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPD.Z (DX), K1, Z4
+	VSUBPD    Z4, Z3, Z3
+	MOVQ      $-1, CX
+	BZHIQ     BX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPD.Z (AX), K1, Z4
+	VSUBPD    Z4, Z0, Z0
+	VDIVPD    Z0, Z3, Z0
+	MOVQ      $-1, AX
+	BZHIQ     BX, AX, AX
+	KMOVW     AX, K1
+	VBLENDMPD Z0, Z1, K1, Z0
+	VMULPD    Z0, Z2, Z2
+
+skip3:
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VMULPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMULPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMULPD        X0, X1, X1
+	VMOVSD        X1, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func firstAboveF32AVX512(x []float32, bar float32) int
 // Requires: AVX, AVX512F, BMI2
 TEXT ·firstAboveF32AVX512(SB), NOSPLIT, $0-40
@@ -15396,6 +15887,378 @@ loop1:
 done2:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func substituteF64AVX2(m int, n int, lower []float64, b []float64, bRow int, x []float64, backward bool)
+// Requires: AVX, FMA3
+TEXT ·substituteF64AVX2(SB), NOSPLIT, $0-97
+	MOVQ  m+0(FP), AX
+	MOVQ  n+8(FP), CX
+	MOVQ  lower_base+16(FP), DX
+	MOVQ  b_base+40(FP), BX
+	MOVQ  bRow+64(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  x_base+72(FP), DI
+	MOVQ  $+64, R8
+	CMPB  backward+96(FP), $0x00
+	JE    skip1
+	MOVQ  AX, R9
+	DECQ  R9
+	IMULQ SI, R9
+	ADDQ  R9, BX
+	NEGQ  SI
+	MOVQ  AX, R9
+	DECQ  R9
+	IMULQ R8, R9
+	ADDQ  R9, DI
+	NEGQ  R8
+
+skip1:
+	CMPQ CX, $+8
+	JNE  skip2
+	MOVQ $+0, CX
+	CMPQ AX, $+1
+	JL   done4
+
+loop3:
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	MOVQ    DI, R9
+	MOVQ    CX, R10
+	CMPQ    R10, $+1
+	JL      done6
+
+loop5:
+	VBROADCASTSD (DX), Y2
+	VFNMADD231PD (R9), Y2, Y0
+	VFNMADD231PD 32(R9), Y2, Y1
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop5
+
+done6:
+	VBROADCASTSD (DX), Y2
+	VMULPD       Y2, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y0, (BX)
+	VMULPD       Y2, Y1, Y0
+	VMOVUPS      Y0, 32(R9)
+	VMOVUPS      Y0, 32(BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+skip2:
+	CMPQ    CX, $+4
+	JG      skip7
+	MOVQ    CX, R9
+	NEGQ    R9
+	LEAQ    ramp<>+0(SB), CX
+	VMOVDQU 32(CX)(R9*8), Y0
+	MOVQ    $+0, CX
+	CMPQ    AX, $+1
+	JL      done9
+
+loop8:
+	VMASKMOVPD (BX), Y0, Y1
+	MOVQ       DI, R9
+	MOVQ       CX, R10
+	CMPQ       R10, $+1
+	JL         done11
+
+loop10:
+	VBROADCASTSD (DX), Y2
+	VFNMADD231PD (R9), Y2, Y1
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop10
+
+done11:
+	VBROADCASTSD (DX), Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop8
+
+done9:
+	VZEROUPPER
+	RET
+
+skip7:
+	SUBQ    $+4, CX
+	MOVQ    CX, R9
+	NEGQ    R9
+	LEAQ    ramp<>+0(SB), CX
+	VMOVDQU 32(CX)(R9*8), Y0
+	MOVQ    $+0, CX
+	CMPQ    AX, $+1
+	JL      done13
+
+loop12:
+	VMOVUPS    (BX), Y1
+	VMASKMOVPD 32(BX), Y0, Y2
+	MOVQ       DI, R9
+	MOVQ       CX, R10
+	CMPQ       R10, $+1
+	JL         done15
+
+loop14:
+	VBROADCASTSD (DX), Y3
+	VFNMADD231PD (R9), Y3, Y1
+	VFNMADD231PD 32(R9), Y3, Y2
+	ADDQ         $+8, DX
+	ADDQ         R8, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop14
+
+done15:
+	VBROADCASTSD (DX), Y3
+	VMULPD       Y3, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y1, (BX)
+	VMULPD       Y3, Y2, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMASKMOVPD   Y1, Y0, 32(BX)
+	ADDQ         $+8, DX
+	ADDQ         SI, BX
+	INCQ         CX
+	SUBQ         $+1, AX
+	CMPQ         AX, $+1
+	JGE          loop12
+
+done13:
+	VZEROUPPER
+	RET
+
+// func secularSumsF64AVX2(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)
+// Requires: AVX, FMA3
+TEXT ·secularSumsF64AVX2(SB), NOSPLIT, $0-96
+	MOVQ         poles_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD origin+48(FP), Y6
+	VBROADCASTSD offset+56(FP), Y7
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Y8
+	MOVQ         poles_len+8(FP), DX
+	CMPQ         DX, $+4
+	JL           done2
+
+loop1:
+	VMOVUPS     (AX), Y9
+	VSUBPD      Y6, Y9, Y9
+	VSUBPD      Y7, Y9, Y9
+	VDIVPD      Y9, Y5, Y9
+	VMOVUPS     (CX), Y10
+	VMULPD      Y10, Y9, Y10
+	VMINPD      Y4, Y10, Y11
+	VMAXPD      Y4, Y10, Y10
+	VADDPD      Y11, Y0, Y0
+	VFMADD231PD Y9, Y11, Y2
+	VADDPD      Y10, Y1, Y1
+	VFMADD231PD Y9, Y10, Y3
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	SUBQ        $+4, DX
+	CMPQ        DX, $+4
+	JGE         loop1
+
+done2:
+	TESTQ       DX, DX
+	JZ          skip3
+	MOVQ        DX, SI
+	NEGQ        SI
+	LEAQ        ramp<>+0(SB), BX
+	VMOVDQU     32(BX)(SI*8), Y9
+	VMASKMOVPD  (AX), Y9, Y9
+	VSUBPD      Y6, Y9, Y6
+	VSUBPD      Y7, Y6, Y6
+	MOVQ        DX, BX
+	NEGQ        BX
+	LEAQ        ramp<>+0(SB), AX
+	VMOVDQU     32(AX)(BX*8), Y7
+	VBLENDVPD   Y7, Y6, Y8, Y6
+	VDIVPD      Y6, Y5, Y5
+	NEGQ        DX
+	LEAQ        ramp<>+0(SB), AX
+	VMOVDQU     32(AX)(DX*8), Y6
+	VMASKMOVPD  (CX), Y6, Y6
+	VMULPD      Y6, Y5, Y6
+	VMINPD      Y4, Y6, Y7
+	VMAXPD      Y4, Y6, Y4
+	VADDPD      Y7, Y0, Y0
+	VFMADD231PD Y5, Y7, Y2
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y5, Y4, Y3
+
+skip3:
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, below+64(FP)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, above+72(FP)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, belowSlope+80(FP)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X3, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, aboveSlope+88(FP)
+	VZEROUPPER
+	RET
+
+// func secularVectorF64AVX2(dst []float64, poles []float64, z []float64, origin float64, offset float64)
+// Requires: AVX
+TEXT ·secularVectorF64AVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         poles_base+24(FP), CX
+	MOVQ         z_base+48(FP), DX
+	VBROADCASTSD origin+72(FP), Y0
+	VBROADCASTSD offset+80(FP), Y1
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Y2
+	MOVQ         poles_len+32(FP), BX
+	CMPQ         BX, $+4
+	JL           done2
+
+loop1:
+	VMOVUPS (DX), Y3
+	VMOVUPS (CX), Y4
+	VSUBPD  Y0, Y4, Y4
+	VSUBPD  Y1, Y4, Y4
+	VDIVPD  Y4, Y3, Y3
+	VMOVUPS Y3, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $+4, BX
+	CMPQ    BX, $+4
+	JGE     loop1
+
+done2:
+	TESTQ      BX, BX
+	JZ         skip3
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       ramp<>+0(SB), SI
+	VMOVDQU    32(SI)(DI*8), Y3
+	VMASKMOVPD (DX), Y3, Y3
+	MOVQ       BX, SI
+	NEGQ       SI
+	LEAQ       ramp<>+0(SB), DX
+	VMOVDQU    32(DX)(SI*8), Y4
+	VMASKMOVPD (CX), Y4, Y4
+	VSUBPD     Y0, Y4, Y0
+	VSUBPD     Y1, Y0, Y0
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(DX*8), Y1
+	VBLENDVPD  Y1, Y0, Y2, Y0
+	VDIVPD     Y0, Y3, Y0
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(DX*8), Y1
+	VMASKMOVPD Y0, Y1, (AX)
+
+skip3:
+	VZEROUPPER
+	RET
+
+// func secularProductF64AVX2(poles []float64, origins []float64, offsets []float64, x float64) float64
+// Requires: AVX
+TEXT ·secularProductF64AVX2(SB), NOSPLIT, $0-88
+	MOVQ         poles_base+0(FP), AX
+	MOVQ         origins_base+24(FP), CX
+	MOVQ         offsets_base+48(FP), DX
+	VBROADCASTSD x+72(FP), Y0
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Y1
+	VBROADCASTSD bits64_3ff0000000000000<>+0(SB), Y2
+	MOVQ         poles_len+8(FP), BX
+	CMPQ         BX, $+4
+	JL           done2
+
+loop1:
+	VMOVUPS (CX), Y3
+	VSUBPD  Y3, Y0, Y3
+	VMOVUPS (DX), Y4
+	VSUBPD  Y4, Y3, Y3
+	VMOVUPS (AX), Y4
+	VSUBPD  Y4, Y0, Y4
+	VDIVPD  Y4, Y3, Y3
+	VMULPD  Y3, Y2, Y2
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	SUBQ    $+4, BX
+	CMPQ    BX, $+4
+	JGE     loop1
+
+done2:
+	TESTQ      BX, BX
+	JZ         skip3
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       ramp<>+0(SB), SI
+	VMOVDQU    32(SI)(DI*8), Y3
+	VMASKMOVPD (CX), Y3, Y3
+	VSUBPD     Y3, Y0, Y3
+	MOVQ       BX, SI
+	NEGQ       SI
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(SI*8), Y4
+	VMASKMOVPD (DX), Y4, Y4
+	VSUBPD     Y4, Y3, Y3
+	MOVQ       BX, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(DX*8), Y4
+	VMASKMOVPD (AX), Y4, Y4
+	VSUBPD     Y4, Y0, Y0
+	VDIVPD     Y0, Y3, Y0
+	MOVQ       BX, CX
+	NEGQ       CX
+	LEAQ       ramp<>+0(SB), AX
+	VMOVDQU    32(AX)(CX*8), Y3
+	VBLENDVPD  Y3, Y0, Y1, Y0
+	VMULPD     Y0, Y2, Y2
+
+skip3:
+	VEXTRACTF128 $0x01, Y2, X0
+	VMULPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMULPD       X1, X0, X0
+	VMOVSD       X0, ret+80(FP)
 	VZEROUPPER
 	RET
 

@@ -39,13 +39,19 @@ type (
 
 // set is every routine for one instruction set.
 type set struct {
-	name string
-	f32  routines[float32]
-	f64  routines[float64]
+	name     string
+	slowdown float64
+	f32      routines[float32]
+	f64      routines[float64]
 
-	sqDist     func(x, y []float64) float64
-	symMulVec  func(y, a []float64, stride, rows int, x []float64)
-	rotate     func(panel, turns []float64)
+	sqDist         func(x, y []float64) float64
+	symMulVec      func(y, a []float64, stride, rows int, x []float64)
+	rotate         func(panel, turns []float64)
+	substitute     func(m, n int, lower, b []float64, bRow int, x []float64, backward bool)
+	secularSums    func(poles, weights []float64, origin, offset float64) (below, above, belowSlope, aboveSlope float64)
+	secularVector  func(dst, poles, z []float64, origin, offset float64)
+	secularProduct func(poles, origins, offsets []float64, x float64) float64
+
 	firstAbove func(x []float32, bar float32) int
 	blend      func(dst, a, aGains, b, bGains []float32)
 	hypot      func(dst []float32, stride, cols int, re, im []float32, scale float32)
@@ -55,15 +61,16 @@ type set struct {
 	lookup1, lookup4               lookup // lookup4 is nil where registers cannot hold a table
 }
 
-const (
-	portableName = "go"
-	goPanel      = 8
-)
+// Portable is the name of the plain Go routines.
+const Portable = "go"
+
+const goPanel = 8
 
 func portable() set {
 	return set{
-		name: portableName, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
-		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, firstAbove: firstAboveGo,
+		name: Portable, slowdown: 16, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
+		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, substitute: substituteGo, firstAbove: firstAboveGo,
+		secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		blend: blendGo, hypot: hypotGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
 		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo,
@@ -95,8 +102,9 @@ func choose(name string) set {
 // Name is the instruction set in use: "avx512", "avx2" or "go".
 func Name() string { return active.name }
 
-// Vectorized reports whether the routines in use are assembly.
-func Vectorized() bool { return active.name != portableName }
+// Slowdown is roughly how many times longer arithmetic takes than with x86 vectors. It scales the
+// estimates that decide on threads.
+func Slowdown() float64 { return active.slowdown }
 
 // Size is the size of a T in bytes.
 func Size[T Float]() int { return int(unsafe.Sizeof(T(0))) }

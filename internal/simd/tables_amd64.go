@@ -34,6 +34,10 @@ func (s *set) useAVX512() {
 	s.sqDist = sqDistF64AVX512
 	s.symMulVec = symMulVecF64AVX512
 	s.rotate = rotateF64AVX512
+	s.substitute = substituteF64AVX512
+	s.secularSums = secularSumsF64AVX512
+	s.secularVector = secularVectorF64AVX512
+	s.secularProduct = secularProductF64AVX512
 	s.firstAbove = firstAboveF32AVX512
 	s.blend = blendF32AVX512
 	s.hypot = hypotF32AVX512
@@ -77,6 +81,10 @@ func (s *set) useAVX2() {
 	s.sqDist = sqDistF64AVX2
 	s.symMulVec = symMulVecF64AVX2
 	s.rotate = rotateF64AVX2
+	s.substitute = substituteF64AVX2
+	s.secularSums = secularSumsF64AVX2
+	s.secularVector = secularVectorF64AVX2
+	s.secularProduct = secularProductF64AVX2
 	s.firstAbove = firstAboveF32AVX2
 	s.blend = blendF32AVX2
 	s.hypot = hypotF32AVX2

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,6 +116,38 @@ func TestMatrices(t *testing.T) {
 	}
 }
 
+func TestSubstitute(t *testing.T) {
+	for m := 1; m <= 12; m++ {
+		for n := 1; n <= 34; n++ {
+			matchTwin(t, func(f *fenced) []float64 {
+				lower, b, width := floats[float64](f, m*(m+1)/2), floats[float64](f, (m-1)*(n+1)+n), Panel[float64]()
+				for j := 0; j < n; j += width {
+					x, cols := floats[float64](f, m*width), min(width, n-j)
+					Substitute(m, cols, lower, b[j:], n+1, x, (m+n)%2 == 0)
+					for i := range m {
+						require.Equal(t, b[i*(n+1)+j:][:cols], x[i*width:][:cols])
+					}
+				}
+				return b
+			}, m, n)
+		}
+	}
+}
+
+func TestSecular(t *testing.T) {
+	for n := range longest {
+		matchTwin(t, func(f *fenced) []float64 {
+			poles, weights, offsets, dst := floats[float64](f, n), floats[float64](f, n), floats[float64](f, n), floats[float64](f, n)
+			Multiply(weights, weights, weights)
+			Scale(offsets, offsets, 1e-3)
+			// At an origin of zero, the lanes past the end would divide by zero.
+			below, above, belowSlope, aboveSlope := SecularSums(poles, weights, 0, 0)
+			SecularVector(dst, poles, weights, 0.25, 1e-3)
+			return append([]float64{below, above, belowSlope, aboveSlope, SecularProduct(poles, poles, offsets, 0)}, dst...)
+		}, n)
+	}
+}
+
 func testMatrices[T Float](t *testing.T) {
 	for m := 1; m <= 18; m++ {
 		for n := 1; n <= 66; n++ {
@@ -145,7 +178,9 @@ func TestFourier(t *testing.T) {
 				matchTwin(t, func(f *fenced) []float32 {
 					plane := func() []float32 { return floats[float32](f, radix*groups*run) }
 					re, im := plane(), plane()
-					Butterflies(radix, re, im, plane(), plane(), floats[float32](f, 2*(radix-1)*groups), groups, run)
+					twiddles := floats[float32](f, 2*(radix-1)*groups)
+					copy(twiddles, slices.Repeat([]float32{1, 0}, radix-1))
+					Butterflies(radix, re, im, plane(), plane(), twiddles, groups, run)
 					return append(re[:len(re):len(re)], im...)
 				}, radix, groups, run)
 			}

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/samples"
 )
 
@@ -45,7 +45,7 @@ func decode[T float32 | float64](a Array) (x samples.Matrix, ok bool) {
 	if !Fills(len(a.Bytes), a.Rows, a.Cols, binary.Size(T(0))) {
 		return x, false
 	}
-	m := linalg.New[T](a.Rows, a.Cols)
+	m := dense.New[T](a.Rows, a.Cols)
 	_, err := binary.Decode(a.Bytes, binary.LittleEndian, m.Data)
 	return samples.Of("stored data", m), err == nil && samples.Finite(m)
 }

@@ -17,8 +17,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 )
@@ -63,11 +63,11 @@ func Fit(x mat.Matrix, labels []int) (*Model, error) {
 
 	const strip = 8 // features that share a cache line
 	parallel.For(data.Cols, strip, 30*float64(data.Rows)*float64(data.Cols), func(lo, hi int) {
-		rows, columns := linalg.New[float64](data.Rows, strip), linalg.New[float64](strip, data.Rows)
+		rows, columns := dense.New[float64](data.Rows, strip), dense.New[float64](strip, data.Rows)
 		sorted := make([]float64, data.Rows)
 		for first := lo; first < hi; first += strip {
 			n := min(strip, hi-first)
-			linalg.Transpose(columns.RowRange(0, n), samples.Block(rows.ColRange(0, n), &data, 0, first))
+			dense.Transpose(columns.RowRange(0, n), samples.Block(rows.ColRange(0, n), &data, 0, first))
 			for j := range n {
 				m.fitFeature(first+j, columns.Row(j), sorted, classes.Members)
 			}

@@ -4,8 +4,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 )
@@ -31,8 +31,8 @@ func (m *Model) LogPosteriors(x mat.Matrix) (*mat.Dense, error) {
 	if err := samples.CheckResult[float64](data.Rows, len(m.labels)); err != nil {
 		return nil, err
 	}
-	out := linalg.New[float64](data.Rows, len(m.labels))
-	bins := linalg.New[float64](min(data.Rows, 1+binsAtOnce/data.Cols), data.Cols)
+	out := dense.New[float64](data.Rows, len(m.labels))
+	bins := dense.New[float64](min(data.Rows, 1+binsAtOnce/data.Cols), data.Cols)
 	for lo := 0; lo < data.Rows; lo += bins.Rows {
 		hi := min(data.Rows, lo+bins.Rows)
 		m.score(out.RowRange(lo, hi), bins, data.RowRange(lo, hi))
@@ -41,7 +41,7 @@ func (m *Model) LogPosteriors(x mat.Matrix) (*mat.Dense, error) {
 }
 
 // score fills out with log posteriors, using bins as its work space.
-func (m *Model) score(out, bins linalg.Mat[float64], x samples.Matrix) {
+func (m *Model) score(out, bins dense.Mat[float64], x samples.Matrix) {
 	values := float64(x.Rows) * float64(x.Cols)
 	parallel.For(x.Rows, 1, 2*values, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

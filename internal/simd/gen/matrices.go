@@ -10,9 +10,9 @@ func (t target) tile() {
 	m, n, a, c := integer("m"), integer("n"), pointer("a"), pointer("c")
 	aRow, aCol, bRow, cRow := t.stride("aRow"), t.stride("aCol"), t.stride("bRow"), t.stride("cRow")
 
-	// strip computes some rows of C, whose last vector is under the mask.
-	strip := func(height, width int, last mask) {
-		only := append(make([]mask, width-1), last)
+	// strip computes some rows of C, each a vector for each mask.
+	strip := func(height int, only []mask) {
+		width := len(only)
 		sums := t.zeros(height * width)
 		ahead := clone(c)
 		for range height {
@@ -58,21 +58,72 @@ func (t target) tile() {
 		Label(stored)
 		advanceRows(a, aRow, height)
 	}
-	strips := func(width int, last mask) {
+	t.forWidth(n, func(only []mask) {
 		for _, height := range []int{6, 4, 2, 1} {
-			while(m, height, func() { strip(height, width, last) })
+			while(m, height, func() { strip(height, only) })
 		}
+	})
+}
+
+// substitute keeps one row of the solution in registers while it subtracts the rows before it.
+func (t target) substitute() {
+	t.specific("substitute", "(m, n int, lower, b []T, bRow int, x []T, backward bool)")
+	m, n, lower, b, bRow, x := integer("m"), integer("n"), pointer("lower"), pointer("b"), t.stride("bRow"), pointer("x")
+	xRow := clone(I32(t.panel * t.bytes))
+	CMPB(argument("backward"), U8(0))
+	unless(JE, func() {
+		for _, rows := range [][2]register{{b, bRow}, {x, xRow}} {
+			last := clone(m)
+			DECQ(last)
+			IMULQ(rows[1], last)
+			ADDQ(last, rows[0])
+			NEGQ(rows[1])
+		}
+	})
+	t.forWidth(n, func(only []mask) {
+		solved := clone(I32(0))
+		while(m, 1, func() {
+			var sums []vector
+			for j := range only {
+				sums = append(sums, t.load(at(b, j*t.bytes), only[j]))
+			}
+			row := clone(x)
+			while(clone(solved), 1, func() {
+				weight := t.broadcast(at(lower, 0))
+				for j, sum := range sums {
+					VFNMADD231PD(at(row, j*t.bytes), weight, sum)
+				}
+				advance(t.size, lower)
+				ADDQ(xRow, row)
+			})
+			reciprocal := t.broadcast(at(lower, 0))
+			for j, sum := range sums {
+				v := t.mul(sum, reciprocal)
+				t.store(v, at(row, j*t.bytes), nil)
+				t.store(v, at(b, j*t.bytes), only[j])
+			}
+			advance(t.size, lower)
+			ADDQ(bRow, b)
+			INCQ(solved)
+		})
+	})
+}
+
+// forWidth writes the rest of a routine once for each number of vectors that n columns of a panel can
+// need. body gets a mask for each vector, of which only the last may be partial.
+func (t target) forWidth(n register, body func(only []mask)) {
+	variant := func(width int, last mask) {
+		body(append(make([]mask, width-1), last))
 		end()
 	}
-
 	CMPQ(n, I32(t.panel*t.lanes()))
-	unless(JNE, func() { strips(t.panel, nil) })
+	unless(JNE, func() { variant(t.panel, nil) })
 	for width := 1; width < t.panel; width++ {
 		CMPQ(n, I32(t.lanes()))
-		unless(JG, func() { strips(width, t.firstLanes(n)) })
+		unless(JG, func() { variant(width, t.firstLanes(n)) })
 		SUBQ(I32(t.lanes()), n)
 	}
-	strips(t.panel, t.firstLanes(n))
+	variant(t.panel, t.firstLanes(n))
 }
 
 func (t target) mulVec() {

@@ -11,8 +11,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/npy"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -89,7 +89,7 @@ func Put[T npy.Number](w *Writer, name string, values []T, shape ...int) {
 }
 
 // PutMatrix adds a contiguous matrix.
-func PutMatrix[T simd.Float](w *Writer, name string, m linalg.Mat[T]) {
+func PutMatrix[T simd.Float](w *Writer, name string, m dense.Mat[T]) {
 	Put(w, name, m.Data[:m.Rows*m.Cols], m.Rows, m.Cols)
 }
 
@@ -213,7 +213,7 @@ func finite(values any) bool {
 }
 
 // GetMatrix is Get for two axes.
-func GetMatrix[T simd.Float](r *Reader, name string, rows, cols int) linalg.Mat[T] {
+func GetMatrix[T simd.Float](r *Reader, name string, rows, cols int) dense.Mat[T] {
 	values, rows := Get[T](r, name, rows, cols)
-	return linalg.Of(rows, len(values)/max(1, rows), values)
+	return dense.Of(rows, len(values)/max(1, rows), values)
 }

@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/recognize/internal/archive"
@@ -42,7 +42,7 @@ func (r Reduction) fitStep(i int, features gallery.Rows, labels []int) (subspace
 	}
 	var x mat.Matrix = gallery.Dense(features)
 	if s.Steps[i].OnImages() {
-		x = kernels.NewStack(features.Rows, r.features.rows, r.features.cols, linalg.Convert[float64](features).Data)
+		x = kernels.NewStack(features.Rows, r.features.rows, r.features.cols, dense.Convert[float64](features).Data)
 	}
 	fitted, err := subspace.Chain{s.Steps[i].learner(s)}.Fit(x, labels)
 	if err != nil {
@@ -56,7 +56,7 @@ func (r Reduction) fitStep(i int, features gallery.Rows, labels []int) (subspace
 }
 
 func narrow(m *mat.Dense) gallery.Rows {
-	return linalg.Convert[float32](linalg.Mat[float64](m.RawMatrix()))
+	return dense.Convert[float32](dense.Mat[float64](m.RawMatrix()))
 }
 
 func apply(model subspace.Model, features gallery.Rows) (gallery.Rows, error) {
@@ -89,7 +89,7 @@ func (r Reduction) store(w *archive.Writer) {
 		case *subspace.Bilinear:
 			for s, side := range []*kernels.Eigen{model.Left(), model.Right()} {
 				if side != nil {
-					archive.PutMatrix(w, arrayName(i, sides[s]), linalg.Mat[float64](side.Vectors.RawMatrix()))
+					archive.PutMatrix(w, arrayName(i, sides[s]), dense.Mat[float64](side.Vectors.RawMatrix()))
 				}
 			}
 		}

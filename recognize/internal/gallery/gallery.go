@@ -4,14 +4,14 @@ package gallery
 import (
 	"slices"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/recognize/internal/archive"
 )
 
 // Rows has one row of values for each image, and is contiguous.
-type Rows = linalg.Mat[float32]
+type Rows = dense.Mat[float32]
 
 // Dense wraps rows for the public kernels.
 func Dense(rows Rows) *kernels.Dense32 {
@@ -20,7 +20,7 @@ func Dense(rows Rows) *kernels.Dense32 {
 
 // Select returns a copy of the given rows.
 func Select(rows Rows, which []int) Rows {
-	chosen := linalg.Uncleared[float32](len(which), rows.Cols)
+	chosen := dense.Uncleared[float32](len(which), rows.Cols)
 	for to, from := range which {
 		copy(chosen.Row(to), rows.Row(from))
 	}
@@ -67,7 +67,7 @@ func (g Gallery) Subset(rows []int) (Gallery, []int) {
 
 // Plus returns the gallery with more images.
 func (g Gallery) Plus(rows Rows, owners []int) Gallery {
-	all := linalg.Uncleared[float32](g.Rows.Rows+rows.Rows, rows.Cols)
+	all := dense.Uncleared[float32](g.Rows.Rows+rows.Rows, rows.Cols)
 	copy(all.Data[copy(all.Data, g.Rows.Data):], rows.Data)
 	more, _ := New(all, slices.Concat(g.Owners, owners))
 	return more

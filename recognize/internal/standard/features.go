@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/facekern/facekern/gabor"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
@@ -44,7 +45,7 @@ const (
 type Features struct {
 	rows, cols   int
 	bank         *gabor.Bank
-	down, across linalg.Mat[float32] // pooling weights, a cell to a row and a cell to a column
+	down, across dense.Mat[float32] // pooling weights, a cell to a row and a cell to a column
 }
 
 // NewFeatures returns the extractor for images of rows×cols.
@@ -57,8 +58,8 @@ func NewFeatures(rows, cols int) (*Features, error) {
 }
 
 // tents returns overlapping triangular averages, which tolerate a shift better than square ones.
-func tents(side int) linalg.Mat[float32] {
-	weights := linalg.New[float32](cells, (side+stride-1)/stride)
+func tents(side int) dense.Mat[float32] {
+	weights := dense.New[float32](cells, (side+stride-1)/stride)
 	for cell := range cells {
 		row, sum := weights.Row(cell), 0.0
 		for i := range row {
@@ -96,7 +97,7 @@ func (f *Features) Extract(dst []float32, pixels []float64) error {
 		pixels[i] = table[below] + (at-float64(below))*(table[below+1]-table[below])
 	}
 	rows, cols := f.down.Cols, f.across.Rows
-	maps := linalg.Of(channels, rows*cols, scratch.Take[float32](&arena, channels*rows*cols))
+	maps := dense.Of(channels, rows*cols, scratch.Take[float32](&arena, channels*rows*cols))
 	magnitudes := kernels.NewDense32(1, filters*maps.Cols, maps.Data[:filters*maps.Cols])
 	if err := f.bank.TransformTo(magnitudes, kernels.NewStack(1, f.rows, f.cols, pixels)); err != nil {
 		return err
@@ -109,17 +110,17 @@ func (f *Features) Extract(dst []float32, pixels []float64) error {
 		}
 	}
 
-	bands, pooled := linalg.Borrow[float32](&arena, channels*cells, cols), linalg.Borrow[float32](&arena, channels*cells, cells)
+	bands, pooled := dense.Borrow[float32](&arena, channels*cells, cols), dense.Borrow[float32](&arena, channels*cells, cells)
 	for c := range channels {
-		linalg.Mul(bands.RowRange(c*cells, (c+1)*cells), f.down, linalg.Of(rows, cols, maps.Row(c)), linalg.Serial)
+		linalg.Gemm(bands.RowRange(c*cells, (c+1)*cells), f.down, dense.Of(rows, cols, maps.Row(c)), dense.Serial)
 	}
-	linalg.Mul(pooled, bands, f.across, linalg.Serial)
+	linalg.Gemm(pooled, bands, f.across, dense.Serial)
 	splitByMirror(dst, pooled)
 	return nil
 }
 
 // normalizeContrast divides each pixel's magnitudes by their joint size. energy starts at zero.
-func normalizeContrast(maps linalg.Mat[float32], energy []float32) {
+func normalizeContrast(maps dense.Mat[float32], energy []float32) {
 	for c := range maps.Rows {
 		simd.MultiplyAdd(energy, maps.Row(c), maps.Row(c))
 	}
@@ -138,7 +139,7 @@ func normalizeContrast(maps linalg.Mat[float32], energy []float32) {
 
 // splitByMirror pairs each cell with its reflection, whose orientation is reflected too. Faces are nearly
 // symmetric, so the sums hold most of who it is, and the differences most of the pose and the light.
-func splitByMirror(dst []float32, pooled linalg.Mat[float32]) {
+func splitByMirror(dst []float32, pooled dense.Mat[float32]) {
 	at := 0
 	for c := range channels {
 		twin := c - c%orientations + (orientations-c%orientations)%orientations

@@ -3,6 +3,7 @@ package standard
 import (
 	"math"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/simd"
@@ -38,7 +39,7 @@ func Fit(g gallery.Gallery) (gallery.Matcher, error) {
 		}
 	}
 	m.centre = meanOfRows(means)
-	centre := linalg.Convert[float32](linalg.Of(1, Width, m.centre))
+	centre := dense.Convert[float32](dense.Of(1, Width, m.centre))
 	simd.Scale(m.centre, m.whiten(centre).Data, 1)
 	m.templates, _ = m.Embed(means)
 	return m, nil
@@ -46,7 +47,7 @@ func Fit(g gallery.Gallery) (gallery.Matcher, error) {
 
 // means returns the mean features of n people, evenly spaced through the gallery.
 func (m *Matcher) means(n int) gallery.Rows {
-	means := linalg.New[float32](n, Width)
+	means := dense.New[float32](n, Width)
 	parallel.For(n, 1, 0.2*float64(len(m.gallery.Owners)*Width), func(lo, hi int) {
 		sum := make([]float64, Width)
 		for i := lo; i < hi; i++ {
@@ -65,7 +66,7 @@ func (m *Matcher) means(n int) gallery.Rows {
 func (m *Matcher) spaced(i, n int) []int { return m.gallery.Members[i*len(m.gallery.Members)/n] }
 
 func (m *Matcher) whiten(features gallery.Rows) gallery.Rows {
-	z := linalg.New[float32](features.Rows, Width)
+	z := dense.New[float32](features.Rows, Width)
 	for i, w := range m.whiteners {
 		w.apply(part(z, i), part(features, i))
 	}
@@ -106,8 +107,8 @@ func (m *Matcher) Embed(features gallery.Rows) (gallery.Rows, error) {
 // Match scores each image by its cosine to each template.
 func (m *Matcher) Match(features gallery.Rows, top int) ([][]gallery.Candidate, error) {
 	z, _ := m.Embed(features)
-	scores, found := linalg.New[float32](z.Rows, m.templates.Rows), make([][]gallery.Candidate, z.Rows)
-	linalg.Mul(scores, z, m.templates, linalg.TransB)
+	scores, found := dense.New[float32](z.Rows, m.templates.Rows), make([][]gallery.Candidate, z.Rows)
+	linalg.Gemm(scores, z, m.templates, dense.TransB)
 	parallel.For(z.Rows, 1, float64(z.Rows*(scores.Cols+Width)), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			found[i] = gallery.Best(scores.Row(i), top)

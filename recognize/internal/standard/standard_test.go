@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/testkit"
@@ -17,7 +17,7 @@ import (
 )
 
 func randomGallery(people, each int) gallery.Gallery {
-	rng, rows, owners := rand.New(rand.NewPCG(1, 1)), linalg.New[float32](people*each, Width), make([]int, people*each)
+	rng, rows, owners := rand.New(rand.NewPCG(1, 1)), dense.New[float32](people*each, Width), make([]int, people*each)
 	for i := range owners {
 		owners[i] = i / each
 		own := rand.New(rand.NewPCG(uint64(owners[i]), 2))
@@ -29,32 +29,32 @@ func randomGallery(people, each int) gallery.Gallery {
 	return g
 }
 
-func dense(m gallery.Rows) *mat.Dense { return samples.Dense(linalg.Convert[float64](m)) }
+func widened(m gallery.Rows) *mat.Dense { return samples.Dense(dense.Convert[float64](m)) }
 
 // With z = Mx and MᵀM = (I + RᵀR/ridge)⁻¹, the whitened x and x·(I + RᵀR/ridge) have x's own inner products.
 func TestBothBasesInvertTheScatter(t *testing.T) {
 	g := randomGallery(4, 6)
 	r, x := differences(part(g.Rows, 0), g.Members), part(g.Rows, 1).RowRange(0, 3)
 	const ridge = 50
-	stretched := testkit.Times(dense(x), dense(r).T(), dense(r))
+	stretched := testkit.Times(widened(x), widened(r).T(), widened(r))
 	stretched.Scale(1.0/ridge, stretched)
-	stretched.Add(stretched, dense(x))
+	stretched.Add(stretched, widened(x))
 	for _, basis := range []func(gallery.Rows, float64) (gallery.Rows, error){thinBasis, squareBasis} {
 		w := whitener{scale: make([]float32, half), basis: testkit.Must(basis(r, ridge))}
 		for j := range w.scale {
 			w.scale[j] = 1
 		}
-		a, b := linalg.New[float32](3, half), linalg.New[float32](3, half)
+		a, b := dense.New[float32](3, half), dense.New[float32](3, half)
 		w.apply(a, x)
-		w.apply(b, linalg.Convert[float32](linalg.Mat[float64](stretched.RawMatrix())))
-		testkit.Close(t, testkit.Times(dense(x), dense(x).T()), testkit.Times(dense(a), dense(b).T()), 1e-4)
+		w.apply(b, dense.Convert[float32](dense.Mat[float64](stretched.RawMatrix())))
+		testkit.Close(t, testkit.Times(widened(x), widened(x).T()), testkit.Times(widened(a), widened(b).T()), 1e-4)
 	}
 }
 
 func TestDifferencesSquareToTheScatterWithin(t *testing.T) {
 	g := randomGallery(3, 5)
 	x := g.Rows.ColRange(0, 7)
-	r, deviations := dense(differences(x, g.Members)), testkit.Minus(dense(x), testkit.Means(dense(x), g.Owners))
+	r, deviations := widened(differences(x, g.Members)), testkit.Minus(widened(x), testkit.Means(widened(x), g.Owners))
 	testkit.Close(t, testkit.Times(deviations.T(), deviations), testkit.Times(r.T(), r), 1e-6)
 }
 

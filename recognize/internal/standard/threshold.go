@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/simd"
@@ -69,11 +70,11 @@ func (m *Matcher) strangerScores() []float64 {
 		starts = append(starts, len(rows))
 	}
 	images := m.centred(gallery.Select(m.gallery.Rows, rows))
-	var among, between [2]linalg.Mat[float64]
+	var among, between [2]dense.Mat[float64]
 	for h := range parts {
-		cross := linalg.New[float32](images.Rows, k)
-		linalg.Mul(cross, part(images, h), part(cohort, h), linalg.TransB)
-		among[h], between[h] = squares(part(cohort, h), k, linalg.TransB), linalg.Convert[float64](cross)
+		cross := dense.New[float32](images.Rows, k)
+		linalg.Gemm(cross, part(images, h), part(cohort, h), dense.TransB)
+		among[h], between[h] = squares(part(cohort, h), k, 0), dense.Convert[float64](cross)
 	}
 
 	scores := make([]float64, len(rows)*(k-1))
@@ -82,16 +83,16 @@ func (m *Matcher) strangerScores() []float64 {
 			first, end := starts[stranger], starts[stranger+1]
 			n := end - first
 			// dots holds the inner products among the stranger's images and then the cohort's means.
-			dots := linalg.New[float64](n+k, n+k)
+			dots := dense.New[float64](n+k, n+k)
 			for h, w := range m.whiteners {
-				share := linalg.New[float64](n+k, n+k)
-				linalg.Scale(share.Slice(0, n, 0, n), squares(part(images, h).RowRange(first, end), n, linalg.TransB), 1)
-				linalg.Scale(share.Slice(0, n, n, n+k), between[h].RowRange(first, end), 1)
-				linalg.Scale(share.Slice(n, n+k, n, n+k), among[h], 1)
+				share := dense.New[float64](n+k, n+k)
+				dense.Scale(share.Slice(0, n, 0, n), squares(part(images, h).RowRange(first, end), n, 0), 1)
+				dense.Scale(share.Slice(0, n, n, n+k), between[h].RowRange(first, end), 1)
+				dense.Scale(share.Slice(n, n+k, n, n+k), among[h], 1)
 				share.Mirror()
 				recentre(share, n, n+stranger)
 				w.unlearn(share, n)
-				linalg.Accumulate(dots, share, 1)
+				dense.Accumulate(dots, share, 1)
 			}
 			out := scores[first*(k-1) : first*(k-1) : end*(k-1)]
 			for i := range n {
@@ -107,13 +108,13 @@ func (m *Matcher) strangerScores() []float64 {
 }
 
 // recentre moves the origin of a matrix of inner products to the mean of the points from first on, but one.
-func recentre(dots linalg.Mat[float64], first, without int) {
+func recentre(dots dense.Mat[float64], first, without int) {
 	weights, pulls := make([]float64, dots.Rows), make([]float64, dots.Rows)
 	for j := first; j < dots.Rows; j++ {
 		weights[j] = 1 / float64(dots.Rows-first-1)
 	}
 	weights[without] = 0
-	simd.MulVec(pulls, dots.Data, dots.Stride, weights)
+	linalg.Gemv(pulls, dots, weights, dense.Serial)
 	origin := simd.Dot(pulls, weights)
 	for i := range dots.Rows {
 		for j, row := 0, dots.Row(i); j < len(row); j++ {
@@ -125,21 +126,21 @@ func recentre(dots linalg.Mat[float64], first, without int) {
 // unlearn changes inner products to those of a whitener that never saw the first n points, which are one
 // person's images. With H their differences' inner products with every point, and HH those among
 // themselves, Woodbury's identity adds Hᵀ(ridge·I − HH)⁻¹H.
-func (w whitener) unlearn(dots linalg.Mat[float64], n int) {
+func (w whitener) unlearn(dots dense.Mat[float64], n int) {
 	if w.basis.Rows == 0 || n < 2 {
 		return
 	}
 	h := lessMean(dots.RowRange(0, n).Clone())
 	u := lessMean(h.ColRange(0, n).Transposed())
-	linalg.Scale(u, u, -1)
+	dense.Scale(u, u, -1)
 	u.AddDiagonal(w.ridge)
-	if linalg.Cholesky(u, 0) < 0 { // only rounding can fail it
-		linalg.SolveLower(u, h)
-		linalg.Mul(dots, h, h, linalg.TransA|linalg.Add|linalg.Serial)
+	if linalg.Potrf(u) < 0 { // only rounding can fail it
+		linalg.Trsm(u, h, dense.TransA)
+		linalg.Gemm(dots, h, h, dense.TransA|dense.Add|dense.Serial)
 	}
 }
 
-func lessMean(m linalg.Mat[float64]) linalg.Mat[float64] {
+func lessMean(m dense.Mat[float64]) dense.Mat[float64] {
 	mean := meanOfRows(m)
 	for i := range m.Rows {
 		simd.Center(m.Row(i), m.Row(i), mean, 1)

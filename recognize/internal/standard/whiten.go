@@ -3,6 +3,7 @@ package standard
 import (
 	"math"
 
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
@@ -27,11 +28,11 @@ type whitener struct {
 	scale []float32
 	ridge float64
 	// basis is B of z = x − BᵀBx, or, if it is square, W of z = Wx. It is empty if no one varies.
-	basis linalg.Mat[float32]
+	basis dense.Mat[float32]
 }
 
 // fitWhitener learns from one half of the features, given each person's mean of them.
-func fitWhitener(x, means linalg.Mat[float32], members [][]int, weight float64) (whitener, error) {
+func fitWhitener(x, means dense.Mat[float32], members [][]int, weight float64) (whitener, error) {
 	r := differences(x, members)
 	w := whitener{scale: make([]float32, half)}
 	within, all := make([]float32, half), make([]float64, half)
@@ -74,12 +75,12 @@ func fitWhitener(x, means linalg.Mat[float32], members [][]int, weight float64) 
 
 // differences returns a row for each image but a person's first: its distance from the mean of those
 // before it, scaled so that RᵀR is the within-class scatter.
-func differences(x linalg.Mat[float32], members [][]int) linalg.Mat[float32] {
+func differences(x dense.Mat[float32], members [][]int) dense.Mat[float32] {
 	starts := make([]int, len(members)+1)
 	for person, rows := range members {
 		starts[person+1] = starts[person] + len(rows) - 1
 	}
-	r := linalg.New[float32](starts[len(members)], x.Cols)
+	r := dense.New[float32](starts[len(members)], x.Cols)
 	parallel.For(len(members), 1, 0.5*float64(x.Rows*x.Cols), func(lo, hi int) {
 		mean := make([]float64, x.Cols)
 		for person := lo; person < hi; person++ {
@@ -94,58 +95,58 @@ func differences(x linalg.Mat[float32], members [][]int) linalg.Mat[float32] {
 	return r
 }
 
-func meanOfRows[T simd.Float](m linalg.Mat[T]) []float64 { return samples.Of("", m).Mean() }
+func meanOfRows[T simd.Float](m dense.Mat[T]) []float64 { return samples.Of("", m).Mean() }
 
-// squares returns AᵀA or AAᵀ, as the mode says.
-func squares(a linalg.Mat[float32], order int, mode linalg.Mode) linalg.Mat[float64] {
-	single := linalg.New[float32](order, order)
-	linalg.Mul(single, a, a, mode|linalg.Upper)
+// squares returns AAᵀ, or AᵀA under TransA.
+func squares(a dense.Mat[float32], order int, mode dense.Mode) dense.Mat[float64] {
+	single := dense.New[float32](order, order)
+	linalg.Syrk(single, a, mode)
 	single.Mirror()
-	return linalg.Convert[float64](single)
+	return dense.Convert[float64](single)
 }
 
-func thinBasis(r gallery.Rows, ridge float64) (linalg.Mat[float32], error) {
-	e, err := linalg.SymEigen(squares(r, r.Rows, linalg.TransB), r.Rows, linalg.Largest)
+func thinBasis(r gallery.Rows, ridge float64) (dense.Mat[float32], error) {
+	e, err := linalg.Syev(squares(r, r.Rows, 0), r.Rows, linalg.Largest)
 	if err != nil {
 		return gallery.Rows{}, err
 	}
-	mix, basis := linalg.Convert[float32](e.Vectors).Transposed(), linalg.New[float32](r.Rows, r.Cols)
+	mix, basis := dense.Convert[float32](e.Vectors).Transposed(), dense.New[float32](r.Rows, r.Cols)
 	for i, v := range e.Values {
 		v = max(v, 0) + ridge
 		simd.Scale(mix.Row(i), mix.Row(i), 1/math.Sqrt(v+math.Sqrt(ridge*v)))
 	}
-	linalg.Mul(basis, mix, r, 0)
+	linalg.Gemm(basis, mix, r, 0)
 	return basis, nil
 }
 
-func squareBasis(r gallery.Rows, ridge float64) (linalg.Mat[float32], error) {
-	u, inverse := squares(r, r.Cols, linalg.TransA), linalg.New[float64](r.Cols, r.Cols)
+func squareBasis(r gallery.Rows, ridge float64) (dense.Mat[float32], error) {
+	u, inverse := squares(r, r.Cols, dense.TransA), dense.New[float64](r.Cols, r.Cols)
 	u.AddDiagonal(ridge)
-	if linalg.Cholesky(u, 0) >= 0 {
+	if linalg.Potrf(u) >= 0 {
 		return gallery.Rows{}, fault.New(fault.ErrNotPositiveDefinite, "the scatter within people")
 	}
 	inverse.AddDiagonal(math.Sqrt(ridge))
-	linalg.SolveLower(u, inverse)
-	return linalg.Convert[float32](inverse), nil
+	linalg.Trsm(u, inverse, dense.TransA)
+	return dense.Convert[float32](inverse), nil
 }
 
-func (w whitener) weigh(dst, x linalg.Mat[float32]) {
+func (w whitener) weigh(dst, x dense.Mat[float32]) {
 	for i := range x.Rows {
 		simd.Multiply(dst.Row(i), x.Row(i), w.scale)
 	}
 }
 
-func (w whitener) apply(z, x linalg.Mat[float32]) {
+func (w whitener) apply(z, x dense.Mat[float32]) {
 	var arena scratch.Arena
 	defer arena.Release()
 	if w.basis.Rows == half {
-		weighted := linalg.Borrow[float32](&arena, x.Rows, half)
+		weighted := dense.Borrow[float32](&arena, x.Rows, half)
 		w.weigh(weighted, x)
-		linalg.Mul(z, weighted, w.basis, linalg.TransB)
+		linalg.Gemm(z, weighted, w.basis, dense.TransB)
 		return
 	}
 	w.weigh(z, x)
-	shares := linalg.Borrow[float32](&arena, x.Rows, w.basis.Rows)
-	linalg.Mul(shares, z, w.basis, linalg.TransB)
-	linalg.Mul(z, shares, w.basis, linalg.Subtract)
+	shares := dense.Borrow[float32](&arena, x.Rows, w.basis.Rows)
+	linalg.Gemm(shares, z, w.basis, dense.TransB)
+	linalg.Gemm(z, shares, w.basis, dense.Subtract)
 }

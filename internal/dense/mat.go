@@ -1,13 +1,17 @@
-// Package linalg is dense linear algebra on row-major matrices: products, Cholesky factors and
-// symmetric eigenproblems. Blocking and threading are written once, here; the arithmetic runs on simd
-// tiles, or in OpenBLAS where it is linked and the problem is heavy. Callers check shapes and values.
-package linalg
+// Package dense holds the row-major matrix that every numeric package works on, and the description of
+// a product that both linear-algebra back ends take.
+package dense
 
 import (
+	"math"
+
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
+
+// Epsilon is the spacing of float64 at 1.
+const Epsilon = 0x1p-52
 
 // Mat is a view of a row-major matrix. It converts to and from blas64.General.
 type Mat[T simd.Float] struct {
@@ -38,17 +42,30 @@ func Borrow[T simd.Float](arena *scratch.Arena, rows, cols int) Mat[T] {
 // RoundUp returns the least multiple of step that is at least n.
 func RoundUp(n, step int) int { return (n + step - 1) / step * step }
 
+// EvenStep returns a multiple of unit that cuts n into nearly equal steps of about most or less.
+func EvenStep(n, most, unit int) int {
+	steps := (n + most - 1) / most
+	return RoundUp((n+steps-1)/steps, unit)
+}
+
+// UnitScale returns a power of two that brings size near 1. Scaling by it loses nothing.
+func UnitScale(size float64) float64 {
+	_, exponent := math.Frexp(size)
+	return math.Ldexp(1, -max(-1000, min(exponent, 1000)))
+}
+
 // Row returns row i.
 func (m Mat[T]) Row(i int) []T { return m.Data[i*m.Stride:][:m.Cols] }
 
 // At returns the element at row i and column j.
 func (m Mat[T]) At(i, j int) T { return m.Data[i*m.Stride+j] }
 
-func (m Mat[T]) from(i, j int) []T { return m.Data[min(i*m.Stride+j, len(m.Data)):] }
+// From returns the storage from row i and column j to its end.
+func (m Mat[T]) From(i, j int) []T { return m.Data[min(i*m.Stride+j, len(m.Data)):] }
 
 // Slice views rows [i0, i1) and columns [j0, j1).
 func (m Mat[T]) Slice(i0, i1, j0, j1 int) Mat[T] {
-	return Mat[T]{i1 - i0, j1 - j0, m.from(i0, j0), m.Stride}
+	return Mat[T]{i1 - i0, j1 - j0, m.From(i0, j0), m.Stride}
 }
 
 // RowRange views rows [lo, hi).
@@ -65,12 +82,16 @@ func (m Mat[T]) Clear() {
 }
 
 // Clone returns a contiguous copy.
-func (m Mat[T]) Clone() Mat[T] { return Convert[T](m) }
+func (m Mat[T]) Clone() Mat[T] {
+	c := Uncleared[T](m.Rows, m.Cols)
+	Copy(c, m)
+	return c
+}
 
 // Transposed returns a contiguous copy of the transpose.
 func (m Mat[T]) Transposed() Mat[T] {
 	t := Uncleared[T](m.Cols, m.Rows)
-	Transpose(t, m)
+	ParallelTranspose(t, m)
 	return t
 }
 
@@ -103,42 +124,25 @@ func Scale[D, S simd.Float](dst Mat[D], src Mat[S], scale float64) {
 	}
 }
 
-// Accumulate adds weight·x to sum.
-func Accumulate[T simd.Float](sum Mat[float64], x Mat[T], weight float64) {
-	for i := range x.Rows {
-		simd.Accumulate(sum.Row(i), x.Row(i), weight)
+// Copy sets dst to src.
+func Copy[T simd.Float](dst, src Mat[T]) {
+	for i := range src.Rows {
+		copy(dst.Row(i), src.Row(i))
 	}
 }
 
-// transposeBlock keeps both sides of a transposition in the first-level cache.
-const transposeBlock = 64
-
-// Transpose sets dst to the transpose of src, which it must not overlap.
-func Transpose[T simd.Float](dst, src Mat[T]) {
-	for i := 0; i < src.Rows; i += transposeBlock {
-		for j := 0; j < src.Cols; j += transposeBlock {
-			simd.Transpose(dst.from(j, i), dst.Stride, src.from(i, j), src.Stride,
-				min(transposeBlock, src.Rows-i), min(transposeBlock, src.Cols-j))
-		}
-	}
-}
-
-// Mirror copies the upper triangle of a square matrix to the lower.
-func (m Mat[T]) Mirror() {
-	const side = 16
-	parallel.For(m.Rows, side, 0.2*float64(m.Rows*m.Rows), func(lo, hi int) {
-		for ; lo < hi; lo += side {
-			end := min(lo+side, hi)
-			Transpose(m.Slice(lo, end, 0, lo), m.Slice(0, lo, lo, end))
-			m.Slice(lo, end, lo, end).mirrorSmall()
+// ScaleUpper sets the upper triangle of dst to that of src times scale.
+func ScaleUpper(dst, src Mat[float64], scale float64) {
+	parallel.For(src.Rows, 1, 0.2*float64(src.Rows*src.Rows), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			simd.Scale(dst.Row(i)[i:], src.Row(i)[i:], scale)
 		}
 	})
 }
 
-func (m Mat[T]) mirrorSmall() {
-	for i := range m.Rows {
-		for j := range i {
-			m.Data[i*m.Stride+j] = m.At(j, i)
-		}
+// Accumulate adds weight·x to sum.
+func Accumulate[T simd.Float](sum Mat[float64], x Mat[T], weight float64) {
+	for i := range x.Rows {
+		simd.Accumulate(sum.Row(i), x.Row(i), weight)
 	}
 }

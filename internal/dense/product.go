@@ -1,0 +1,166 @@
+package dense
+
+import (
+	"math"
+
+	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Mode is a set of options for a product or a triangular solve.
+type Mode uint8
+
+const (
+	// TransA and TransB use the transpose of that operand.
+	TransA Mode = 1 << iota
+	TransB
+	// Add and Subtract update C, where the default replaces it.
+	Add
+	Subtract
+	// Upper asks for the upper triangle of C alone. The rest of C ends up arbitrary.
+	Upper
+	// Serial keeps to the calling goroutine, for callers that are already parallel.
+	Serial
+	// Cached says that B has just been written to borrowed space, so copying it again would gain nothing.
+	Cached
+)
+
+// Has reports whether any of the options is set.
+func (m Mode) Has(options Mode) bool { return m&options != 0 }
+
+// Product is C = op(A)·op(B), as changed by a mode. C shares no memory with A or B.
+type Product[T simd.Float] struct {
+	C, A, B Mat[T]
+	Mode    Mode
+	// PanelStride, if not zero, says that B is stored in panels of simd.Panel columns, this far apart.
+	PanelStride int
+}
+
+// Nanos estimates the time of an m×k by k×n product on one processor, to decide on threads.
+func Nanos[T simd.Float](m, n, k int) float64 {
+	// A thin product waits for memory, not arithmetic.
+	return float64(m+3) * float64(n+3) * float64(k) * float64(simd.Size[T]()) / 400 * simd.Slowdown()
+}
+
+// Dims returns the size of C, m×n, and the number of terms in each of its elements.
+func (p Product[T]) Dims() (m, n, k int) {
+	if p.Mode.Has(TransA) {
+		return p.C.Rows, p.C.Cols, p.A.Rows
+	}
+	return p.C.Rows, p.C.Cols, p.A.Cols
+}
+
+// Scalars returns the α and β of BLAS: C becomes α·op(A)·op(B) + β·C.
+func (p Product[T]) Scalars() (alpha, beta T) {
+	switch {
+	case p.Mode.Has(Subtract):
+		return -1, 1
+	case p.Mode.Has(Add):
+		return 1, 1
+	}
+	return 1, 0
+}
+
+// Part is the product for rows [i0, i1) and columns [j0, j1) of C, summed over [k0, k1).
+func (p Product[T]) Part(i0, i1, j0, j1, k0, k1 int) Product[T] {
+	p.C = p.C.Slice(i0, i1, j0, j1)
+	if p.Mode.Has(TransA) {
+		p.A = p.A.Slice(k0, k1, i0, i1)
+	} else {
+		p.A = p.A.Slice(i0, i1, k0, k1)
+	}
+	switch {
+	case p.PanelStride != 0:
+		p.B.Data = p.B.From(k0, j0/simd.Panel[T]()*p.PanelStride)
+	case p.Mode.Has(TransB):
+		p.B = p.B.Slice(j0, j1, k0, k1)
+	default:
+		p.B = p.B.Slice(k0, k1, j0, j1)
+	}
+	return p
+}
+
+// Kernel computes a product on the calling goroutine. No side of the product is zero. Under Upper, C
+// starts on the diagonal and may be wider than it is tall.
+type Kernel[T simd.Float] interface{ Multiply(Product[T]) }
+
+// Run computes the product with the kernel, split among as many threads as its size repays.
+func (p Product[T]) Run(kernel Kernel[T]) {
+	m, n, k := p.Dims()
+	parts := 1
+	if !p.Mode.Has(Serial) {
+		parts = parallel.Parts(math.MaxInt, Nanos[T](m, n, k))
+	}
+	if parts == 1 {
+		p.runSerial(kernel)
+	} else {
+		p.runParallel(kernel, parts)
+	}
+}
+
+func (p Product[T]) runSerial(kernel Kernel[T]) {
+	switch m, n, k := p.Dims(); {
+	case m > 0 && n > 0 && k > 0:
+		kernel.Multiply(p)
+	case n > 0 && !p.Mode.Has(Add|Subtract):
+		p.C.Clear()
+	}
+}
+
+func (p Product[T]) runParallel(kernel Kernel[T], parts int) {
+	switch m, n, k := p.Dims(); {
+	case k >= 4*parts*max(m, n):
+		p.splitDepth(kernel, parts)
+	case p.Mode.Has(Upper):
+		parallel.Each(parts, func(part int) {
+			lo, hi := TriangleSpan(m, 24, part, parts)
+			p.Part(lo, hi, lo, n, 0, k).runSerial(kernel)
+		})
+	case m >= n:
+		parallel.Each(parts, func(part int) {
+			lo, hi := parallel.Span(m, 6, part, parts)
+			p.Part(lo, hi, 0, n, 0, k).runSerial(kernel)
+		})
+	default:
+		parallel.Each(parts, func(part int) {
+			lo, hi := parallel.Span(n, simd.Panel[T](), part, parts)
+			p.Part(0, m, lo, hi, 0, k).runSerial(kernel)
+		})
+	}
+}
+
+// TriangleSpan cuts the rows of an upper triangle into ranges of nearly equal area, at multiples of step.
+func TriangleSpan(n, step, part, parts int) (lo, hi int) {
+	edge := func(part int) int {
+		if part == parts {
+			return n
+		}
+		row := float64(n) * (1 - math.Sqrt(1-float64(part)/float64(parts)))
+		return min(n, int(math.Round(row/float64(step)))*step)
+	}
+	return edge(part), edge(part + 1)
+}
+
+// splitDepth suits a small C with a long sum: each thread reads its own part of both operands.
+func (p Product[T]) splitDepth(kernel Kernel[T], parts int) {
+	var arena scratch.Arena
+	defer arena.Release()
+	m, n, k := p.Dims()
+	partials := Borrow[T](&arena, (parts-1)*m, n)
+	parallel.Each(parts, func(part int) {
+		lo, hi := parallel.Span(k, 16, part, parts)
+		q := p.Part(0, m, 0, n, lo, hi)
+		if part > 0 {
+			q.C, q.Mode = partials.RowRange((part-1)*m, part*m), p.Mode&^(Add|Subtract)
+		}
+		q.runSerial(kernel)
+	})
+	alpha, _ := p.Scalars()
+	for i := range partials.Rows {
+		sum := p.C.Row(i % m)
+		for j, v := range partials.Row(i) {
+			sum[j] += alpha * v
+		}
+	}
+}

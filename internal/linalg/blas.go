@@ -1,0 +1,48 @@
+// Package linalg is the seam between the algorithms and the two implementations of their dense steps:
+// OpenBLAS with LAPACK in package openblas, and ours in package native. The steps have the names of BLAS
+// and LAPACK, and work on row-major matrices. Each call is routed whole, before any splitting into
+// threads, in route.go. Callers check shapes and values.
+package linalg
+
+import (
+	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// Gemm sets C to op(A)·op(B), as changed by the mode. C shares no memory with A or B. A C of one row
+// makes it a gemv.
+func Gemm[T simd.Float](c, a, b dense.Mat[T], mode dense.Mode) {
+	p := dense.Product[T]{C: c, A: a, B: b, Mode: mode}
+	if c.Rows == 1 {
+		blasFor(stepGemv, stepGemv, p).Gemv(p)
+	} else {
+		blasFor(stepSgemm, stepDgemm, p).Gemm(p)
+	}
+}
+
+// Gemv sets y to A·x, as changed by a mode of TransA, Add, Subtract and Serial.
+func Gemv[T simd.Float](y []T, a dense.Mat[T], x []T, mode dense.Mode) {
+	if mode.Has(dense.TransA) {
+		mode &^= dense.TransA
+	} else {
+		mode |= dense.TransB
+	}
+	Gemm(dense.Of(1, len(y), y), dense.Of(1, len(x), x), a, mode)
+}
+
+// Syrk sets the upper triangle of C to that of A·Aᵀ, or of AᵀA under TransA, as changed by the mode,
+// in which TransB is implied. The rest of C ends up arbitrary.
+func Syrk[T simd.Float](c, a dense.Mat[T], mode dense.Mode) {
+	if !mode.Has(dense.TransA) {
+		mode |= dense.TransB
+	}
+	p := dense.Product[T]{C: c, A: a, B: a, Mode: mode | dense.Upper}
+	blasFor(stepSsyrk, stepDsyrk, p).Syrk(p)
+}
+
+// Trsm overwrites B with U⁻¹B, or with U⁻ᵀB under TransA, for the upper triangle U of u.
+func Trsm(u, b dense.Mat[float64], mode dense.Mode) {
+	if b.Rows > 0 && b.Cols > 0 {
+		lapackFor(stepTrsm, min(b.Rows, b.Cols)).Trsm(u, b, mode)
+	}
+}

@@ -1,0 +1,3 @@
+package linalg
+
+var ByLanczos, CheckInertia = byLanczos, checkInertia

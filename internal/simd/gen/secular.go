@@ -1,0 +1,65 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func (t target) div(a vector, b Op) vector { return t.binary(VDIVPS, VDIVPD, a, b) }
+
+// orElse replaces the lanes of v that lie past the end of a sweep, where a quotient would be 0/0.
+func (s step) orElse(v, other vector) vector {
+	switch only := s.mask(); {
+	case only == nil:
+	case only.Kind() == reg.KindOpmask:
+		VBLENDMPD(v, other, only, v)
+	default:
+		VBLENDVPD(only, v, other, v)
+	}
+	return v
+}
+
+// distances returns the function that reads δ for a step.
+func (t target) distances(poles register) func(step) vector {
+	origin, offset, one := t.broadcast(argument("origin")), t.broadcast(argument("offset")), t.constant(1)
+	return func(s step) vector { return s.orElse(t.sub(t.sub(s.read(poles), origin), offset), one) }
+}
+
+func (t target) secularSums() {
+	t.specific("secularSums", "(poles, weights []T, origin, offset T) (below, above, belowSlope, aboveSlope T)")
+	poles, weights, sums, zero, one := pointer("poles"), pointer("weights"), t.zeros(4), t.zero(), t.constant(1)
+	delta := t.distances(poles)
+	t.sweep(length("poles"), 1, func(s step) {
+		r := t.div(one, delta(s))
+		term := t.mul(r, s.read(weights))
+		for side, part := range []vector{t.binary(VMINPS, VMINPD, term, zero), t.binary(VMAXPS, VMAXPD, term, zero)} {
+			t.addTo(sums[side], part)
+			t.fma(sums[2+side], part, r)
+		}
+	}, t.advancing(poles, weights))
+	for i, sum := range sums {
+		t.storeFirst(t.total(sum), address(ReturnIndex(i)))
+	}
+	end()
+}
+
+func (t target) secularVector() {
+	t.specific("secularVector", "(dst, poles, z []T, origin, offset T)")
+	dst, poles, z := pointer("dst"), pointer("poles"), pointer("z")
+	delta := t.distances(poles)
+	t.sweep(length("poles"), 1, func(s step) { s.write(t.div(s.read(z), delta(s)), dst) }, t.advancing(dst, poles, z))
+	end()
+}
+
+func (t target) secularProduct() {
+	t.specific("secularProduct", "(poles, origins, offsets []T, x T) T")
+	poles, origins, offsets := pointer("poles"), pointer("origins"), pointer("offsets")
+	x, one, product := t.broadcast(argument("x")), t.constant(1), t.constant(1)
+	t.sweep(length("poles"), 1, func(s step) {
+		ratio := t.div(t.sub(t.sub(x, s.read(origins)), s.read(offsets)), t.sub(x, s.read(poles)))
+		VMULPD(s.orElse(ratio, one), product, product)
+	}, t.advancing(poles, origins, offsets))
+	t.storeFirst(t.fold(VMULPD, []vector{product}), result())
+	end()
+}

@@ -1,0 +1,47 @@
+package simd
+
+// These routines serve the divide-and-conquer eigensolver. A root λ of its secular equation is held as
+// origin + offset, where the origin is the nearest pole, so that δᵢ = (poleᵢ − origin) − offset has full
+// relative accuracy however close the two are.
+
+// SecularSums returns Σ weightᵢ/δᵢ over the poles below λ and over those above it, and the derivative of
+// each in λ. No δᵢ may be zero.
+func SecularSums(poles, weights []float64, origin, offset float64) (below, above, belowSlope, aboveSlope float64) {
+	return active.secularSums(poles, weights[:len(poles)], origin, offset)
+}
+
+func secularSumsGo(poles, weights []float64, origin, offset float64) (below, above, belowSlope, aboveSlope float64) {
+	for i, pole := range poles {
+		r := 1 / (pole - origin - offset)
+		if term := weights[i] * r; r < 0 {
+			below, belowSlope = below+term, belowSlope+term*r
+		} else {
+			above, aboveSlope = above+term, aboveSlope+term*r
+		}
+	}
+	return below, above, belowSlope, aboveSlope
+}
+
+// SecularVector sets dstᵢ to zᵢ/δᵢ.
+func SecularVector(dst, poles, z []float64, origin, offset float64) {
+	active.secularVector(dst[:len(poles)], poles, z[:len(poles)], origin, offset)
+}
+
+func secularVectorGo(dst, poles, z []float64, origin, offset float64) {
+	for i, pole := range poles {
+		dst[i] = z[i] / (pole - origin - offset)
+	}
+}
+
+// SecularProduct returns Π (x − λⱼ)/(x − poleⱼ), where λⱼ = originⱼ + offsetⱼ. x is none of the poles.
+func SecularProduct(poles, origins, offsets []float64, x float64) float64 {
+	return active.secularProduct(poles, origins[:len(poles)], offsets[:len(poles)], x)
+}
+
+func secularProductGo(poles, origins, offsets []float64, x float64) float64 {
+	product := 1.0
+	for j, pole := range poles {
+		product *= (x - origins[j] - offsets[j]) / (x - pole)
+	}
+	return product
+}
