@@ -87,9 +87,15 @@ func TestSyevOnHardTridiagonalMatrices(t *testing.T) {
 					a.SetSym(i, i+1, f.offDiag(i))
 				}
 			}
-			e, err := linalg.Syev(upperOnly(a), n, linalg.Largest)
+			all, err := linalg.Syev(upperOnly(a), n, linalg.Largest)
 			require.NoError(t, err, f.name)
-			requirePairs(t, a, e, f.name)
+			requirePairs(t, a, all, f.name)
+			for _, k := range []int{1, 5, 20} {
+				corner := a.SliceSym(0, 100) // too small for the reduction to stop early
+				want, few := kit.Spectrum(corner, nil), kit.Must(linalg.Syev(upperOnly(corner), k, linalg.Largest))
+				requirePairs(t, corner, few, f.name)
+				require.InDeltaSlice(t, want[:k], few.Values, 1e-13*norm(corner), f.name)
+			}
 		}
 	})
 }

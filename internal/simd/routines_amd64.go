@@ -89,6 +89,9 @@ func rotateF64AVX512(panel []float64, turns []float64)
 func substituteF64AVX512(m int, n int, lower []float64, b []float64, bRow int, x []float64, backward bool)
 
 //go:noescape
+func sturmCountsF64AVX512(counts []float64, shifts []float64, diagonal []float64, squares []float64)
+
+//go:noescape
 func secularSumsF64AVX512(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)
 
 //go:noescape
@@ -213,6 +216,9 @@ func rotateF64AVX2(panel []float64, turns []float64)
 
 //go:noescape
 func substituteF64AVX2(m int, n int, lower []float64, b []float64, bRow int, x []float64, backward bool)
+
+//go:noescape
+func sturmCountsF64AVX2(counts []float64, shifts []float64, diagonal []float64, squares []float64)
 
 //go:noescape
 func secularSumsF64AVX2(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)

@@ -8322,6 +8322,89 @@ done23:
 	VZEROUPPER
 	RET
 
+// func sturmCountsF64AVX512(counts []float64, shifts []float64, diagonal []float64, squares []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sturmCountsF64AVX512(SB), NOSPLIT, $0-96
+	MOVQ counts_base+0(FP), AX
+	MOVQ shifts_base+24(FP), CX
+	MOVQ $+32, DX
+	CMPQ DX, $+32
+	JL   done2
+
+loop1:
+	MOVQ         diagonal_base+48(FP), BX
+	MOVQ         squares_base+72(FP), SI
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Z4
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Z5
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Z6
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Z7
+	MOVQ         diagonal_len+56(FP), DI
+	CMPQ         DI, $+1
+	JL           done4
+
+loop3:
+	VBROADCASTSD (BX), Z8
+	VBROADCASTSD (SI), Z9
+	VDIVPD       Z4, Z9, Z4
+	VSUBPD       (CX), Z8, Z10
+	VSUBPD       Z4, Z10, Z4
+	VPSRLQ       $0x3f, Z4, Z10
+	VPADDQ       Z10, Z0, Z0
+	VDIVPD       Z5, Z9, Z5
+	VSUBPD       64(CX), Z8, Z10
+	VSUBPD       Z5, Z10, Z5
+	VPSRLQ       $0x3f, Z5, Z10
+	VPADDQ       Z10, Z1, Z1
+	VDIVPD       Z6, Z9, Z6
+	VSUBPD       128(CX), Z8, Z10
+	VSUBPD       Z6, Z10, Z6
+	VPSRLQ       $0x3f, Z6, Z10
+	VPADDQ       Z10, Z2, Z2
+	VDIVPD       Z7, Z9, Z7
+	VSUBPD       192(CX), Z8, Z8
+	VSUBPD       Z7, Z8, Z7
+	VPSRLQ       $0x3f, Z7, Z8
+	VPADDQ       Z8, Z3, Z3
+	ADDQ         $+8, BX
+	ADDQ         $+8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	VBROADCASTSD bits64_4330000000000000<>+0(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VSUBPD       Z4, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	VORPD        Z4, Z1, Z1
+	VSUBPD       Z4, Z1, Z0
+	VMOVUPS      Z0, 64(AX)
+	VORPD        Z4, Z2, Z2
+	VSUBPD       Z4, Z2, Z0
+	VMOVUPS      Z0, 128(AX)
+	VORPD        Z4, Z3, Z3
+	VSUBPD       Z4, Z3, Z0
+	VMOVUPS      Z0, 192(AX)
+	ADDQ         $+256, AX
+	ADDQ         $+256, CX
+	SUBQ         $+32, DX
+	CMPQ         DX, $+32
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+DATA bits64_7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+GLOBL bits64_7ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA bits64_4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL bits64_4330000000000000<>(SB), RODATA|NOPTR, $8
+
 // func secularSumsF64AVX512(poles []float64, weights []float64, origin float64, offset float64) (below float64, above float64, belowSlope float64, aboveSlope float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·secularSumsF64AVX512(SB), NOSPLIT, $0-96
@@ -16045,6 +16128,83 @@ done15:
 	JGE          loop12
 
 done13:
+	VZEROUPPER
+	RET
+
+// func sturmCountsF64AVX2(counts []float64, shifts []float64, diagonal []float64, squares []float64)
+// Requires: AVX, AVX2
+TEXT ·sturmCountsF64AVX2(SB), NOSPLIT, $0-96
+	MOVQ counts_base+0(FP), AX
+	MOVQ shifts_base+24(FP), CX
+	MOVQ $+32, DX
+	CMPQ DX, $+16
+	JL   done2
+
+loop1:
+	MOVQ         diagonal_base+48(FP), BX
+	MOVQ         squares_base+72(FP), SI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Y4
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Y6
+	VBROADCASTSD bits64_7ff0000000000000<>+0(SB), Y7
+	MOVQ         diagonal_len+56(FP), DI
+	CMPQ         DI, $+1
+	JL           done4
+
+loop3:
+	VBROADCASTSD (BX), Y8
+	VBROADCASTSD (SI), Y9
+	VDIVPD       Y4, Y9, Y4
+	VSUBPD       (CX), Y8, Y10
+	VSUBPD       Y4, Y10, Y4
+	VPSRLQ       $0x3f, Y4, Y10
+	VPADDQ       Y10, Y0, Y0
+	VDIVPD       Y5, Y9, Y5
+	VSUBPD       32(CX), Y8, Y10
+	VSUBPD       Y5, Y10, Y5
+	VPSRLQ       $0x3f, Y5, Y10
+	VPADDQ       Y10, Y1, Y1
+	VDIVPD       Y6, Y9, Y6
+	VSUBPD       64(CX), Y8, Y10
+	VSUBPD       Y6, Y10, Y6
+	VPSRLQ       $0x3f, Y6, Y10
+	VPADDQ       Y10, Y2, Y2
+	VDIVPD       Y7, Y9, Y7
+	VSUBPD       96(CX), Y8, Y8
+	VSUBPD       Y7, Y8, Y7
+	VPSRLQ       $0x3f, Y7, Y8
+	VPADDQ       Y8, Y3, Y3
+	ADDQ         $+8, BX
+	ADDQ         $+8, SI
+	SUBQ         $+1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	VBROADCASTSD bits64_4330000000000000<>+0(SB), Y4
+	VORPD        Y4, Y0, Y0
+	VSUBPD       Y4, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VORPD        Y4, Y1, Y1
+	VSUBPD       Y4, Y1, Y0
+	VMOVUPS      Y0, 32(AX)
+	VORPD        Y4, Y2, Y2
+	VSUBPD       Y4, Y2, Y0
+	VMOVUPS      Y0, 64(AX)
+	VORPD        Y4, Y3, Y3
+	VSUBPD       Y4, Y3, Y0
+	VMOVUPS      Y0, 96(AX)
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	SUBQ         $+16, DX
+	CMPQ         DX, $+16
+	JGE          loop1
+
+done2:
 	VZEROUPPER
 	RET
 

@@ -48,6 +48,7 @@ type set struct {
 	symMulVec      func(y, a []float64, stride, rows int, x []float64)
 	rotate         func(panel, turns []float64)
 	substitute     func(m, n int, lower, b []float64, bRow int, x []float64, backward bool)
+	sturmCounts    func(counts, shifts, diagonal, squares []float64)
 	secularSums    func(poles, weights []float64, origin, offset float64) (below, above, belowSlope, aboveSlope float64)
 	secularVector  func(dst, poles, z []float64, origin, offset float64)
 	secularProduct func(poles, origins, offsets []float64, x float64) float64
@@ -70,7 +71,7 @@ func portable() set {
 	return set{
 		name: Portable, slowdown: 16, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
 		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, substitute: substituteGo, firstAbove: firstAboveGo,
-		secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
+		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		blend: blendGo, hypot: hypotGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
 		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo,

@@ -35,6 +35,7 @@ func (s *set) useAVX512() {
 	s.symMulVec = symMulVecF64AVX512
 	s.rotate = rotateF64AVX512
 	s.substitute = substituteF64AVX512
+	s.sturmCounts = sturmCountsF64AVX512
 	s.secularSums = secularSumsF64AVX512
 	s.secularVector = secularVectorF64AVX512
 	s.secularProduct = secularProductF64AVX512
@@ -82,6 +83,7 @@ func (s *set) useAVX2() {
 	s.symMulVec = symMulVecF64AVX2
 	s.rotate = rotateF64AVX2
 	s.substitute = substituteF64AVX2
+	s.sturmCounts = sturmCountsF64AVX2
 	s.secularSums = secularSumsF64AVX2
 	s.secularVector = secularVectorF64AVX2
 	s.secularProduct = secularProductF64AVX2

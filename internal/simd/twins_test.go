@@ -134,6 +134,18 @@ func TestSubstitute(t *testing.T) {
 	}
 }
 
+func TestSturmCounts(t *testing.T) {
+	for n := 1; n < 20; n++ {
+		matchTwin(t, func(f *fenced) []float64 {
+			counts, shifts, diagonal, squares := floats[float64](f, SturmShifts), floats[float64](f, SturmShifts), floats[float64](f, n), floats[float64](f, n)
+			Multiply(squares, squares, squares)
+			shifts[n] = diagonal[0] // a pivot of zero
+			SturmCounts(counts, shifts, diagonal, squares)
+			return counts
+		}, n)
+	}
+}
+
 func TestSecular(t *testing.T) {
 	for n := range longest {
 		matchTwin(t, func(f *fenced) []float64 {

@@ -26,7 +26,7 @@ func (s *secular) solve(arena *scratch.Arena, rising []int) {
 	s.origins, s.offsets = scratch.Take[float64](arena, n), scratch.Take[float64](arena, n)
 	weights := scratch.Take[float64](arena, n)
 	simd.Multiply(weights, s.z, s.z)
-	parallel.For(n, 1, float64(n*(300+n)), func(lo, hi int) {
+	parallel.For(n, 1, float64(n*(150+n/2)), func(lo, hi int) {
 		for at := lo; at < hi; at++ {
 			j, next := rising[at], -1
 			if at+1 < n {
@@ -89,8 +89,9 @@ func (s *secular) root(weights []float64, j, next int) (origin, offset float64) 
 		} else if next >= 0 {
 			guess = modelRoot(c, lowWeight, highWeight, high)
 		}
-		if math.Abs(guess-offset) <= dense.Epsilon*math.Abs(offset) {
-			return origin, offset
+		// After the first step the model matches f and its slope, so its error is the square of its step.
+		if step > 0 && math.Abs(guess-offset) <= 0x1p-28*math.Abs(offset) {
+			return origin, guess
 		}
 		if !(lower < guess && guess < upper) || step >= 12 && step%2 == 0 {
 			guess = bisect(lower, upper)

@@ -35,7 +35,7 @@ func stedc(values []float64, vectors matrix, diagonal, offDiag []float64) (conve
 	}
 
 	var failed atomic.Bool
-	parallel.For(leaves, 1, float64(n*(20*leafOrder+n/4)), func(leaf, end int) {
+	parallel.For(leaves, 1, float64(n*(6*leafOrder+n/4)), func(leaf, end int) {
 		for ; leaf < end; leaf++ {
 			lo, hi := edge(leaf), edge(leaf+1)
 			whole.rows.RowRange(lo, hi).Clear()
@@ -48,7 +48,7 @@ func stedc(values []float64, vectors matrix, diagonal, offDiag []float64) (conve
 		return false
 	}
 	for width := 2; width <= leaves; width *= 2 {
-		parallel.For(leaves/width, 1, 400*float64(n), func(pair, end int) {
+		parallel.For(leaves/width, 1, 200*float64(n), func(pair, end int) {
 			for ; pair < end; pair++ {
 				lo, cut, hi := edge(pair*width), edge(pair*width+width/2), edge(pair*width+width)
 				wanted := hi - lo

@@ -41,14 +41,26 @@ func syev(values []float64, vectors, a matrix, scale float64) (converged bool) {
 		}
 		trial.Release()
 	}
-	if r.n >= leastDivided {
-		converged = stedc(values, vectors, r.diagonal, r.offDiag)
-	} else if s, ok := diagonalize(&arena, r.diagonal, r.offDiag); ok {
-		s.largest(values, vectors)
-		converged = true
-	}
-	if converged {
+	if converged = solveTridiagonal(values, vectors, r.diagonal, r.offDiag); converged {
 		r.backTransform(vectors)
+	}
+	return converged
+}
+
+// solveTridiagonal takes the fastest method for the order and the number of pairs.
+func solveTridiagonal(values []float64, vectors matrix, diagonal, offDiag []float64) (converged bool) {
+	n := len(diagonal)
+	if n >= 16 && 4*len(values) <= n && fewPairs(values, vectors, diagonal, offDiag) {
+		return true
+	}
+	if n >= leastDivided {
+		return stedc(values, vectors, diagonal, offDiag)
+	}
+	var arena scratch.Arena
+	defer arena.Release()
+	s, converged := diagonalize(&arena, diagonal, offDiag)
+	if converged {
+		s.largest(values, vectors)
 	}
 	return converged
 }

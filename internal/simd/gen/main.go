@@ -43,6 +43,7 @@ func main() {
 		double.symMulVec()
 		double.rotate()
 		double.substitute()
+		double.sturmCounts()
 		double.secularSums()
 		double.secularVector()
 		double.secularProduct()

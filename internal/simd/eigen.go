@@ -1,6 +1,35 @@
 package simd
 
-// These routines serve the divide-and-conquer eigensolver. A root λ of its secular equation is held as
+import "math"
+
+// SturmShifts is how many shifts SturmCounts takes.
+const SturmShifts = 32
+
+// SturmCounts sets each count to the number of eigenvalues below that shift, for a symmetric tridiagonal
+// matrix. squares holds the square of the off-diagonal element before each diagonal one. They are all
+// positive, so that a zero pivot passes through an infinity and no test is needed; the first is ignored.
+func SturmCounts(counts, shifts, diagonal, squares []float64) {
+	active.sturmCounts(counts[:SturmShifts], shifts[:SturmShifts], diagonal, squares[:len(diagonal)])
+}
+
+func sturmCountsGo(counts, shifts, diagonal, squares []float64) {
+	var pivots [SturmShifts]float64
+	var negative [SturmShifts]uint64
+	for s := range pivots {
+		pivots[s] = math.Inf(1)
+	}
+	for i, d := range diagonal {
+		for s, shift := range (*[SturmShifts]float64)(shifts) {
+			pivots[s] = d - shift - squares[i]/pivots[s]
+			negative[s] += math.Float64bits(pivots[s]) >> 63
+		}
+	}
+	for s, count := range negative {
+		counts[s] = float64(count)
+	}
+}
+
+// The rest serve the divide-and-conquer eigensolver. A root λ of its secular equation is held as
 // origin + offset, where the origin is the nearest pole, so that δᵢ = (poleᵢ − origin) − offset has full
 // relative accuracy however close the two are.
 

@@ -1,12 +1,46 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func (t target) div(a vector, b Op) vector { return t.binary(VDIVPS, VDIVPD, a, b) }
+
+// sturmCounts runs four vectors of shifts at once, which hides the latency of the divisions.
+func (t target) sturmCounts() {
+	t.specific("sturmCounts", "(counts, shifts, diagonal, squares []T)")
+	const shiftCount = 32
+	counts, shifts := pointer("counts"), pointer("shifts")
+	while(clone(I32(shiftCount)), unroll*t.lanes(), func() {
+		diagonal, squares, negative := pointer("diagonal"), pointer("squares"), t.zeros(unroll)
+		var pivots []vector
+		for range unroll {
+			pivots = append(pivots, t.constant(math.Inf(1)))
+		}
+		while(length("diagonal"), 1, func() {
+			d, square := t.broadcast(at(diagonal, 0)), t.broadcast(at(squares, 0))
+			for j, pivot := range pivots {
+				VSUBPD(t.div(square, pivot), t.sub(d, at(shifts, j*t.bytes)), pivot)
+				sign := t.vector()
+				VPSRLQ(U8(63), pivot, sign)
+				VPADDQ(sign, negative[j], negative[j])
+			}
+			advance(t.size, diagonal, squares)
+		})
+		// A count in the low bits of 2⁵² is that much more than 2⁵².
+		base := t.constant(1 << 52)
+		for j, count := range negative {
+			VORPD(base, count, count)
+			t.store(t.sub(count, base), at(counts, j*t.bytes), nil)
+		}
+		advance(unroll*t.bytes, counts, shifts)
+	})
+	end()
+}
 
 // orElse replaces the lanes of v that lie past the end of a sweep, where a quotient would be 0/0.
 func (s step) orElse(v, other vector) vector {
