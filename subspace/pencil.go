@@ -2,6 +2,7 @@ package subspace
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
@@ -89,35 +90,47 @@ func solvePencil(a, b dense.Mat[float64], asked, usual int, end linalg.End) (dir
 	return d, nil
 }
 
-// pairsWithoutTies returns at least k pairs of A·v = λ·UᵀU·v. Any mixture of the vectors whose λ is within
-// the bound zero is a solution too, so in place of rounding's choice it takes the orthogonal ones, shortest first.
-func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, zero float64) (linalg.Eigen, error) {
+// pairsWithoutTies returns at least k pairs of A·v = λ·UᵀU·v. Values within the tolerance of each other, or
+// of zero, count as equal. Any mixture of their vectors is a solution too, so in place of the one that
+// rounding chose it takes the orthogonal ones, shortest first.
+func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, tolerance float64) (linalg.Eigen, error) {
 	e, err := linalg.Sygv(a.Clone(), u, min(k+1, a.Rows), end)
-	if err == nil && k+1 < a.Rows && max(e.Values[k-1], e.Values[k]) <= zero {
-		e, err = linalg.Sygv(a, u, a.Rows, end)
-	}
-	var ties, first int
-	for _, v := range e.Values {
-		if v <= zero {
-			ties++
-		}
-	}
-	if err != nil || ties < 2 {
+	if err != nil {
 		return e, err
 	}
-	if end == linalg.Largest {
-		first = len(e.Values) - ties
+	tolerance = max(tolerance, resolution(a.Rows)*e.Values[0])
+	tied := func(i int) bool { // with the value before
+		return math.Abs(e.Values[i]-e.Values[i-1]) <= tolerance || max(e.Values[i], e.Values[i-1]) <= tolerance
 	}
-	clear(e.Values[first : first+ties])
-	tied, overlaps := e.Vectors.ColRange(first, first+ties), dense.New[float64](ties, ties)
-	v := tied.Clone()
-	dense.Scale(v, v, dense.UnitScale(simd.MaxAbs(v.Data)))
-	linalg.Syrk(overlaps, v, dense.TransA)
-	turn, err := linalg.Syev(overlaps, ties, linalg.Smallest)
-	if err == nil {
-		linalg.Gemm(tied, v, turn.Vectors, 0)
+	if k+1 < a.Rows && tied(k) {
+		if e, err = linalg.Sygv(a, u, a.Rows, end); err != nil {
+			return e, err
+		}
+	}
+	for first, next := 0, 1; first < k && err == nil; first, next = next, next+1 {
+		for next < len(e.Values) && tied(next) {
+			next++
+		}
+		if next-first > 1 {
+			err = orthogonalize(e.Vectors.ColRange(first, next))
+			if max(e.Values[first], e.Values[next-1]) <= tolerance {
+				clear(e.Values[first:next])
+			}
+		}
 	}
 	return e, err
+}
+
+// orthogonalize rotates the columns among themselves until they are orthogonal, shortest first.
+func orthogonalize(columns dense.Mat[float64]) error {
+	v, overlaps := columns.Clone(), dense.New[float64](columns.Cols, columns.Cols)
+	dense.Scale(v, v, dense.UnitScale(simd.MaxAbs(v.Data)))
+	linalg.Syrk(overlaps, v, dense.TransA)
+	rotation, err := linalg.Syev(overlaps, overlaps.Rows, linalg.Smallest)
+	if err == nil {
+		linalg.Gemm(columns, v, rotation.Vectors, 0)
+	}
+	return err
 }
 
 // restricted returns QᵀMQ.

@@ -156,3 +156,16 @@ func TestLDA2DKeepsWhatDiscriminates(t *testing.T) {
 	m := subspace.TwoSided{Left: subspace.LDA2D{5}}
 	kit.Close(t, kit.Must(m.Fit(images, labels)).Left().Vectors, kit.Must(m.FitBatches(batches(images, labels, 7))).Left().Vectors, 1e-8)
 }
+
+// With two images of one row for each person, LDA2D has a repeated eigenvalue of 0 beside ones near 10⁹,
+// and LPP2D has repeated ones of 0 and 2. The order of the samples changes nothing but the rounding.
+func TestRepeatedEigenvaluesDoNotLeaveTheChoiceToRounding(t *testing.T) {
+	x, labels := kit.Normal(kit.Rand(1), 20, 50), kit.Labels(20, 10)
+	backwards, reversed := kit.Fill(20, 50, func(i, j int) float64 { return x.At(19-i, j) }), slices.Clone(labels)
+	slices.Reverse(reversed)
+	for _, criterion := range []subspace.Criterion{subspace.LDA2D{Components: 14}, subspace.LPP2D{Components: 14, Heat: 100}} {
+		method := subspace.TwoSided{Right: criterion}
+		want, got := kit.Must(method.Fit(kit.Images(x, 1), labels)), kit.Must(method.Fit(kit.Images(backwards, 1), reversed))
+		kit.Close(t, want.Right().Vectors, got.Right().Vectors, 1e-5, criterion)
+	}
+}

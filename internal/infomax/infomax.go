@@ -101,7 +101,14 @@ type search struct {
 
 func newSearch(signals, w matrix) *search {
 	m := w.Rows
-	s := &search{signals: signals, measure: measurer(dense.Convert[float32](signals)), w: w, light: make([]bool, m), changes: make([]int, m)}
+	s := &search{signals: signals, w: w, light: make([]bool, m), changes: make([]int, m)}
+	// With few observations for each source, the likelihood has many local maxima, and the search magnifies
+	// a difference a million times or more. Float32's rounding would then choose among them.
+	if s.precise = signals.Cols < 8*m; s.precise {
+		s.measure = measurer(signals)
+	} else {
+		s.measure = measurer(dense.Convert[float32](signals))
+	}
 	s.at = s.measure(w, true)
 	return s
 }

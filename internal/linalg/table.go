@@ -40,19 +40,19 @@ type table [steps][]int
 var (
 	bothAVX512 = table{
 		stepSgemm: {256}, stepDgemm: {4096}, stepGemv: {256}, stepSsyrk: {1024}, stepDsyrk: {4096}, stepTrsm: {4096},
-		stepPotrf: {4096}, stepPencilPotrf: {256}, stepSygst: {3072}, stepSyevAll: {1, 12, 8192}, stepSyevRange: {1, 40, 4096},
+		stepPotrf: {4096}, stepPencilPotrf: {256}, stepSygst: {3072}, stepSyevAll: {1, 12, 8192}, stepSyevRange: {1, 24, 4096},
 	}
 	bothAVX2 = table{
 		stepSgemm: {64}, stepDgemm: {64}, stepGemv: {128}, stepSsyrk: {32}, stepDsyrk: {32}, stepTrsm: {32},
-		stepPotrf: {32, 512, 3072}, stepPencilPotrf: {256}, stepSygst: {1024}, stepSyevAll: {1, 12, 4096}, stepSyevRange: {1, 40, 4096},
+		stepPotrf: {32, 512, 3072}, stepPencilPotrf: {256}, stepSygst: {1024}, stepSyevAll: {1, 12, 4096}, stepSyevRange: {1, 24, 4096},
 		stepPacked: {128},
 	}
 	oursWider = table{
-		stepGemv: {128}, stepPotrf: {64, 512}, stepPencilPotrf: {256}, stepSyevAll: {1, 12}, stepSyevRange: {1, 40},
+		stepGemv: {128}, stepPotrf: {64, 512}, stepPencilPotrf: {256}, stepSyevAll: {1, 12}, stepSyevRange: {1, 24},
 	}
 	oursNarrower = table{
 		stepSgemm: {16}, stepDgemm: {16}, stepGemv: {128}, stepSsyrk: {16}, stepDsyrk: {32}, stepTrsm: {64},
-		stepPotrf: {32}, stepPencilPotrf: {256}, stepSygst: {512}, stepSyevAll: {1, 12, 3072}, stepSyevRange: {1, 40, 3072},
+		stepPotrf: {32}, stepPencilPotrf: {256}, stepSygst: {512}, stepSyevAll: {1, 12, 3072}, stepSyevRange: {1, 24, 3072},
 		stepPacked: {1},
 	}
 	// withoutAssembly was measured on the portable routines. It also serves any instruction set that has
