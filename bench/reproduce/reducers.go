@@ -2,6 +2,7 @@ package reproduce
 
 import (
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// icaTolerance is ten times the usual, since ICA on Gabor features would otherwise take most of the run.
-const icaTolerance = 0.01
+// icaTolerance stops ICA once its gradient is within the sampling error of so many observations. Further
+// steps change no accuracy beyond its spread, and let rounding choose among equally good solutions.
+// The floor keeps ICA on Gabor features from taking most of the run.
+func icaTolerance(observations int) float64 { return max(0.01, 1/math.Sqrt(float64(observations))) }
 
 // reducer is a column of paper 2's tables.
 type reducer struct {
@@ -25,8 +28,8 @@ var reducers = []reducer{
 		return subspace.LDA{}.Fit(x, labels)
 	}},
 	{"ICA", func(x mat.Matrix, _ []int, seed uint64) (subspace.Model, error) {
-		n, _ := x.Dims()
-		return subspace.ICA{Components: n - 1, Tolerance: icaTolerance, Seed: seed}.Fit(x, nil)
+		n, d := x.Dims()
+		return subspace.ICA{Components: n - 1, Tolerance: icaTolerance(d), Seed: seed}.Fit(x, nil)
 	}},
 	projection(1000), projection(700), projection(500), projection(260),
 }

@@ -50,10 +50,10 @@ func (r *run) introduceReductions() {
 	r.Printf("## Paper 2: four reductions of pixels and Gabor features")
 	r.Printf("Images are %d×%d, and half of each person's are for training. The dimensions are the paper's, so no figure here is "+
 		"picked on the test set; N images have only N−1 principal directions, where the paper says N. LDA has a ridge of 0.1. "+
-		"ICA is architecture I, and stops at a gradient of %g, ten times its usual tolerance, to keep the run short. "+
+		"ICA is architecture I, and stops at a gradient of 1/√(features), which is its sampling error, or of 0.01 if that is more. "+
 		"RP is a random projection by ±1, drawn afresh for each split. Naive Bayes is as Weka defines it. "+
 		"Times are medians: reducing is fitting and transforming every image, without the Gabor filtering.",
-		thumbnail.Rows, thumbnail.Cols, icaTolerance)
+		thumbnail.Rows, thumbnail.Cols)
 	r.Printf("**Claims:** with naive Bayes, RP to 500 or more is the most accurate reduction and LDA the least; Gabor features " +
 		"beat pixels; RP is the fastest, and gets faster as its dimension grows.")
 	bank, err := paperBank()
