@@ -1,23 +1,17 @@
 package kernels
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/parallel"
-	"github.com/facekern/facekern/internal/samples"
-	"github.com/facekern/facekern/internal/scratch"
-	"github.com/facekern/facekern/internal/simd"
 )
 
-// Graph is a sparse symmetric graph over samples, without loops. The edge between x and y weighs
-// exp(−‖x−y‖²/heat). A heat of zero asks for twice the mean squared distance along the edges, which
-// suits data of any scale, and a heat of +Inf makes every weight 1. A Graph is safe for concurrent use.
+// Graph is a sparse, weighted, undirected graph over samples, without loops. [NewGraph] makes one from
+// edges, and [ClassGraph], [SparseClassGraph] and [NeighborGraph] from the samples themselves. It never
+// changes, and is safe for concurrent use.
 type Graph struct {
 	starts []int // of each sample's arcs; an edge is two arcs
 	arcs   []arc
@@ -26,7 +20,7 @@ type Graph struct {
 
 type arc struct {
 	to     int
-	weight float64 // the squared distance, until the graph is weighed
+	weight float64 // in a graph from samples, the squared distance until it is weighed
 }
 
 const arcBytes = 16
@@ -45,126 +39,64 @@ func newGraph(n int, degree func(i int) int, remedy string) (*Graph, error) {
 
 func (g *Graph) from(i int) []arc { return g.arcs[g.starts[i]:g.starts[i+1]] }
 
-// ClassGraph joins every two samples that share a label.
+// Edge joins samples I and J.
+type Edge struct {
+	I, J   int
+	Weight float64
+}
+
+// NewGraph returns the graph of n samples, numbered from 0, with the given edges. Each edge is given once,
+// with its ends in either order.
 //
-// Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrTooLarge, and ErrSetting for a heat that is negative
-// or so small that every weight underflows.
-func ClassGraph(x mat.Matrix, labels []int, heat float64) (*Graph, error) {
-	points, err := samples.View("x", x)
-	if err != nil {
-		return nil, err
+// Errors are ErrEmpty for n < 1, ErrTooLarge, ErrNotFinite, and ErrSetting for an edge that is out of range,
+// is a loop, is given twice, or has a negative weight.
+func NewGraph(n int, edges []Edge) (*Graph, error) {
+	if n < 1 {
+		return nil, fault.New(ErrEmpty, "a graph of %d samples", n)
+	} else if n > 1<<30 {
+		return nil, fault.New(ErrTooLarge, "a graph of %d samples, and the limit is 2³⁰", n)
 	}
-	classes, err := samples.Group(labels, points.Rows)
-	if err != nil {
-		return nil, err
-	}
-	type seat struct{ class, place int }
-	seats := make([]seat, points.Rows)
-	for class, members := range classes.Members {
-		for place, i := range members {
-			seats[i] = seat{class, place}
+	degrees, total := make([]int, n), 0.0
+	for at, e := range edges {
+		switch total += e.Weight; {
+		case min(e.I, e.J) < 0 || max(e.I, e.J) >= n:
+			return nil, fault.New(ErrSetting, "edge %d joins %d and %d, and the samples are 0 to %d", at, e.I, e.J, n-1)
+		case e.I == e.J:
+			return nil, fault.New(ErrSetting, "edge %d joins sample %d to itself; leave it out", at, e.I)
+		case !(math.Abs(2*total) <= math.MaxFloat64):
+			return nil, fault.New(ErrNotFinite, "edge %d weighs %v, and the sum of the weights must be finite", at, e.Weight)
+		case e.Weight < 0:
+			return nil, fault.New(ErrSetting, "edge %d weighs %v; no weight may be negative", at, e.Weight)
 		}
+		degrees[e.I]++
+		degrees[e.J]++
 	}
-	g, err := newGraph(points.Rows, func(i int) int { return len(classes.Members[seats[i].class]) - 1 }, "use a nearest-neighbour graph")
+	g, err := newGraph(n, func(i int) int { return degrees[i] }, "use fewer edges")
 	if err != nil {
 		return nil, err
+	}
+	next := append(degrees[:0], g.starts[:n]...)
+	for _, e := range edges {
+		g.arcs[next[e.I]], g.arcs[next[e.J]] = arc{e.J, e.Weight}, arc{e.I, e.Weight}
+		next[e.I]++
+		next[e.J]++
 	}
 	var failure parallel.Failure
-	parallel.For(points.Rows, 1, points.Nanos()*(1+float64(len(g.arcs))/float64(4*points.Rows)), func(lo, hi int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		ours, theirs := scratch.Take[float64](&arena, points.Cols), scratch.Take[float64](&arena, points.Cols)
-		for _, i := range classes.Order[lo:hi] {
-			row, own := points.Row(ours, i), seats[i].place
-			if !simd.Finite(row) {
-				failure.Set(i, ErrNotFinite)
-			}
-			// Each sample's arcs list its classmates in order, leaving itself out.
-			for place, j := range classes.Members[seats[i].class][:own] {
-				square := simd.SqDist(row, points.Row(theirs, j))
-				g.from(i)[place], g.from(j)[own-1] = arc{j, square}, arc{i, square}
-			}
-		}
-	})
-	if failure.Err() != nil {
-		return nil, points.Blame()
-	}
-	return g.weighed(points, heat)
-}
-
-const fewerNeighbors = "ask for fewer neighbours"
-
-// NeighborGraph joins two samples when either is among the k nearest to the other.
-//
-// Errors are those of [ClassGraph], ErrSetting for k < 1, and ErrComponents unless there are more than k samples.
-func NeighborGraph(x mat.Matrix, k int, heat float64) (*Graph, error) {
-	points, err := samples.View("x", x)
-	if err != nil {
-		return nil, err
-	}
-	if k < 1 {
-		return nil, fault.New(ErrSetting, "%d neighbours asked for", k)
-	} else if k >= points.Rows {
-		return nil, fault.New(ErrComponents, "%d neighbours asked for, but only %d exist", k, points.Rows-1)
-	}
-	if err := fault.CheckBytes(3*arcBytes*float64(points.Rows)*float64(k), "the graph", fewerNeighbors); err != nil {
-		return nil, err
-	}
-	index, err := newIndex(points, Euclidean, true)
-	if err != nil {
-		return nil, err
-	}
-	// A search copies its queries, so they go a share at a time.
-	var found [][]Neighbor
-	for lo, step := 0, max(24, points.Rows/8); lo < points.Rows; lo += step {
-		share, err := index.nearest(points.RowRange(lo, min(lo+step, points.Rows)), k+1)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, share...)
-	}
-	arcs := make([][]arc, points.Rows)
-	for i, nearest := range found {
-		// Among copies of one sample, the sample itself need not come first, or at all.
-		for _, n := range slices.DeleteFunc(nearest, func(n Neighbor) bool { return n.Index == i })[:k] {
-			square := n.Distance * n.Distance
-			arcs[i], arcs[n.Index] = append(arcs[i], arc{n.Index, square}), append(arcs[n.Index], arc{i, square})
-		}
-	}
-	for i := range arcs {
-		slices.SortFunc(arcs[i], func(a, b arc) int { return cmp.Compare(a.to, b.to) })
-		arcs[i] = slices.Compact(arcs[i])
-	}
-	g, err := newGraph(points.Rows, func(i int) int { return len(arcs[i]) }, fewerNeighbors)
-	if err != nil {
-		return nil, err
-	}
-	for i := range arcs {
-		copy(g.from(i), arcs[i])
-	}
-	return g.weighed(points, heat)
-}
-
-func (g *Graph) weighed(points samples.Matrix, heat float64) (*Graph, error) {
-	if !(heat >= 0) {
-		return nil, fault.New(ErrSetting, "Heat is %v; it must be positive, or zero for the default", heat)
-	}
-	mean, least := 0.0, math.Inf(1)
-	for _, a := range g.arcs {
-		mean, least = mean+a.weight/float64(len(g.arcs)), min(least, a.weight)
-	}
-	if g.heat = cmp.Or(heat, 2*mean); math.IsInf(2*mean, 0) {
-		return nil, points.Blame()
-	}
-	// Past this, the weights' products with the data underflow, if the weights themselves do not.
-	if len(g.arcs) > 0 && least > 500*g.heat {
-		return nil, fault.New(fault.ErrCold, "Heat %g is so small that every weight underflows; zero would choose %.3g", heat, 2*mean)
-	}
-	parallel.For(len(g.arcs), 1, 6*float64(len(g.arcs)), func(lo, hi int) {
+	parallel.For(n, 1, 20*float64(len(g.arcs)), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			g.arcs[i].weight = math.Exp(-g.arcs[i].weight / cmp.Or(g.heat, 1))
+			arcs := g.from(i)
+			slices.SortFunc(arcs, func(a, b arc) int { return a.to - b.to })
+			for at := 1; at < len(arcs); at++ {
+				if arcs[at].to == arcs[at-1].to {
+					failure.Set(i, fault.New(ErrSetting, "samples %d and %d are joined twice; give each edge once, not once in each direction", i, arcs[at].to))
+					return
+				}
+			}
 		}
 	})
+	if err := failure.Err(); err != nil {
+		return nil, err
+	}
 	return g, nil
 }
 
@@ -174,7 +106,8 @@ func (g *Graph) Len() int { return max(0, len(g.starts)-1) }
 // Edges returns the number of edges.
 func (g *Graph) Edges() int { return len(g.arcs) / 2 }
 
-// Heat returns the heat in use. It is zero only if the default was asked for and no edge has any length.
+// Heat returns the heat that the weights were made with. It is zero for a graph from NewGraph, and if the
+// default was asked for and no edge has any length.
 func (g *Graph) Heat() float64 { return g.heat }
 
 // Neighbors yields the samples joined to sample i, in rising order, with the weights of their edges.
@@ -197,7 +130,8 @@ func (g *Graph) Degree(i int) (sum float64) {
 	return sum
 }
 
-// anchors returns, for each sample, the first sample of its connected component.
+// anchors returns, for each sample, the first sample of its connected component. An edge that weighs
+// nothing connects nothing.
 func (g *Graph) anchors() []int {
 	anchors := slices.Repeat([]int{-1}, g.Len())
 	var frontier []int
@@ -210,7 +144,7 @@ func (g *Graph) anchors() []int {
 			i := frontier[len(frontier)-1]
 			frontier = frontier[:len(frontier)-1]
 			for _, a := range g.from(i) {
-				if anchors[a.to] < 0 {
+				if anchors[a.to] < 0 && a.weight > 0 {
 					anchors[a.to], frontier = first, append(frontier, a.to)
 				}
 			}

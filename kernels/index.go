@@ -1,18 +1,19 @@
 package kernels
 
 import (
+	"cmp"
+	"errors"
 	"math"
+	"slices"
+	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
-	"github.com/facekern/facekern/internal/scratch"
-	"github.com/facekern/facekern/internal/simd"
+	"github.com/facekern/facekern/internal/wire"
 )
 
 // Metric is a way to measure distance.
@@ -25,149 +26,249 @@ const (
 	Cosine
 )
 
-// Neighbor is a row of the gallery and its distance from a query.
+// Neighbor is a row of the gallery, by its number, and its distance from a query.
 type Neighbor struct {
 	Index    int
 	Distance float64
 }
 
-// Index finds exact nearest neighbours in a gallery. It is safe for concurrent use.
+// Index finds exact nearest neighbours in a gallery that can grow and shrink. Rows are numbered from 0 as
+// they are added. A row keeps its number for life, and no number is used twice.
 //
 // A float32 product with a proven error bound rules out nearly every row, and the few that remain are
-// measured directly in float64, so the answer is that of the plain double loop. Differences under
-// 10⁻¹⁵⁰ of the gallery's largest value count as none.
+// measured directly in float64, so the answer is that of the plain double loop. The index holds a copy
+// of the rows: 4 bytes for each float32 value or 12 for each float64, and 4 to 16 more for each row.
+//
+// The zero value is an empty Euclidean index. All methods are safe for concurrent use: a change waits for
+// the searches under way, and each search sees the gallery from before a change or from after it.
+// A change that fails changes nothing.
 type Index struct {
-	metric Metric
-	// points is the gallery at unit length for Cosine, and otherwise scaled exactly to near 1, so that
-	// squares neither overflow nor underflow.
-	points dense.Mat[float64]
-	scale  float64
-	blank  []bool // rows of zeros, for Cosine
-
-	// A row of screen is a point less the mean, then −½ its squared length, less the slack.
-	screen linalg.Packed
-	mean   []float64
-	slack  float64
+	mu         sync.RWMutex
+	metric     Metric
+	cols       int // zero until the first row comes
+	rows, next int // the rows that are present, and the number of the next
+	segments   []*segment
 }
 
-// NewIndex indexes a copy of the rows of gallery, in 12 bytes for each value.
+// NewIndex returns an index of the rows of gallery, which may be nil or empty.
 //
-// Errors are ErrEmpty, ErrNotFinite and ErrSetting.
+// Errors are those of [Index.Add], and ErrSetting.
 func NewIndex(gallery mat.Matrix, metric Metric) (*Index, error) {
 	if metric != Euclidean && metric != Cosine {
-		return nil, fault.New(ErrSetting, "Metric is %d", metric)
+		return nil, fault.New(ErrSetting, "Metric is %d; it must be Euclidean or Cosine", metric)
 	}
-	x, err := samples.View("gallery", gallery)
-	if err != nil {
+	ix := &Index{metric: metric}
+	if _, err := ix.add("gallery", gallery); err != nil && !errors.Is(err, ErrEmpty) {
 		return nil, err
 	}
-	return newIndex(x, metric, false)
-}
-
-// newIndex reads a gallery of moderate scale in place if borrow is set, which suits only Euclidean.
-func newIndex(x samples.Matrix, metric Metric, borrow bool) (*Index, error) {
-	size, err := x.MaxAbs()
-	if err != nil {
-		return nil, err
-	}
-	n, d := x.Rows, x.Cols
-	ix := &Index{
-		metric: metric, scale: dense.UnitScale(max(size, math.SmallestNonzeroFloat64)), blank: make([]bool, n),
-		screen: linalg.NewPacked(n, d+1),
-	}
-	ix.slack = ix.screen.RoundingBound()
-	if raw, ok := samples.Raw[float64](x); ok && borrow && size > 0x1p-20 && size < 0x1p20 {
-		ix.points, ix.scale = raw, 1
-	} else {
-		ix.points = dense.New[float64](n, d)
-		parallel.For(n, 1, 2*x.Nanos(), func(lo, hi int) {
-			for i := lo; i < hi; i++ {
-				ix.blank[i] = ix.load(ix.points.Row(i), &x, i)
-			}
-		})
-	}
-	ix.mean = samples.Of("", ix.points).Mean()
-	panel := simd.Panel[float32]()
-	height := min(panel, 16) // a cache line of the screen
-	parallel.For(n, panel, 2*x.Nanos(), func(lo, hi int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		rows := dense.Borrow[float32](&arena, height, d+1)
-		for ; lo < hi; lo += height {
-			rows := rows.RowRange(0, min(height, hi-lo))
-			for r := range rows.Rows {
-				rows.Row(r)[d] = float32(-ix.lower(rows.Row(r), ix.points.Row(lo+r)))
-			}
-			ix.screen.Set(lo, 0, rows)
-		}
-	})
 	return ix, nil
 }
 
-// load brings row i to the scale of the points, and reports whether it lacks a direction that is needed.
-func (ix *Index) load(dst []float64, x *samples.Matrix, i int) (blank bool) {
-	if ix.metric == Euclidean {
-		samples.LoadRow(dst, x, i, 0, nil, ix.scale)
-		return false
+// Dims returns the number of rows that are present, and of columns, which is 0 until a row is added.
+func (ix *Index) Dims() (rows, cols int) {
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	return ix.rows, ix.cols
+}
+
+// Add includes a copy of the rows, and returns the number of the first. The rest follow it in order. The
+// time depends on the rows that are added, and not on those that are there.
+//
+// Errors are ErrEmpty, ErrShape, ErrNotFinite and ErrTooLarge.
+func (ix *Index) Add(rows mat.Matrix) (first int, err error) { return ix.add("rows", rows) }
+
+func (ix *Index) add(name string, rows mat.Matrix) (first int, err error) {
+	x, err := samples.View(name, rows)
+	if err != nil {
+		return 0, err
 	}
-	samples.LoadRow(dst, x, i, 0, nil, dense.UnitScale(x.RowMaxAbs(i)))
-	return !linalg.Normalize(dst)
+	if _, sparse := x.Sparse(); sparse {
+		if err := fault.CheckBytes(1.5*x.Bytes(), "a dense index of "+name, "reduce the dimension first, by a random projection"); err != nil {
+			return 0, err
+		}
+	}
+	if err := x.CheckFinite(); err != nil {
+		return 0, err
+	}
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	if ix.cols != 0 && x.Cols != ix.cols {
+		return 0, fault.New(ErrShape, "%s has %d columns where %d are needed", name, x.Cols, ix.cols)
+	}
+	first = ix.next
+	ix.append(x, numbering{first: first}, false)
+	ix.next += x.Rows
+	return first, nil
 }
 
-// lower writes a point's float32 form, and returns half its squared length less its share of the error bound.
-func (ix *Index) lower(dst []float32, point []float64) float64 {
-	simd.Center(dst, point, ix.mean, 1)
-	return simd.SqDist(point, ix.mean) / 2 * (1 - ix.slack)
+// append stores finite rows. With borrow set, it keeps float64 rows in place, and the index must not change.
+func (ix *Index) append(x samples.Matrix, numbers numbering, borrow bool) {
+	ix.cols, ix.rows = x.Cols, ix.rows+x.Rows
+	if last := len(ix.segments) - 1; last >= 0 && numbers.list == nil {
+		if grown, ok := ix.segments[last].extended(&x, numbers.first); ok {
+			ix.segments[last] = grown
+			return
+		}
+	}
+	most := dense.EvenStep(x.Rows, max(256, segmentValues/x.Cols), 64)
+	added := make([]*segment, (x.Rows+most-1)/most)
+	parallel.For(len(added), 1, 4*x.Nanos(), func(i, end int) {
+		for ; i < end; i++ {
+			lo, hi := i*most, min((i+1)*most, x.Rows)
+			added[i] = newSegment(ix.metric, x.RowRange(lo, hi), numbers.slice(lo, hi), hi-lo, borrow)
+		}
+	})
+	ix.segments = append(ix.segments, added...)
 }
 
-// Dims returns the numbers of rows and columns of the gallery.
-func (ix *Index) Dims() (rows, cols int) { return ix.points.Rows, ix.points.Cols }
+// Remove takes out the rows with the given numbers, and erases their values.
+//
+// The error is ErrSetting, for a number that is not in the index or is given twice.
+func (ix *Index) Remove(numbers ...int) error {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	type place struct{ segment, row int }
+	sorted := slices.Sorted(slices.Values(numbers))
+	places := make([]place, len(sorted))
+	for i, number := range sorted {
+		at, found := slices.BinarySearchFunc(ix.segments, number, func(s *segment, number int) int {
+			return cmp.Compare(s.numbers.at(s.rows-1), number)
+		})
+		row := 0
+		if found = at < len(ix.segments); found {
+			row, found = ix.segments[at].find(number)
+		}
+		if !found {
+			return fault.New(ErrSetting, "the index has no row numbered %d", number)
+		} else if i > 0 && number == sorted[i-1] {
+			return fault.New(ErrSetting, "row %d is given twice", number)
+		}
+		places[i] = place{at, row}
+	}
+	for _, p := range places {
+		ix.segments[p.segment].remove(p.row)
+	}
+	ix.rows -= len(places)
+	for _, p := range slices.Backward(slices.CompactFunc(places, func(a, b place) bool { return a.segment == b.segment })) {
+		if s := ix.segments[p.segment]; s.removed == s.rows {
+			ix.segments = slices.Delete(ix.segments, p.segment, p.segment+1)
+		} else if 5*s.removed > s.rows {
+			x, numbers := s.present()
+			ix.segments[p.segment] = newSegment(ix.metric, x, numbers, x.Rows, false)
+		}
+	}
+	return nil
+}
 
 // Nearest returns the k nearest rows of the gallery for each row of queries, nearest first.
-// Ties go to the lower index.
+// Ties go to the lower number.
 //
-// Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting for k < 1, ErrComponents for k beyond the
-// gallery, and ErrTooLarge.
+// Errors are ErrEmpty, also for an empty index, ErrNotFinite, ErrShape, ErrSetting for k < 1, ErrComponents
+// for k beyond the gallery, and ErrTooLarge.
 func (ix *Index) Nearest(queries mat.Matrix, k int) ([][]Neighbor, error) {
-	n, d := ix.Dims()
-	if n == 0 {
-		return nil, fault.New(ErrEmpty, "the index was not made by NewIndex")
-	}
-	q, err := samples.ViewWidth("queries", queries, d)
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	q, err := ix.viewQueries(queries)
 	switch {
 	case err != nil:
 		return nil, err
+	case ix.rows == 0:
+		return nil, fault.New(ErrEmpty, "the index has no rows")
 	case k < 1:
 		return nil, fault.New(ErrSetting, "%d neighbours asked for", k)
-	case k > n:
-		return nil, fault.New(ErrComponents, "%d neighbours asked for, but only %d exist", k, n)
+	case k > ix.rows:
+		return nil, fault.New(ErrComponents, "%d neighbours asked for, but only %d exist", k, ix.rows)
 	}
 	if err := samples.CheckResult[float64](q.Rows, 2*k); err != nil {
 		return nil, err
 	}
-	if _, err := q.MaxAbs(); err != nil {
-		return nil, err
-	}
-	return ix.nearest(q, k)
+	return ix.search(&q, k, math.Inf(1))
 }
 
-func (ix *Index) nearest(q samples.Matrix, k int) ([][]Neighbor, error) {
-	found := ix.search(&q, k)
-	for row, nearest := range found {
-		for i := range nearest {
-			distance := &nearest[i].Distance
-			switch {
-			case ix.metric == Cosine:
-				*distance = min(2, *distance/2)
-			case math.IsInf(*distance, 0): // beside this query, the whole gallery rounds to zero
-				*distance = floats.Norm(q.Row(make([]float64, q.Cols), row), 2)
-			default:
-				*distance = math.Sqrt(*distance) / ix.scale
-			}
-			if math.IsInf(*distance, 0) {
-				return nil, q.Blame()
-			}
-		}
+// Within returns, for each row of queries, every row of the gallery at a distance of radius or less, nearest
+// first. Ties go to the lower number. A list may be empty.
+//
+// Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting for a radius that is negative or NaN, and
+// ErrTooLarge once the lists pass 4 GiB.
+func (ix *Index) Within(queries mat.Matrix, radius float64) ([][]Neighbor, error) {
+	if !(radius >= 0) {
+		return nil, fault.New(ErrSetting, "the radius is %v; it must be 0 or more", radius)
 	}
-	return found, nil
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	q, err := ix.viewQueries(queries)
+	if err != nil {
+		return nil, err
+	}
+	return ix.search(&q, 0, radius)
+}
+
+func (ix *Index) viewQueries(queries mat.Matrix) (q samples.Matrix, err error) {
+	if ix.cols == 0 {
+		q, err = samples.View("queries", queries)
+	} else {
+		q, err = samples.ViewWidth("queries", queries, ix.cols)
+	}
+	if err != nil {
+		return q, err
+	}
+	return q, q.CheckFinite()
+}
+
+const indexKind = "kernels.Index"
+
+type storedIndex struct {
+	Metric     Metric
+	Cols, Next int
+	Parts      []storedRows
+}
+
+type storedRows struct {
+	First   int
+	Numbers []int // or none, if they run on from First
+	Values  wire.Array
+}
+
+// MarshalBinary returns the metric, and the rows with their numbers, in a versioned, checksummed form that
+// every back end reads. It holds nothing of rows that were removed.
+func (ix *Index) MarshalBinary() ([]byte, error) {
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	v := storedIndex{Metric: ix.metric, Cols: ix.cols, Next: ix.next}
+	for _, s := range ix.segments {
+		x, numbers := s.present()
+		v.Parts = append(v.Parts, storedRows{numbers.first, numbers.list, wire.ArrayOf(x)})
+	}
+	return wire.Marshal(indexKind, v)
+}
+
+// UnmarshalBinary replaces the index by a stored one. The error is ErrFormat.
+func (ix *Index) UnmarshalBinary(data []byte) error {
+	var v storedIndex
+	if err := wire.Unmarshal(indexKind, data, &v); err != nil {
+		return err
+	}
+	if v.Metric != Euclidean && v.Metric != Cosine || v.Cols < 0 || v.Next < 0 || v.Next > math.MaxInt/2 {
+		return wire.Damaged(indexKind, "its settings are out of range")
+	}
+	loaded, last := Index{metric: v.Metric}, -1
+	for _, part := range v.Parts {
+		x, ok := part.Values.Matrix()
+		if !ok || x.Cols != v.Cols || part.Numbers != nil && len(part.Numbers) != x.Rows {
+			return wire.Damaged(indexKind, "its parts do not fit together")
+		}
+		numbers := numbering{part.First, part.Numbers}
+		for i := range x.Rows {
+			if numbers.at(i) <= last || numbers.at(i) >= v.Next {
+				return wire.Damaged(indexKind, "its rows' numbers are out of order")
+			}
+			last = numbers.at(i)
+		}
+		loaded.segments = append(loaded.segments, newSegment(v.Metric, x, numbers, x.Rows, false))
+		loaded.rows += x.Rows
+	}
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	ix.metric, ix.cols, ix.rows, ix.next, ix.segments = v.Metric, v.Cols, loaded.rows, v.Next, loaded.segments
+	return nil
 }

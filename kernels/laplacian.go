@@ -7,8 +7,8 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -30,7 +30,9 @@ type Laplacian struct {
 	l, d       dense.Mat[float64] // upper triangles
 }
 
-func (s *Laplacian) form() form { return form{s.Side, s.rows, s.cols} }
+func (s *Laplacian) form() scatter.Form {
+	return scatter.Form{Side: scatter.Side(s.Side), Rows: s.rows, Cols: s.cols}
+}
 
 // energy bounds every element of both forms.
 func (s *Laplacian) energy() float64 { return math.Abs(s.l.Trace()) + s.d.Trace() }
@@ -39,7 +41,7 @@ func (s *Laplacian) energy() float64 { return math.Abs(s.l.Trace()) + s.d.Trace(
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
 func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
-	batch, f, err := s.form().view(x)
+	batch, f, err := s.form().View(x)
 	if err != nil {
 		return err
 	}
@@ -47,20 +49,15 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 		return fault.New(ErrShape, "the graph is not one of %d samples", batch.Rows)
 	}
 	anchors := g.anchors()
-	parts, mode := f.shares(batch.Rows)
-	shares := make([]Laplacian, parts)
-	parallel.Each(parts, func(part int) {
-		lo, hi := parallel.Span(batch.Rows, 1, part, parts)
-		shares[part] = Laplacian{f.Side, f.Rows, f.Cols, f.square(), f.square()}
-		shares[part].gather(&batch, g, anchors, lo, hi, mode)
-	})
-	for i := range shares[1:] {
-		shares[0].absorb(&shares[1+i])
-	}
-	if overflows(s.energy() + shares[0].energy()) {
+	sums := scatter.InShards(f, batch.Rows, batch.Rows, func(lo, hi int, mode dense.Mode) Laplacian {
+		partial := Laplacian{s.Side, f.Rows, f.Cols, f.Square(), f.Square()}
+		partial.gather(&batch, g, anchors, lo, hi, mode)
+		return partial
+	}, (*Laplacian).absorb)
+	if scatter.Overflows(s.energy()+sums.energy()) || batch.Err() != nil {
 		return batch.Blame()
 	}
-	s.absorb(&shares[0])
+	s.absorb(&sums)
 	return nil
 }
 
@@ -69,25 +66,25 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 func (s *Laplacian) gather(x *samples.Matrix, g *Graph, anchors []int, lo, hi int, mode dense.Mode) {
 	var arena scratch.Arena
 	defer arena.Release()
-	l, d := newOuterSum(&arena, s.form(), s.l, mode, false), newOuterSum(&arena, s.form(), s.d, mode, true)
+	l, d := scatter.NewSum(&arena, s.form(), s.l, mode, false), scatter.NewSum(&arena, s.form(), s.d, mode, true)
 	spare, neighbor := scratch.Take[float64](&arena, x.Cols), scratch.Take[float64](&arena, x.Cols)
-	for i := lo; i < hi; i++ {
+	for i := lo; i < hi && x.Err() == nil; i++ {
 		degree, anchor := g.Degree(i), x.Row(spare, anchors[i])
-		weighted, _ := d.next()
+		weighted, _ := d.Next()
 		samples.LoadRow(weighted, x, i, 0, nil, math.Sqrt(degree))
 		if anchors[i] == i {
 			continue
 		}
-		shifted, pull := l.next()
+		shifted, laplacian := l.Next()
 		samples.LoadRow(shifted, x, i, 0, anchor, 1)
-		simd.Scale(pull, shifted, degree)
+		simd.Scale(laplacian, shifted, degree)
 		for j, weight := range g.Neighbors(i) {
 			samples.LoadRow(neighbor, x, j, 0, anchor, 1)
-			simd.Accumulate(pull, neighbor, -weight)
+			simd.Accumulate(laplacian, neighbor, -weight)
 		}
 	}
-	l.flush()
-	d.flush()
+	l.Flush()
+	d.Flush()
 }
 
 func (s *Laplacian) absorb(other *Laplacian) {
@@ -105,10 +102,10 @@ func (s *Laplacian) Merge(other *Laplacian) error {
 	if other == nil || other.rows == 0 {
 		return nil
 	}
-	if err := s.form().accepts(other.form()); err != nil {
+	if err := s.form().Accepts(other.form()); err != nil {
 		return err
 	}
-	if overflows(s.energy() + other.energy()) {
+	if scatter.Overflows(s.energy() + other.energy()) {
 		return errMergeOverflows
 	}
 	s.absorb(&Laplacian{other.Side, other.rows, other.cols, other.l.Clone(), other.d.Clone()})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
 )
@@ -15,7 +16,7 @@ const (
 )
 
 type storedScatter struct {
-	Form           form
+	Form           scatter.Form
 	Single         bool
 	Within         []float64
 	Labels, Counts []int
@@ -23,24 +24,24 @@ type storedScatter struct {
 }
 
 type storedLaplacian struct {
-	Form form
+	Form scatter.Form
 	L, D []float64
 }
 
 // holds reports whether data is a finite total of this form, or nothing for a form that has seen nothing.
-func (f form) holds(data []float64) bool {
+func holds(f scatter.Form, data []float64) bool {
 	if f.Rows == 0 && f.Cols == 0 {
-		return f.check() == nil && len(data) == 0
+		return f.Check() == nil && len(data) == 0
 	}
-	return f.check() == nil && min(f.Rows, f.Cols) > 0 && (f.Side != Vector || f.Rows == 1) &&
-		wire.Fills(len(data), f.order(), f.order()) && simd.Finite(data)
+	return f.Check() == nil && min(f.Rows, f.Cols) > 0 && (f.Side != scatter.Vector || f.Rows == 1) &&
+		wire.Fills(len(data), f.Order(), f.Order()) && simd.Finite(data)
 }
 
 // MarshalBinary returns the statistics in a versioned, checksummed form that every back end reads.
 func (s *Scatter) MarshalBinary() ([]byte, error) {
 	v := storedScatter{Form: s.form(), Single: s.single, Within: stored(s.within), Labels: s.Labels()}
 	for _, label := range v.Labels {
-		v.Counts, v.Means = append(v.Counts, s.classes[label].count), append(v.Means, s.classes[label].mean)
+		v.Counts, v.Means = append(v.Counts, s.classes[label].Count), append(v.Means, s.classes[label].Values)
 	}
 	return wire.Marshal(scatterKind, v)
 }
@@ -53,18 +54,18 @@ func (s *Scatter) UnmarshalBinary(data []byte) error {
 	}
 	f, n := v.Form, len(v.Labels)
 	misfit := func(mean []float64) bool { return !wire.Fills(len(mean), f.Rows, f.Cols) || !simd.Finite(mean) }
-	if !f.holds(v.Within) || len(v.Counts) != n || len(v.Means) != n || (n == 0) != (f.Rows == 0) ||
+	if !holds(f, v.Within) || len(v.Counts) != n || len(v.Means) != n || (n == 0) != (f.Rows == 0) ||
 		slices.ContainsFunc(v.Means, misfit) {
 		return wire.Damaged(scatterKind, "its parts do not fit together")
 	}
-	loaded := Scatter{f.Side, f.Rows, f.Cols, dense.Of(f.order(), f.order(), v.Within), map[int]*class{}, v.Single, 0}
+	loaded := Scatter{Side(f.Side), f.Rows, f.Cols, dense.Of(f.Order(), f.Order(), v.Within), map[int]*scatter.Mean{}, v.Single, 0}
 	for i, label := range v.Labels {
 		if v.Counts[i] < 1 || v.Counts[i] > math.MaxInt/n || loaded.classes[label] != nil {
 			return wire.Damaged(scatterKind, "a class is empty, too large or repeated")
 		}
-		loaded.classes[label] = &class{v.Counts[i], v.Means[i]}
+		loaded.classes[label] = &scatter.Mean{Count: v.Counts[i], Values: v.Means[i]}
 	}
-	if loaded.measure(); overflows(loaded.energy) || loaded.within.Trace() < 0 {
+	if loaded.measure(); scatter.Overflows(loaded.energy) || loaded.within.Trace() < 0 {
 		return wire.Damaged(scatterKind, "its sums of squares are out of range")
 	}
 	*s = loaded
@@ -82,10 +83,10 @@ func (s *Laplacian) UnmarshalBinary(data []byte) error {
 	if err := wire.Unmarshal(laplacianKind, data, &v); err != nil {
 		return err
 	}
-	f, n := v.Form, v.Form.order()
-	if !f.holds(v.L) || !f.holds(v.D) {
+	f, n := v.Form, v.Form.Order()
+	if !holds(f, v.L) || !holds(f, v.D) {
 		return wire.Damaged(laplacianKind, "its parts do not fit together")
 	}
-	*s = Laplacian{f.Side, f.Rows, f.Cols, dense.Of(n, n, v.L), dense.Of(n, n, v.D)}
+	*s = Laplacian{Side(f.Side), f.Rows, f.Cols, dense.Of(n, n, v.L), dense.Of(n, n, v.D)}
 	return nil
 }

@@ -34,6 +34,6 @@ func TestMatricesThatCannotBeBuilt(t *testing.T) {
 	} {
 		stack := kernels.NewStack(1, c.rows, c.cols, c.data)
 		assert.ErrorIs(t, stack.Err(), c.want)
-		assert.ErrorIs(t, kit.Err(kernels.NewIndex(stack.T(), kernels.Euclidean)), c.want)
+		assert.ErrorIs(t, kit.Err(new(kernels.Index).Add(stack.T())), c.want)
 	}
 }

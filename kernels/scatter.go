@@ -9,6 +9,7 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -25,20 +26,22 @@ type Scatter struct {
 
 	rows, cols int
 	within     dense.Mat[float64] // upper triangle
-	classes    map[int]*class
+	classes    map[int]*scatter.Mean
 	single     bool
 	// energy is the sum of the squares of all the values. While it is finite, so is every scatter.
 	energy float64
 }
 
-func (s *Scatter) form() form { return form{s.Side, s.rows, s.cols} }
+func (s *Scatter) form() scatter.Form {
+	return scatter.Form{Side: scatter.Side(s.Side), Rows: s.rows, Cols: s.cols}
+}
 
 // Add includes the samples x with their labels. Nil labels put every sample in class 0.
 // The Left and Right sides need x to be a [Stack].
 //
 // Errors are ErrEmpty, ErrNotFinite, ErrShape, ErrSetting and ErrTooLarge.
 func (s *Scatter) Add(x mat.Matrix, labels []int) error {
-	batch, f, err := s.form().view(x)
+	batch, f, err := s.form().View(x)
 	if err != nil {
 		return err
 	}
@@ -49,39 +52,36 @@ func (s *Scatter) Add(x mat.Matrix, labels []int) error {
 	if err != nil {
 		return err
 	}
-	parts, mode := f.shares(batch.Rows)
-	shares := make([]Scatter, parts)
-	parallel.Each(parts, func(part int) {
-		lo, hi := parallel.Span(batch.Rows, 1, part, parts)
-		shares[part] = gather(&batch, f, labels, classes.Order[lo:hi], mode)
-	})
-	for i := range shares[1:] {
-		shares[0].absorb(&shares[1+i])
-	}
-	if overflows(s.energy + shares[0].energy) {
+	sums := scatter.InShards(f, batch.Rows, batch.Rows, func(lo, hi int, mode dense.Mode) Scatter {
+		return gather(&batch, f, labels, classes.Order[lo:hi], mode)
+	}, (*Scatter).absorb)
+	if scatter.Overflows(s.energy+sums.energy) || batch.Err() != nil {
 		return batch.Blame()
 	}
-	s.absorb(&shares[0])
+	s.absorb(&sums)
 	return nil
 }
 
 // gather makes one pass over the given rows, which come class by class so that each mean stays in cache.
-func gather(x *samples.Matrix, f form, labels, rows []int, mode dense.Mode) Scatter {
+func gather(x *samples.Matrix, f scatter.Form, labels, rows []int, mode dense.Mode) Scatter {
 	var arena scratch.Arena
 	defer arena.Release()
-	s := Scatter{f.Side, f.Rows, f.Cols, f.square(), map[int]*class{}, x.Single(), 0}
-	sum := newOuterSum(&arena, f, s.within, mode, true)
+	s := Scatter{Side(f.Side), f.Rows, f.Cols, f.Square(), map[int]*scatter.Mean{}, x.Single(), 0}
+	sum := scatter.NewSum(&arena, f, s.within, mode, true)
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
-	means := dense.Uncleared[float64](len(distinct), f.size())
+	means := dense.Uncleared[float64](len(distinct), f.Size())
 	for _, i := range rows {
+		if x.Err() != nil {
+			break
+		}
 		c := s.classes[labels[i]]
 		if c == nil {
-			c = &class{mean: means.Row(len(s.classes))}
+			c = &scatter.Mean{Values: means.Row(len(s.classes))}
 			s.classes[labels[i]] = c
 		}
-		c.addSample(sum, x, i)
+		c.AddSample(sum, x, i)
 	}
-	sum.flush()
+	sum.Flush()
 	s.measure()
 	return s
 }
@@ -89,7 +89,7 @@ func gather(x *samples.Matrix, f form, labels, rows []int, mode dense.Mode) Scat
 func (s *Scatter) measure() {
 	s.energy = s.within.Trace()
 	for _, c := range s.classes {
-		s.energy += float64(c.count) * simd.Dot(c.mean, c.mean)
+		s.energy += float64(c.Count) * simd.Dot(c.Values, c.Values)
 	}
 }
 
@@ -103,20 +103,20 @@ func (s *Scatter) absorb(other *Scatter) {
 	defer arena.Release()
 	s.single, s.energy = s.single || other.single, s.energy+other.energy
 	dense.Accumulate(s.within, other.within, 1)
-	sum := newOuterSum(&arena, s.form(), s.within, 0, true)
-	var adopted []*class
+	sum := scatter.NewSum(&arena, s.form(), s.within, 0, true)
+	var adopted []*scatter.Mean
 	for _, label := range other.Labels() {
 		if ours, theirs := s.classes[label], other.classes[label]; ours == nil {
 			s.classes[label], adopted = theirs, append(adopted, theirs)
 		} else {
-			ours.addClass(sum, theirs)
+			ours.Merge(sum, theirs)
 		}
 	}
-	sum.flush()
+	sum.Flush()
 	// A batch's means share one allocation, which a few newcomers should not keep alive.
 	if 8*len(adopted) < 7*len(other.classes) {
 		for _, c := range adopted {
-			c.mean = slices.Clone(c.mean)
+			c.Values = slices.Clone(c.Values)
 		}
 	}
 }
@@ -127,16 +127,16 @@ func (s *Scatter) Merge(other *Scatter) error {
 	if other == nil || other.rows == 0 {
 		return nil
 	}
-	if err := s.form().accepts(other.form()); err != nil {
+	if err := s.form().Accepts(other.form()); err != nil {
 		return err
 	}
-	if overflows(s.energy + other.energy) {
+	if scatter.Overflows(s.energy + other.energy) {
 		return errMergeOverflows
 	}
 	own := *other
-	own.within, own.classes = other.within.Clone(), map[int]*class{}
+	own.within, own.classes = other.within.Clone(), map[int]*scatter.Mean{}
 	for label, c := range other.classes {
-		own.classes[label] = &class{c.count, slices.Clone(c.mean)}
+		own.classes[label] = &scatter.Mean{Count: c.Count, Values: slices.Clone(c.Values)}
 	}
 	s.absorb(&own)
 	return nil
@@ -145,7 +145,7 @@ func (s *Scatter) Merge(other *Scatter) error {
 // Count returns the number of samples seen.
 func (s *Scatter) Count() (n int) {
 	for _, c := range s.classes {
-		n += c.count
+		n += c.Count
 	}
 	return n
 }
@@ -159,15 +159,15 @@ func (s *Scatter) Precision() float64 { return samples.Precision(s.single) }
 
 // Mean returns the mean of all samples, flattened.
 func (s *Scatter) Mean() []float64 {
-	size, labels := s.form().size(), s.Labels()
+	size, labels := s.form().Size(), s.Labels()
 	mean := make([]float64, size)
 	parallel.For(size, 512, 0.3*float64(size*len(labels)), func(lo, hi int) {
 		count, offset := 0, make([]float64, hi-lo)
 		for _, label := range labels {
 			c := s.classes[label]
-			count += c.count
-			simd.Center(offset, c.mean[lo:hi], mean[lo:], 1)
-			simd.Accumulate(mean[lo:], offset, float64(c.count)/float64(count))
+			count += c.Count
+			simd.Center(offset, c.Values[lo:hi], mean[lo:], 1)
+			simd.Accumulate(mean[lo:], offset, float64(c.Count)/float64(count))
 		}
 	})
 	return mean
@@ -176,9 +176,9 @@ func (s *Scatter) Mean() []float64 {
 // BetweenFactor returns √n·(class mean − mean) for each class of n samples, flattened, one to a row in
 // the order of Labels. For vectors this is the F of S_b = FᵀF, which is far smaller than S_b.
 func (s *Scatter) BetweenFactor() *mat.Dense {
-	factor, mean := dense.New[float64](len(s.classes), s.form().size()), s.Mean()
+	factor, mean := dense.New[float64](len(s.classes), s.form().Size()), s.Mean()
 	for i, label := range s.Labels() {
-		s.classes[label].offset(factor.Row(i), mean)
+		s.classes[label].Offset(factor.Row(i), mean)
 	}
 	return samples.Dense(factor)
 }
@@ -188,33 +188,30 @@ func (s *Scatter) BetweenFactor() *mat.Dense {
 func (s *Scatter) Within() *mat.SymDense { return symmetric(s.within.Clone()) }
 
 // Between returns S_b, the sum over samples of the square of (class mean − mean).
-func (s *Scatter) Between() *mat.SymDense { return s.plusBetween(s.form().square()) }
+func (s *Scatter) Between() *mat.SymDense { return s.plusBetween(s.form().Square()) }
 
 // Total returns S_t = S_w + S_b, the sum over samples of the square of (sample − mean).
 func (s *Scatter) Total() *mat.SymDense { return s.plusBetween(s.within.Clone()) }
 
 func (s *Scatter) plusBetween(total dense.Mat[float64]) *mat.SymDense {
-	if labels := s.Labels(); len(labels) > 1 {
-		mean := s.Mean()
-		parts, mode := s.form().shares(len(labels))
-		totals := make([]dense.Mat[float64], parts)
-		parallel.Each(parts, func(part int) {
-			var arena scratch.Arena
-			defer arena.Release()
-			if totals[part] = total; part > 0 {
-				totals[part] = s.form().square()
-			}
-			sum := newOuterSum(&arena, s.form(), totals[part], mode, true)
-			lo, hi := parallel.Span(len(labels), 1, part, parts)
-			for _, label := range labels[lo:hi] {
-				term, _ := sum.next()
-				s.classes[label].offset(term, mean)
-			}
-			sum.flush()
-		})
-		for _, share := range totals[1:] {
-			dense.Accumulate(total, share, 1)
-		}
+	labels, f := s.Labels(), s.form()
+	if len(labels) < 2 {
+		return symmetric(total)
 	}
-	return symmetric(total)
+	mean := s.Mean()
+	return symmetric(scatter.InShards(f, len(labels), len(labels), func(lo, hi int, mode dense.Mode) dense.Mat[float64] {
+		var arena scratch.Arena
+		defer arena.Release()
+		partial := total
+		if lo > 0 {
+			partial = f.Square()
+		}
+		sum := scatter.NewSum(&arena, f, partial, mode, true)
+		for _, label := range labels[lo:hi] {
+			term, _ := sum.Next()
+			s.classes[label].Offset(term, mean)
+		}
+		sum.Flush()
+		return partial
+	}, func(into, from *dense.Mat[float64]) { dense.Accumulate(*into, *from, 1) }))
 }

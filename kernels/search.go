@@ -1,11 +1,12 @@
 package kernels
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -15,120 +16,220 @@ import (
 const (
 	queryBlock = 256 // queries that share one pass over the gallery
 	fewQueries = 48  // for each thread; with fewer, the threads split the gallery
+
+	// mostWithin bounds the neighbours that one call of Within returns.
+	mostWithin = 1 << 28
 )
 
-// search returns each query's neighbours with squared distances, at the scale of the points.
-func (ix *Index) search(q *samples.Matrix, k int) [][]Neighbor {
-	n, d := ix.Dims()
-	panel := simd.Panel[float32]()
-	threads := parallel.Parts(math.MaxInt, dense.Nanos[float32](q.Rows, n, d+4*k))
-	// Few queries leave threads idle unless they share out the gallery instead.
-	blocks, shares := dense.RoundUp((q.Rows+queryBlock-1)/queryBlock, threads), 1
-	if q.Rows < fewQueries*threads && n >= threads*max(k+panel, 4*panel) {
-		blocks, shares = (q.Rows+queryBlock-1)/queryBlock, threads
+// search returns the k nearest rows for each query or, if k is zero, all those within the radius.
+func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor, error) {
+	threads := parallel.Parts(math.MaxInt, dense.Nanos[float32](x.Rows, ix.rows, ix.cols+4*k))
+	blocks, shards := dense.RoundUp((x.Rows+queryBlock-1)/queryBlock, threads), 1
+	if x.Rows < fewQueries*threads && ix.rows >= threads*max(2*k, 256) {
+		blocks, shards = (x.Rows+queryBlock-1)/queryBlock, threads
 	}
-	blocks = min(blocks, q.Rows)
+	blocks = min(blocks, x.Rows)
 
-	all := make([]Neighbor, q.Rows*shares*k)
-	parallel.Each(blocks*shares, func(task int) {
-		first, end := parallel.Span(q.Rows, 1, task/shares, blocks)
-		lo, hi := parallel.Span(n, panel, task%shares, shares)
-		seekers := make([]seeker, end-first)
-		for i := range seekers {
-			at := ((first+i)*shares + task%shares) * k
-			seekers[i].best = all[at : at : at+k]
+	// A query's lists from all the shards lie side by side.
+	lists, heaps := make([][]Neighbor, x.Rows*shards), make([]Neighbor, x.Rows*shards*k)
+	var total atomic.Int64
+	parallel.Each(blocks*shards, func(task int) {
+		var arena scratch.Arena
+		defer arena.Release()
+		first, end := parallel.Span(x.Rows, 1, task/shards, blocks)
+		b := newQueryBatch(&arena, ix.metric, x, first, end)
+		for i := range b.queries {
+			at := ((first+i)*shards + task%shards) * k
+			b.queries[i].found, b.queries[i].reach = heaps[at:at:at+k], radius
 		}
-		ix.scan(q, first, seekers, lo, hi)
+		b.keepAll = k == 0
+		ix.eachPiece(task%shards, shards, func(s *segment, lo, hi int) {
+			b.scan(s, lo, hi, func(found int) bool { return total.Add(int64(found)) <= mostWithin && x.Err() == nil })
+		})
+		for i, q := range b.queries {
+			lists[(first+i)*shards+task%shards] = q.found
+		}
 	})
-	found := make([][]Neighbor, q.Rows)
-	parallel.For(q.Rows, 1, 30*float64(len(all)), func(lo, hi int) {
+	if total.Load() > mostWithin {
+		return nil, fault.New(ErrTooLarge, "over %d neighbours lie within %g of the queries; search in batches, or with a smaller radius", mostWithin, radius)
+	}
+
+	var overflows atomic.Bool
+	results := make([][]Neighbor, x.Rows)
+	parallel.For(x.Rows, 1, 30*float64(int64(len(heaps))+total.Load()), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			nearest := all[i*shares*k:][:shares*k]
-			slices.SortFunc(nearest, nearer)
-			found[i] = nearest[:k:k]
+			found := lists[i*shards]
+			if shards > 1 {
+				found = slices.Concat(lists[i*shards : (i+1)*shards]...)
+			}
+			if slices.SortFunc(found, nearer); k > 0 {
+				found = found[:min(k, len(found))]
+			}
+			if results[i] = slices.Clip(found); len(found) > 0 && math.IsInf(found[len(found)-1].Distance, 0) {
+				overflows.Store(true)
+			}
 		}
 	})
-	return found
+	if overflows.Load() || x.Err() != nil {
+		return nil, x.Blame()
+	}
+	return results, nil
 }
 
-func nearer(a, b Neighbor) int { return cmp.Or(cmp.Compare(a.Distance, b.Distance), a.Index-b.Index) }
+// eachPiece visits the rows of one shard of the gallery, in rising order of number.
+func (ix *Index) eachPiece(shard, shards int, visit func(s *segment, lo, hi int)) {
+	panel, total := simd.Panel[float32](), 0
+	for _, s := range ix.segments {
+		total += dense.RoundUp(s.rows, panel)
+	}
+	lo, hi := parallel.Span(total, panel, shard, shards)
+	for _, s := range ix.segments {
+		if max(lo, 0) < min(hi, s.rows) {
+			visit(s, max(lo, 0), min(hi, s.rows))
+		}
+		lo, hi = lo-dense.RoundUp(s.rows, panel), hi-dense.RoundUp(s.rows, panel)
+	}
+}
 
-// seeker is the state of one query.
-type seeker struct {
+// queryBatch is the queries that one thread runs over a shard.
+type queryBatch struct {
+	metric    Metric
+	queries   []query
+	probes    dense.Mat[float32] // each query's w, for the current segment
+	row, work []float64
+	keepAll   bool // every row within reach is kept, and not only the nearest
+	kept      int  // since the last report
+}
+
+type query struct {
 	point []float64
 	blank bool
-	half  float64    // see Index.lower
-	bar   float32    // a row whose score is no higher cannot be among the best
-	best  []Neighbor // once full, a heap with the farthest first
+	found nearestSoFar
+	reach float64 // no row farther than this can be kept
+	// For the current segment, a row at distance zero scores at least base, and one within reach scores above bar.
+	base float64
+	bar  float32
 }
 
-// scan runs the queries from first on over rows [lo, hi) of the gallery.
-func (ix *Index) scan(q *samples.Matrix, first int, seekers []seeker, lo, hi int) {
+func newQueryBatch(arena *scratch.Arena, metric Metric, x *samples.Matrix, first, end int) *queryBatch {
+	n := end - first
+	points := dense.Borrow[float64](arena, n+2, x.Cols)
+	b := &queryBatch{
+		metric: metric, queries: make([]query, n), probes: dense.Borrow[float32](arena, n, x.Cols), row: points.Row(n), work: points.Row(n + 1),
+	}
+	for i := range b.queries {
+		q := &b.queries[i]
+		q.point = points.Row(i)
+		samples.LoadRow(q.point, x, first+i, 0, nil, 1)
+		q.blank = metric.toPoint(q.point)
+	}
+	return b
+}
+
+// scan runs the queries over rows [lo, hi) of a segment. Now and then it reports how many more rows keepAll
+// has kept, and stops unless it is told to go on.
+func (b *queryBatch) scan(s *segment, lo, hi int, goOn func(kept int) bool) {
 	var arena scratch.Arena
 	defer arena.Release()
-	d := q.Cols
-	points, probes := dense.Borrow[float64](&arena, len(seekers), d), dense.Borrow[float32](&arena, len(seekers), d+1)
-	for i := range seekers {
-		s, probe := &seekers[i], probes.Row(i)
-		s.point, s.bar = points.Row(i), float32(math.Inf(-1))
-		s.blank = ix.load(s.point, q, first+i)
-		// A query too far away for float32 is measured against every row.
-		if s.half = ix.lower(probe, s.point); s.half > 1e30 {
-			s.half = math.Inf(-1)
-			clear(probe)
-		}
-		probe[d] = 1
+	for i := range b.queries {
+		b.aim(i, s)
 	}
-	strip, width := ix.screen.Blocking(len(seekers))
-	scores := dense.Borrow[float32](&arena, strip, min(width, hi-lo))
-	for ; lo < hi; lo += width {
-		for i := 0; i < len(seekers); i += strip {
-			scores := scores.Slice(0, min(strip, len(seekers)-i), 0, min(width, hi-lo))
-			ix.screen.Gemm(scores, probes.RowRange(i, i+scores.Rows), lo, dense.Serial)
+	height, width := s.screen.Blocking(len(b.queries))
+	scores, gains := dense.Borrow[float32](&arena, height, width), scratch.Take[float32](&arena, width)
+	for j := range gains[:min(width, hi-lo)] {
+		gains[j] = s.evenGain
+	}
+	for block := 0; lo < hi; block++ {
+		if block%16 == 0 || b.kept > 1<<16 {
+			kept := b.kept
+			if b.kept = 0; !goOn(kept) {
+				return
+			}
+		}
+		end := min(lo-lo%width+width, hi)
+		if s.gains != nil {
+			gains = s.gains[lo:end]
+		}
+		for i := 0; i < len(b.queries); i += height {
+			scores := scores.Slice(0, min(height, len(b.queries)-i), 0, end-lo)
+			s.screen.Gemm(scores, b.probes.RowRange(i, i+scores.Rows), lo, dense.Serial)
 			for r := range scores.Rows {
-				s, row := &seekers[i+r], scores.Row(r)
-				for j := simd.FirstAbove(row, s.bar); j < len(row); j += 1 + simd.FirstAbove(row[j+1:], s.bar) {
-					ix.measure(s, lo+j)
+				q, row := &b.queries[i+r], scores.Row(r)
+				for j := 0; j < len(row); j++ {
+					if j += simd.FirstAbove(row[j:], gains[j:], s.biases[lo+j:], q.bar); j < len(row) {
+						b.measure(q, s, lo+j)
+					}
 				}
 			}
 		}
+		lo = end
 	}
 }
 
-// measure offers row j to the seeker. Rows come in rising order, so a tie keeps the earlier one.
-func (ix *Index) measure(s *seeker, j int) {
-	// The screen sees a blank as nearer than this, so it rules none out wrongly.
-	candidate := Neighbor{j, 2}
-	if !s.blank && !ix.blank[j] {
-		candidate.Distance = simd.SqDist(s.point, ix.points.Row(j))
+// aim sets a query's probe and its bar for a segment; see segment for the notation. The screen's error is
+// under slack·‖w‖‖u‖, of which the biases hold slack·‖u‖²/2 and the base slack·‖w‖²/2.
+func (b *queryBatch) aim(i int, s *segment) {
+	q, w, slack := &b.queries[i], b.row, s.screen.RoundingBound()
+	simd.Center(w, q.point, s.center, s.scale)
+	square := simd.Dot(w, w)
+	simd.Scale(b.probes.Row(i), w, 1)
+	q.base = square / 2 * (1 - slack)
+	if s.double.Data == nil {
+		// Screen rows that are not centred add scale·w·center to each score, and their share of the error.
+		simd.Multiply(b.work, w, s.center)
+		q.base += s.scale * (simd.Dot(w, s.center) - slack*math.Sqrt(float64(len(w))*simd.Dot(b.work, b.work)))
 	}
-	switch {
-	case len(s.best) < cap(s.best):
-		if s.best = append(s.best, candidate); len(s.best) < cap(s.best) {
-			return
-		}
-		for i := len(s.best) / 2; i >= 0; i-- {
-			sink(s.best, i)
-		}
-	case candidate.Distance < s.best[0].Distance:
-		s.best[0] = candidate
-		sink(s.best, 0)
-	default:
+	if !(square < farSquare && math.Abs(q.base) < farSquare) {
+		q.base = math.Inf(-1)
+		clear(b.probes.Row(i))
+	}
+	b.setBar(q, s)
+}
+
+func (b *queryBatch) setBar(q *query, s *segment) {
+	const underflow = 1e-15 // more than the products can lose to it, and far under the slack of a typical row
+	halfSquare := q.reach * s.scale * q.reach * s.scale / 2
+	if b.metric == Cosine {
+		halfSquare = q.reach * s.scale * s.scale
+	}
+	if q.reach >= 2 && b.metric == Cosine { // distances are cut at 2, and rounding can pass that
+		halfSquare = math.Inf(1)
+	}
+	q.bar = math.Nextafter32(float32(q.base-halfSquare-underflow), float32(math.Inf(-1)))
+	if q.reach == 0 && !b.keepAll { // later rows could only tie
+		q.bar = math.MaxFloat32
+	}
+}
+
+// measure finds the distance to a row that has passed the screen.
+func (b *queryBatch) measure(q *query, s *segment, row int) {
+	if s.biases[row] == removedBias {
 		return
 	}
-	const underflow = 1e-35
-	s.bar = math.Nextafter32(float32(s.half-s.best[0].Distance/2-underflow), float32(math.Inf(-1)))
-}
-
-// sink restores the heap below position i.
-func sink(heap []Neighbor, i int) {
-	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && nearer(heap[child], heap[child+1]) < 0 {
-			child++
+	point := b.row
+	switch {
+	case s.double.Data == nil:
+		s.screen.Row(point, row)
+	case b.metric == Euclidean:
+		point = s.double.Row(row)
+	default:
+		copy(point, s.double.Row(row))
+	}
+	// The screen sees a blank as nearer than 1, so it rules none out wrongly.
+	candidate := Neighbor{s.numbers.at(row), 1}
+	if b.metric == Euclidean {
+		candidate.Distance = euclidean(q.point, point, b.work)
+	} else if !q.blank && !b.metric.toPoint(point) {
+		candidate.Distance = min(2, simd.SqDist(q.point, point)/2)
+	}
+	switch {
+	case !b.keepAll:
+		if q.found.offer(candidate) {
+			q.reach = q.found[0].Distance
+			b.setBar(q, s)
 		}
-		if nearer(heap[child], heap[i]) < 0 {
-			return
-		}
-		heap[i], heap[child] = heap[child], heap[i]
+	case candidate.Distance <= q.reach:
+		q.found = append(q.found, candidate)
+		b.kept++
 	}
 }

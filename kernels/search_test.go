@@ -117,7 +117,8 @@ func TestSearchRefusals(t *testing.T) {
 	x := kit.Table(2, 1, 2, -1e308, 4)
 	index := kit.Must(kernels.NewIndex(x, kernels.Euclidean))
 	for _, absent := range kit.Absent() {
-		assert.ErrorIs(t, kit.Err(kernels.NewIndex(absent, kernels.Cosine)), kernels.ErrEmpty)
+		assert.ErrorIs(t, kit.Err(kit.Must(kernels.NewIndex(absent, kernels.Cosine)).Nearest(x, 1)), kernels.ErrEmpty)
+		assert.ErrorIs(t, kit.Err(index.Add(absent)), kernels.ErrEmpty)
 		assert.ErrorIs(t, kit.Err(index.Nearest(absent, 1)), kernels.ErrEmpty)
 	}
 	assert.ErrorIs(t, kit.Err(new(kernels.Index).Nearest(x, 1)), kernels.ErrEmpty)

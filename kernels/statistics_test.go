@@ -195,27 +195,3 @@ func TestPitfallBetweenScatterWeighsBySize(t *testing.T) {
 	assert.Equal(t, []int{-2, 7, 1000}, s.Labels())
 	assert.InDelta(t, 1*64+2*4+3*16, s.Between().At(0, 0), 1e-12)
 }
-
-func TestWholeClassesGiveTheSameScatter(t *testing.T) {
-	for _, classes := range []int{2, 60} {
-		x, labels := kit.Classes(300, 35*33, classes)
-		images := kit.Images(x, 35)
-		for _, side := range []kernels.Side{kernels.Left, kernels.Right} {
-			want, whole := kernels.Scatter{Side: side}, kernels.WholeScatter{Side: side}
-			require.NoError(t, want.Add(images, labels))
-			for _, first := range []bool{true, false} {
-				var rows, part []int
-				for i, label := range labels {
-					if (label == labels[0]) == first {
-						rows, part = append(rows, i), append(part, label)
-					}
-				}
-				require.NoError(t, whole.Add(images.Select(rows), part))
-			}
-			between, within := whole.Sums()
-			assert.Equal(t, classes, whole.Classes())
-			kit.Close(t, want.Between(), between, 1e-12)
-			kit.Close(t, want.Within(), within, 1e-12)
-		}
-	}
-}

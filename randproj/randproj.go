@@ -61,6 +61,7 @@ type spec struct {
 // entries is R/√k in some storage.
 type entries interface {
 	apply(dst dense.Mat[float64], x *samples.Matrix)
+	applySparse(dst dense.Mat[float64], x dense.Sparse)
 	expand(dst dense.Mat[float64])
 }
 
@@ -87,7 +88,7 @@ func New(kind Kind, d, k int, seed uint64) (*Projection, error) {
 	case Gaussian:
 		p.entries = drawGaussian(p.spec)
 	case VerySparse:
-		p.entries = drawSparse(p.spec)
+		p.entries = drawVerySparse(p.spec)
 	default:
 		p.entries = drawCoded(p.spec)
 	}
@@ -99,7 +100,7 @@ func New(kind Kind, d, k int, seed uint64) (*Projection, error) {
 // The error is ErrSetting, unless n ≥ 2, 0 < ε < 1 and β ≥ 0.
 func MinDimension(n int, epsilon, beta float64) (int, error) {
 	k := math.Ceil((4 + 2*beta) * math.Log(float64(n)) / (epsilon * epsilon * (0.5 - epsilon/3)))
-	if usable := n >= 2 && epsilon > 0 && epsilon < 1 && beta >= 0 && k <= math.MaxInt32; !usable {
+	if usable := n >= 2 && epsilon > 0 && epsilon < 1 && beta >= 0 && k < math.MaxInt; !usable {
 		return 0, fault.New(fault.ErrSetting, "no usable bound for n = %d, ε = %v, β = %v", n, epsilon, beta)
 	}
 	return int(k), nil
@@ -124,7 +125,7 @@ func (p *Projection) Matrix() *mat.Dense {
 }
 
 // Transform projects each row of the n×d matrix x, and returns n×k. It computes in the precision of x,
-// so float32 data is about twice as fast.
+// so float32 data is about twice as fast. A sparse x, such as a kernels.CSR, costs only its non-zeros.
 //
 // Errors are ErrEmpty, ErrShape, ErrNotFinite and ErrTooLarge.
 func (p *Projection) Transform(x mat.Matrix) (*mat.Dense, error) {
@@ -144,7 +145,12 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if err != nil {
 		return err
 	}
-	if p.entries.apply(out, &in); !samples.Finite(out) {
+	if s, ok := in.Sparse(); ok {
+		p.entries.applySparse(out, s)
+	} else {
+		p.entries.apply(out, &in)
+	}
+	if !samples.Finite(out) {
 		return in.Blame()
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/kernels"
 )
 
@@ -59,7 +60,7 @@ func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 }
 
 func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
-	split, whole := &kernels.Scatter{Side: side}, &kernels.WholeScatter{Side: side}
+	split, whole := &kernels.Scatter{Side: side}, &scatter.Whole{Form: scatter.Form{Side: scatter.Side(side)}}
 	err := images.each(func(b Batch) error {
 		if b.Labels == nil {
 			return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
@@ -73,8 +74,9 @@ func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	} else if !images.wholeClasses {
 		return c.Solve(split)
 	}
-	between, within := whole.Sums()
-	return c.solve(between, within, whole.Classes())
+	whole.Between.Mirror()
+	whole.Within.Mirror()
+	return c.solve(samples.Symmetric(whole.Between), samples.Symmetric(whole.Within), whole.Classes)
 }
 
 // Solve finds the directions from the scatter of one side.
@@ -112,7 +114,7 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 			seen[label] = true
 		}
 		graph, err := c.graph(b, images.whole)
-		if errors.Is(err, fault.ErrCold) { // weights that underflow add nothing, but other batches may
+		if errors.Is(err, fault.ErrWeightUnderflow) { // weights that underflow add nothing, but other batches may
 			noEdges = err
 			return nil
 		} else if err != nil {

@@ -1,5 +1,5 @@
-// Package dense holds the row-major matrix that every numeric package works on, and the description of
-// a product that both linear-algebra back ends take.
+// Package dense holds the row-major matrix that every numeric package works on, the description of a
+// product that both linear-algebra back ends take, and products with a sparse left operand.
 package dense
 
 import (

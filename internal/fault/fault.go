@@ -20,8 +20,8 @@ var (
 	ErrFormat              = errors.New("unreadable stored data")
 )
 
-// ErrCold is the ErrSetting of a graph whose weights all underflow.
-var ErrCold = fmt.Errorf("%w", ErrSetting)
+// ErrWeightUnderflow is the ErrSetting of a graph whose weights all underflow.
+var ErrWeightUnderflow = fmt.Errorf("%w", ErrSetting)
 
 // New returns an error of the given kind, with details.
 func New(kind error, format string, args ...any) error {

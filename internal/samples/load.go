@@ -10,6 +10,8 @@ import (
 func LoadRow[T simd.Float](dst []T, x *Matrix, i, j int, mean []float64, scale float64) {
 	if x.Single() {
 		simd.Center(dst, x.single.Row(i)[j:j+len(dst)], mean, scale)
+	} else if x.sparse.Starts != nil {
+		loadSparseRow(dst, x.sparse, i, j, mean, scale)
 	} else {
 		simd.Center(dst, x.double.Row(i)[j:j+len(dst)], mean, scale)
 	}
@@ -43,9 +45,9 @@ func Block[T simd.Float](spare dense.Mat[T], x *Matrix, i, j int) dense.Mat[T] {
 	return spare
 }
 
-// Row is Block for one whole row. spare may be nil when the matrix is float64.
+// Row is Block for one whole row. spare may be nil when the matrix is dense float64.
 func (x *Matrix) Row(spare []float64, i int) []float64 {
-	if !x.Single() {
+	if x.double.Data != nil {
 		return x.double.Row(i)
 	}
 	LoadRow(spare[:x.Cols], x, i, 0, nil, 1)

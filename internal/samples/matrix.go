@@ -3,7 +3,11 @@
 package samples
 
 import (
+	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
@@ -12,15 +16,19 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Matrix is a read-only matrix in one precision or the other, a sample to a row.
+// Matrix is a read-only matrix of float32, of float64 or of sparse rows, a sample to a row. A pointer to one
+// is a mat.Matrix, so a package can hand what it has viewed to another's public functions.
 type Matrix struct {
 	Rows, Cols int
 	// ImageRows and ImageCols are the shape of a sample: 1×Cols, unless it came from a stack of images.
 	ImageRows, ImageCols int
+	Stacked              bool
 
+	ctx    context.Context // or nil
 	name   string
 	single dense.Mat[float32]
 	double dense.Mat[float64]
+	sparse dense.Sparse
 }
 
 // Of wraps a matrix of ours. Errors call it by name.
@@ -38,6 +46,31 @@ func retyped[To, From simd.Float](m dense.Mat[From]) dense.Mat[To] {
 	return dense.Mat[To]{Rows: m.Rows, Cols: m.Cols, Data: simd.As[To](m.Data), Stride: m.Stride}
 }
 
+// Dims, At and T are those of mat.Matrix.
+func (x *Matrix) Dims() (rows, cols int) { return x.Rows, x.Cols }
+func (x *Matrix) T() mat.Matrix          { return mat.Transpose{Matrix: x} }
+
+func (x *Matrix) At(i, j int) float64 {
+	var v [1]float64
+	LoadRow(v[:], x, i, j, nil, 1)
+	return v[0]
+}
+
+// Until returns the matrix with a context. Once that ends, passes over the matrix stop early and leave
+// arbitrary results, so whoever makes such a pass checks Err afterwards.
+func (x Matrix) Until(ctx context.Context) Matrix {
+	x.ctx = ctx
+	return x
+}
+
+// Err returns the error of the matrix's context.
+func (x *Matrix) Err() error {
+	if x.ctx == nil {
+		return nil
+	}
+	return x.ctx.Err()
+}
+
 // Flat returns the samples as vectors.
 func (x Matrix) Flat() Matrix {
 	x.ImageRows, x.ImageCols = 1, x.Cols
@@ -46,20 +79,23 @@ func (x Matrix) Flat() Matrix {
 
 // RowRange views rows [lo, hi).
 func (x Matrix) RowRange(lo, hi int) Matrix {
-	if x.Rows = hi - lo; x.Single() {
+	switch x.Rows = hi - lo; {
+	case x.Single():
 		x.single = x.single.RowRange(lo, hi)
-	} else {
+	case x.sparse.Starts != nil:
+		x.sparse = x.sparse.RowRange(lo, hi)
+	default:
 		x.double = x.double.RowRange(lo, hi)
 	}
 	return x
 }
 
-// Clone returns a contiguous copy in the same precision.
+// Clone returns a contiguous, dense copy in the same precision.
 func (x Matrix) Clone() Matrix {
 	if x.Single() {
 		x.single = x.single.Clone()
 	} else {
-		x.double = x.double.Clone()
+		x.double, x.sparse = x.Float64(), dense.Sparse{}
 	}
 	return x
 }
@@ -93,10 +129,10 @@ func (x Matrix) Bytes() float64 {
 // Nanos estimates the time of one pass over the matrix, to decide on threads.
 func (x Matrix) Nanos() float64 { return x.Bytes() / 30 }
 
-// Raw returns the storage, if it is of precision T.
+// Raw returns the storage, if it is dense and of precision T.
 func Raw[T simd.Float](x Matrix) (m dense.Mat[T], ok bool) {
 	switch {
-	case x.Single() != (simd.Size[T]() == 4):
+	case x.Single() != (simd.Size[T]() == 4) || x.sparse.Starts != nil:
 		return m, false
 	case x.Single():
 		return retyped[T](x.single), true
@@ -109,6 +145,10 @@ func (x *Matrix) RowMaxAbs(i int) float64 {
 	if x.Single() {
 		return simd.MaxAbs(x.single.Row(i))
 	}
+	if s, ok := x.Sparse(); ok {
+		_, values := s.Row(i)
+		return simd.MaxAbs(values)
+	}
 	return simd.MaxAbs(x.double.Row(i))
 }
 
@@ -116,14 +156,32 @@ func (x *Matrix) RowMaxAbs(i int) float64 {
 func (x Matrix) MaxAbs() (size float64, err error) {
 	for i := range x.Rows {
 		if size = max(size, x.RowMaxAbs(i)); math.IsNaN(size) {
-			for j, v := range x.Row(make([]float64, x.Cols), i) {
-				if math.IsNaN(v) || math.IsInf(v, 0) {
-					return 0, NotFiniteAt(x.name, v, i, j)
-				}
-			}
+			return 0, x.locate(i)
 		}
 	}
 	return size, nil
+}
+
+// CheckFinite returns an error that locates the first value that is not finite.
+func (x Matrix) CheckFinite() (err error) {
+	if x.Single() && Finite(x.single) || x.double.Data != nil && Finite(x.double) {
+		return nil
+	}
+	_, err = x.MaxAbs()
+	return err
+}
+
+// locate returns the error for the first value of row i that is not finite.
+func (x *Matrix) locate(i int) error {
+	bad := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+	if s, ok := x.Sparse(); ok {
+		columns, values := s.Row(i)
+		at := slices.IndexFunc(values, bad)
+		return NotFiniteAt(x.name, values[at], i, int(columns[at]))
+	}
+	row := x.Row(make([]float64, x.Cols), i)
+	j := slices.IndexFunc(row, bad)
+	return NotFiniteAt(x.name, row[j], i, j)
 }
 
 // NotFiniteAt is the error for a NaN or an infinity in the named matrix.
@@ -131,8 +189,11 @@ func NotFiniteAt(name string, v float64, row, col int) error {
 	return fault.New(fault.ErrNotFinite, "%s holds %v at row %d, column %d", name, v, row, col)
 }
 
-// Blame explains a result that is not finite.
+// Blame explains a result that is not finite, or that a pass left unfinished.
 func (x Matrix) Blame() error {
+	if err := x.Err(); err != nil {
+		return err
+	}
 	size, err := x.MaxAbs()
 	if err == nil {
 		err = fault.New(fault.ErrNotFinite, "%s holds values as large as %.3g, and the result overflows; scale it down", x.name, size)

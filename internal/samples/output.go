@@ -1,12 +1,14 @@
 package samples
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -49,6 +51,20 @@ func overlap[T simd.Float](a, b dense.Mat[T]) bool {
 
 // Finite reports whether no element of m is NaN or infinite.
 func Finite[T simd.Float](m dense.Mat[T]) bool {
+	nanos := 0.1 * float64(m.Rows) * float64(m.Cols) * min(4, simd.Slowdown())
+	if parallel.Parts(m.Rows, nanos) == 1 {
+		return finite(m)
+	}
+	var failed atomic.Bool
+	parallel.For(m.Rows, 1, nanos, func(lo, hi int) {
+		if !finite(m.RowRange(lo, hi)) {
+			failed.Store(true)
+		}
+	})
+	return !failed.Load()
+}
+
+func finite[T simd.Float](m dense.Mat[T]) bool {
 	if m.Stride == m.Cols {
 		return simd.Finite(m.Data[:m.Rows*m.Cols])
 	}

@@ -28,7 +28,8 @@ func CheckPresent(name string, m mat.Matrix) error {
 	return nil
 }
 
-// View reads a caller's matrix, copying only types whose storage it does not know. It refuses an empty
+// View reads a caller's matrix, copying only types whose storage it does not know, and those by
+// their non-zeros if they can list them. It refuses an empty
 // one, but leaves the values unchecked: most callers learn of a NaN for free, from their result.
 func View(name string, m mat.Matrix) (Matrix, error) {
 	if err := CheckPresent(name, m); err != nil {
@@ -37,11 +38,16 @@ func View(name string, m mat.Matrix) (Matrix, error) {
 	rows, cols := m.Dims()
 	var x Matrix
 	switch m := m.(type) {
+	case *Matrix:
+		return *m, nil
 	case raw32:
 		x = Of(name, Mat32(m.RawMatrix32()))
 	case mat.RawMatrixer:
 		x = Of(name, dense.Mat[float64](m.RawMatrix()))
 	default:
+		if x, ok, err := viewSparse(name, m); ok {
+			return x, err
+		}
 		if err := fault.CheckBytes(8*float64(rows)*float64(cols), "a dense copy of "+name, "pass it in batches"); err != nil {
 			return Matrix{}, err
 		}
@@ -49,6 +55,7 @@ func View(name string, m mat.Matrix) (Matrix, error) {
 	}
 	if images, ok := m.(interface{ Shape() (n, rows, cols int) }); ok {
 		_, x.ImageRows, x.ImageCols = images.Shape()
+		x.Stacked = true
 	}
 	return x, nil
 }

@@ -38,6 +38,9 @@ func sumCodedF32AVX512(sums []float32, tables []float32, codes []uint32)
 func addPairsF32AVX512(sums []float32, x []float32, pairs []uint32)
 
 //go:noescape
+func sparseTileF32AVX512(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add bool, backward bool)
+
+//go:noescape
 func tanhF32AVX512(dst []float32, x []float32, sums []float32, products []float32)
 
 //go:noescape
@@ -74,6 +77,9 @@ func sumCodedF64AVX512(sums []float64, tables []float64, codes []uint32)
 func addPairsF64AVX512(sums []float64, x []float64, pairs []uint32)
 
 //go:noescape
+func sparseTileF64AVX512(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add bool, backward bool)
+
+//go:noescape
 func tanhF64AVX512(dst []float64, x []float64, sums []float64, products []float64)
 
 //go:noescape
@@ -101,7 +107,10 @@ func secularVectorF64AVX512(dst []float64, poles []float64, z []float64, origin 
 func secularProductF64AVX512(poles []float64, origins []float64, offsets []float64, x float64) float64
 
 //go:noescape
-func firstAboveF32AVX512(x []float32, bar float32) int
+func addCodedF64AVX512(sums []float64, codes []uint32, stride int, bit int, table uint64, value float64)
+
+//go:noescape
+func firstAboveF32AVX512(x []float32, gains []float32, biases []float32, bar float32) int
 
 //go:noescape
 func blendF32AVX512(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)
@@ -167,6 +176,9 @@ func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32)
 func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32)
 
 //go:noescape
+func sparseTileF32AVX2(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add bool, backward bool)
+
+//go:noescape
 func tanhF32AVX2(dst []float32, x []float32, sums []float32, products []float32)
 
 //go:noescape
@@ -203,6 +215,9 @@ func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32)
 func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32)
 
 //go:noescape
+func sparseTileF64AVX2(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add bool, backward bool)
+
+//go:noescape
 func tanhF64AVX2(dst []float64, x []float64, sums []float64, products []float64)
 
 //go:noescape
@@ -230,7 +245,10 @@ func secularVectorF64AVX2(dst []float64, poles []float64, z []float64, origin fl
 func secularProductF64AVX2(poles []float64, origins []float64, offsets []float64, x float64) float64
 
 //go:noescape
-func firstAboveF32AVX2(x []float32, bar float32) int
+func addCodedF64AVX2(sums []float64, codes []uint32, stride int, bit int, table uint64, value float64)
+
+//go:noescape
+func firstAboveF32AVX2(x []float32, gains []float32, biases []float32, bar float32) int
 
 //go:noescape
 func blendF32AVX2(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)

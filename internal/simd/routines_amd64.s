@@ -3651,6 +3651,348 @@ done2:
 	VZEROUPPER
 	RET
 
+// func sparseTileF32AVX512(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add bool, backward bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·sparseTileF32AVX512(SB), NOSPLIT, $0-146
+	MOVQ  n+0(FP), AX
+	MOVQ  starts_len+16(FP), CX
+	MOVQ  starts_base+8(FP), DX
+	MOVQ  c_base+112(FP), BX
+	MOVQ  cRow+136(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  columns_base+32(FP), DI
+	MOVQ  values_base+56(FP), R8
+	MOVQ  b_base+80(FP), R9
+	MOVQ  bRow+104(FP), R10
+	SHLQ  $0x02, R10
+	MOVQ  $+8, R11
+	DECQ  CX
+	CMPB  backward+145(FP), $0x00
+	JE    skip1
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ SI, R12
+	ADDQ  R12, BX
+	NEGQ  SI
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ R11, R12
+	ADDQ  R12, DX
+	NEGQ  R11
+
+skip1:
+	CMPQ AX, $+32
+	JNE  skip2
+	CMPQ CX, $+1
+	JL   done4
+
+loop3:
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	CMPB    add+144(FP), $0x00
+	JE      skip5
+	VMOVUPS (BX), Z4
+	VADDPD  Z4, Z0, Z0
+	VMOVUPS 64(BX), Z4
+	VADDPD  Z4, Z1, Z1
+	VMOVUPS 128(BX), Z4
+	VADDPD  Z4, Z2, Z2
+	VMOVUPS 192(BX), Z4
+	VADDPD  Z4, Z3, Z3
+
+skip5:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done7
+
+loop6:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z4
+	VMOVUPS      (R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      32(R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPS      64(R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPS      96(R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop6
+
+done7:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+skip2:
+	CMPQ  AX, $+8
+	JG    skip8
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done10
+
+loop9:
+	VXORPS    Z0, Z0, Z0
+	CMPB      add+144(FP), $0x00
+	JE        skip11
+	VMOVUPD.Z (BX), K1, Z1
+	VADDPD    Z1, Z0, Z0
+
+skip11:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done13
+
+loop12:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z1
+	VMOVUPS.Z    (R13), K2, Y2
+	VCVTPS2PD    Y2, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop12
+
+done13:
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+skip8:
+	SUBQ  $+8, AX
+	CMPQ  AX, $+8
+	JG    skip14
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done16
+
+loop15:
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	CMPB      add+144(FP), $0x00
+	JE        skip17
+	VMOVUPS   (BX), Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPD.Z 64(BX), K1, Z2
+	VADDPD    Z2, Z1, Z1
+
+skip17:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done19
+
+loop18:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z2
+	VMOVUPS      (R13), Y3
+	VCVTPS2PD    Y3, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VMOVUPS.Z    32(R13), K2, Y3
+	VCVTPS2PD    Y3, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop18
+
+done19:
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop15
+
+done16:
+	VZEROUPPER
+	RET
+
+skip14:
+	SUBQ  $+8, AX
+	CMPQ  AX, $+8
+	JG    skip20
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done22
+
+loop21:
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	CMPB      add+144(FP), $0x00
+	JE        skip23
+	VMOVUPS   (BX), Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   64(BX), Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPD.Z 128(BX), K1, Z3
+	VADDPD    Z3, Z2, Z2
+
+skip23:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done25
+
+loop24:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z3
+	VMOVUPS      (R13), Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VMOVUPS      32(R13), Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VMOVUPS.Z    64(R13), K2, Y4
+	VCVTPS2PD    Y4, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop24
+
+done25:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop21
+
+done22:
+	VZEROUPPER
+	RET
+
+skip20:
+	SUBQ  $+8, AX
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done27
+
+loop26:
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	CMPB      add+144(FP), $0x00
+	JE        skip28
+	VMOVUPS   (BX), Z4
+	VADDPD    Z4, Z0, Z0
+	VMOVUPS   64(BX), Z4
+	VADDPD    Z4, Z1, Z1
+	VMOVUPS   128(BX), Z4
+	VADDPD    Z4, Z2, Z2
+	VMOVUPD.Z 192(BX), K1, Z4
+	VADDPD    Z4, Z3, Z3
+
+skip28:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done30
+
+loop29:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z4
+	VMOVUPS      (R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      32(R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPS      64(R13), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPS.Z    96(R13), K2, Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop29
+
+done30:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop26
+
+done27:
+	VZEROUPPER
+	RET
+
 // func tanhF32AVX512(dst []float32, x []float32, sums []float32, products []float32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·tanhF32AVX512(SB), NOSPLIT, $0-96
@@ -7448,6 +7790,334 @@ done2:
 	VZEROUPPER
 	RET
 
+// func sparseTileF64AVX512(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add bool, backward bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·sparseTileF64AVX512(SB), NOSPLIT, $0-146
+	MOVQ  n+0(FP), AX
+	MOVQ  starts_len+16(FP), CX
+	MOVQ  starts_base+8(FP), DX
+	MOVQ  c_base+112(FP), BX
+	MOVQ  cRow+136(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  columns_base+32(FP), DI
+	MOVQ  values_base+56(FP), R8
+	MOVQ  b_base+80(FP), R9
+	MOVQ  bRow+104(FP), R10
+	SHLQ  $0x03, R10
+	MOVQ  $+8, R11
+	DECQ  CX
+	CMPB  backward+145(FP), $0x00
+	JE    skip1
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ SI, R12
+	ADDQ  R12, BX
+	NEGQ  SI
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ R11, R12
+	ADDQ  R12, DX
+	NEGQ  R11
+
+skip1:
+	CMPQ AX, $+32
+	JNE  skip2
+	CMPQ CX, $+1
+	JL   done4
+
+loop3:
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	CMPB    add+144(FP), $0x00
+	JE      skip5
+	VMOVUPS (BX), Z4
+	VADDPD  Z4, Z0, Z0
+	VMOVUPS 64(BX), Z4
+	VADDPD  Z4, Z1, Z1
+	VMOVUPS 128(BX), Z4
+	VADDPD  Z4, Z2, Z2
+	VMOVUPS 192(BX), Z4
+	VADDPD  Z4, Z3, Z3
+
+skip5:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done7
+
+loop6:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z4
+	VMOVUPS      (R13), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      64(R13), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPS      128(R13), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPS      192(R13), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop6
+
+done7:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+skip2:
+	CMPQ  AX, $+8
+	JG    skip8
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done10
+
+loop9:
+	VXORPS    Z0, Z0, Z0
+	CMPB      add+144(FP), $0x00
+	JE        skip11
+	VMOVUPD.Z (BX), K1, Z1
+	VADDPD    Z1, Z0, Z0
+
+skip11:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done13
+
+loop12:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z1
+	VMOVUPD.Z    (R13), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop12
+
+done13:
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+skip8:
+	SUBQ  $+8, AX
+	CMPQ  AX, $+8
+	JG    skip14
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done16
+
+loop15:
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	CMPB      add+144(FP), $0x00
+	JE        skip17
+	VMOVUPS   (BX), Z2
+	VADDPD    Z2, Z0, Z0
+	VMOVUPD.Z 64(BX), K1, Z2
+	VADDPD    Z2, Z1, Z1
+
+skip17:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done19
+
+loop18:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z2
+	VMOVUPS      (R13), Z3
+	VFMADD231PD  Z3, Z2, Z0
+	VMOVUPD.Z    64(R13), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop18
+
+done19:
+	VMOVUPS Z0, (BX)
+	VMOVUPD Z1, K1, 64(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop15
+
+done16:
+	VZEROUPPER
+	RET
+
+skip14:
+	SUBQ  $+8, AX
+	CMPQ  AX, $+8
+	JG    skip20
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done22
+
+loop21:
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	CMPB      add+144(FP), $0x00
+	JE        skip23
+	VMOVUPS   (BX), Z3
+	VADDPD    Z3, Z0, Z0
+	VMOVUPS   64(BX), Z3
+	VADDPD    Z3, Z1, Z1
+	VMOVUPD.Z 128(BX), K1, Z3
+	VADDPD    Z3, Z2, Z2
+
+skip23:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done25
+
+loop24:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z3
+	VMOVUPS      (R13), Z4
+	VFMADD231PD  Z4, Z3, Z0
+	VMOVUPS      64(R13), Z4
+	VFMADD231PD  Z4, Z3, Z1
+	VMOVUPD.Z    128(R13), K1, Z4
+	VFMADD231PD  Z4, Z3, Z2
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop24
+
+done25:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPD Z2, K1, 128(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop21
+
+done22:
+	VZEROUPPER
+	RET
+
+skip20:
+	SUBQ  $+8, AX
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K1
+	MOVQ  $-1, R12
+	BZHIQ AX, R12, R12
+	KMOVW R12, K2
+	CMPQ  CX, $+1
+	JL    done27
+
+loop26:
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	CMPB      add+144(FP), $0x00
+	JE        skip28
+	VMOVUPS   (BX), Z4
+	VADDPD    Z4, Z0, Z0
+	VMOVUPS   64(BX), Z4
+	VADDPD    Z4, Z1, Z1
+	VMOVUPS   128(BX), Z4
+	VADDPD    Z4, Z2, Z2
+	VMOVUPD.Z 192(BX), K1, Z4
+	VADDPD    Z4, Z3, Z3
+
+skip28:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done30
+
+loop29:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Z4
+	VMOVUPS      (R13), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPS      64(R13), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPS      128(R13), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPD.Z    192(R13), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop29
+
+done30:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPD Z3, K1, 192(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop26
+
+done27:
+	VZEROUPPER
+	RET
+
 // func tanhF64AVX512(dst []float64, x []float64, sums []float64, products []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·tanhF64AVX512(SB), NOSPLIT, $0-96
@@ -8619,86 +9289,213 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func firstAboveF32AVX512(x []float32, bar float32) int
-// Requires: AVX, AVX512F, BMI2
-TEXT ·firstAboveF32AVX512(SB), NOSPLIT, $0-40
-	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS bar+24(FP), Z0
-	XORQ         CX, CX
-	MOVQ         x_len+8(FP), BX
+// func addCodedF64AVX512(sums []float64, codes []uint32, stride int, bit int, table uint64, value float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addCodedF64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         codes_base+24(FP), CX
+	MOVQ         stride+48(FP), DX
+	SHLQ         $0x02, DX
+	VBROADCASTSD bit+56(FP), Z0
+	VBROADCASTSD table+64(FP), Z1
+	VBROADCASTSD value+72(FP), Z2
+	VBROADCASTSD bits64_1f<>+0(SB), Z3
+	VBROADCASTSD bits64_c000000000000000<>+0(SB), Z4
+	MOVQ         sums_len+8(FP), BX
 	CMPQ         BX, $+64
+	JL           done2
+
+loop1:
+	VPMOVZXDQ   (CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD (AX), Z2, Z5
+	VMOVUPS     Z5, (AX)
+	VPMOVZXDQ   32(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 64(AX), Z2, Z5
+	VMOVUPS     Z5, 64(AX)
+	VPMOVZXDQ   64(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 128(AX), Z2, Z5
+	VMOVUPS     Z5, 128(AX)
+	VPMOVZXDQ   96(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 192(AX), Z2, Z5
+	VMOVUPS     Z5, 192(AX)
+	VPMOVZXDQ   128(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 256(AX), Z2, Z5
+	VMOVUPS     Z5, 256(AX)
+	VPMOVZXDQ   160(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 320(AX), Z2, Z5
+	VMOVUPS     Z5, 320(AX)
+	VPMOVZXDQ   192(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 384(AX), Z2, Z5
+	VMOVUPS     Z5, 384(AX)
+	VPMOVZXDQ   224(CX), Z5
+	VPSRLVQ     Z0, Z5, Z5
+	VANDPD      Z3, Z5, Z5
+	VPADDQ      Z5, Z5, Z5
+	VPSLLVQ     Z5, Z1, Z5
+	VANDPD      Z4, Z5, Z5
+	VFMADD213PD 448(AX), Z2, Z5
+	VMOVUPS     Z5, 448(AX)
+	ADDQ        $+512, AX
+	ADDQ        DX, CX
+	SUBQ        $+64, BX
+	CMPQ        BX, $+64
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+DATA bits64_1f<>+0(SB)/8, $0x000000000000001f
+GLOBL bits64_1f<>(SB), RODATA|NOPTR, $8
+
+DATA bits64_c000000000000000<>+0(SB)/8, $0xc000000000000000
+GLOBL bits64_c000000000000000<>(SB), RODATA|NOPTR, $8
+
+// func firstAboveF32AVX512(x []float32, gains []float32, biases []float32, bar float32) int
+// Requires: AVX, AVX512F, BMI2
+TEXT ·firstAboveF32AVX512(SB), NOSPLIT, $0-88
+	MOVQ         gains_base+24(FP), AX
+	MOVQ         biases_base+48(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VBROADCASTSS bar+72(FP), Z0
+	XORQ         BX, BX
+	MOVQ         x_len+8(FP), DI
+	CMPQ         DI, $+64
 	JL           done3
 
 loop2:
-	VMOVUPS (AX), Z1
-	VCMPPS  $0x1e, Z0, Z1, K1
-	KMOVW   K1, DX
-	TESTQ   DX, DX
-	JNZ     found1
-	ADDQ    $+16, CX
-	VMOVUPS 64(AX), Z1
-	VCMPPS  $0x1e, Z0, Z1, K1
-	KMOVW   K1, DX
-	TESTQ   DX, DX
-	JNZ     found1
-	ADDQ    $+16, CX
-	VMOVUPS 128(AX), Z1
-	VCMPPS  $0x1e, Z0, Z1, K1
-	KMOVW   K1, DX
-	TESTQ   DX, DX
-	JNZ     found1
-	ADDQ    $+16, CX
-	VMOVUPS 192(AX), Z1
-	VCMPPS  $0x1e, Z0, Z1, K1
-	KMOVW   K1, DX
-	TESTQ   DX, DX
-	JNZ     found1
-	ADDQ    $+16, CX
-	ADDQ    $+256, AX
-	SUBQ    $+64, BX
-	CMPQ    BX, $+64
-	JGE     loop2
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     (AX), Z3
+	VFMADD231PS Z3, Z2, Z1
+	VCMPPS      $0x16, Z0, Z1, K1
+	KMOVW       K1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+16, BX
+	VMOVUPS     64(CX), Z1
+	VMOVUPS     64(DX), Z2
+	VMOVUPS     64(AX), Z3
+	VFMADD231PS Z3, Z2, Z1
+	VCMPPS      $0x16, Z0, Z1, K1
+	KMOVW       K1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+16, BX
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     128(DX), Z2
+	VMOVUPS     128(AX), Z3
+	VFMADD231PS Z3, Z2, Z1
+	VCMPPS      $0x16, Z0, Z1, K1
+	KMOVW       K1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+16, BX
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     192(DX), Z2
+	VMOVUPS     192(AX), Z3
+	VFMADD231PS Z3, Z2, Z1
+	VCMPPS      $0x16, Z0, Z1, K1
+	KMOVW       K1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+16, BX
+	ADDQ        $+256, DX
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	SUBQ        $+64, DI
+	CMPQ        DI, $+64
+	JGE         loop2
 
 done3:
-	CMPQ BX, $+16
+	CMPQ DI, $+16
 	JL   done5
 
 loop4:
-	VMOVUPS (AX), Z1
-	VCMPPS  $0x1e, Z0, Z1, K1
-	KMOVW   K1, DX
-	TESTQ   DX, DX
-	JNZ     found1
-	ADDQ    $+16, CX
-	ADDQ    $+64, AX
-	SUBQ    $+16, BX
-	CMPQ    BX, $+16
-	JGE     loop4
+	VMOVUPS     (CX), Z1
+	VMOVUPS     (DX), Z2
+	VMOVUPS     (AX), Z3
+	VFMADD231PS Z3, Z2, Z1
+	VCMPPS      $0x16, Z0, Z1, K1
+	KMOVW       K1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+16, BX
+	ADDQ        $+64, DX
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	SUBQ        $+16, DI
+	CMPQ        DI, $+16
+	JGE         loop4
 
 done5:
-	TESTQ     BX, BX
-	JZ        skip6
-	MOVQ      $-1, DX
-	BZHIQ     BX, DX, DX
-	KMOVW     DX, K1
-	VMOVUPS.Z (AX), K1, Z1
-	VCMPPS    $0x1e, Z0, Z1, K1
-	KMOVW     K1, DX
-	BZHIQ     BX, DX, DX
-	TESTQ     DX, DX
-	JNZ       found1
-	ADDQ      $+16, CX
+	TESTQ       DI, DI
+	JZ          skip6
+	MOVQ        $-1, SI
+	BZHIQ       DI, SI, SI
+	KMOVW       SI, K1
+	VMOVUPS.Z   (CX), K1, Z1
+	MOVQ        $-1, CX
+	BZHIQ       DI, CX, CX
+	KMOVW       CX, K1
+	VMOVUPS.Z   (DX), K1, Z2
+	MOVQ        $-1, CX
+	BZHIQ       DI, CX, CX
+	KMOVW       CX, K1
+	VMOVUPS.Z   (AX), K1, Z3
+	VFMADD231PS Z3, Z2, Z1
+	VCMPPS      $0x16, Z0, Z1, K1
+	KMOVW       K1, SI
+	BZHIQ       DI, SI, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+16, BX
 
 skip6:
 	MOVQ x_len+8(FP), AX
-	MOVQ AX, ret+32(FP)
+	MOVQ AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
 found1:
-	BSFQ DX, DX
-	ADDQ DX, CX
-	MOVQ CX, ret+32(FP)
+	BSFQ SI, SI
+	ADDQ SI, BX
+	MOVQ BX, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -13144,6 +13941,199 @@ done2:
 	VZEROUPPER
 	RET
 
+// func sparseTileF32AVX2(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add bool, backward bool)
+// Requires: AVX, FMA3
+TEXT ·sparseTileF32AVX2(SB), NOSPLIT, $0-146
+	MOVQ  n+0(FP), AX
+	MOVQ  starts_len+16(FP), CX
+	MOVQ  starts_base+8(FP), DX
+	MOVQ  c_base+112(FP), BX
+	MOVQ  cRow+136(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  columns_base+32(FP), DI
+	MOVQ  values_base+56(FP), R8
+	MOVQ  b_base+80(FP), R9
+	MOVQ  bRow+104(FP), R10
+	SHLQ  $0x02, R10
+	MOVQ  $+8, R11
+	DECQ  CX
+	CMPB  backward+145(FP), $0x00
+	JE    skip1
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ SI, R12
+	ADDQ  R12, BX
+	NEGQ  SI
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ R11, R12
+	ADDQ  R12, DX
+	NEGQ  R11
+
+skip1:
+	CMPQ AX, $+8
+	JNE  skip2
+	CMPQ CX, $+1
+	JL   done4
+
+loop3:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	CMPB    add+144(FP), $0x00
+	JE      skip5
+	VMOVUPS (BX), Y2
+	VADDPD  Y2, Y0, Y0
+	VMOVUPS 32(BX), Y2
+	VADDPD  Y2, Y1, Y1
+
+skip5:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done7
+
+loop6:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Y2
+	VMOVUPS      (R13), X3
+	VCVTPS2PD    X3, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMOVUPS      16(R13), X3
+	VCVTPS2PD    X3, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop6
+
+done7:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+skip2:
+	CMPQ    AX, $+4
+	JG      skip8
+	MOVQ    AX, R13
+	NEGQ    R13
+	LEAQ    ramp<>+0(SB), R12
+	VMOVDQU 32(R12)(R13*8), Y0
+	MOVQ    AX, R12
+	NEGQ    R12
+	LEAQ    ramp<>+0(SB), AX
+	VMOVDQU 32(AX)(R12*4), X1
+	CMPQ    CX, $+1
+	JL      done10
+
+loop9:
+	VXORPS     Y2, Y2, Y2
+	CMPB       add+144(FP), $0x00
+	JE         skip11
+	VMASKMOVPD (BX), Y0, Y3
+	VADDPD     Y3, Y2, Y2
+
+skip11:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done13
+
+loop12:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Y3
+	VMASKMOVPS   (R13), X1, X4
+	VCVTPS2PD    X4, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop12
+
+done13:
+	VMASKMOVPD Y2, Y0, (BX)
+	ADDQ       SI, BX
+	ADDQ       R11, DX
+	SUBQ       $+1, CX
+	CMPQ       CX, $+1
+	JGE        loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+skip8:
+	SUBQ    $+4, AX
+	MOVQ    AX, R13
+	NEGQ    R13
+	LEAQ    ramp<>+0(SB), R12
+	VMOVDQU 32(R12)(R13*8), Y0
+	MOVQ    AX, R12
+	NEGQ    R12
+	LEAQ    ramp<>+0(SB), AX
+	VMOVDQU 32(AX)(R12*4), X1
+	CMPQ    CX, $+1
+	JL      done15
+
+loop14:
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	CMPB       add+144(FP), $0x00
+	JE         skip16
+	VMOVUPS    (BX), Y4
+	VADDPD     Y4, Y2, Y2
+	VMASKMOVPD 32(BX), Y0, Y4
+	VADDPD     Y4, Y3, Y3
+
+skip16:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done18
+
+loop17:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Y4
+	VMOVUPS      (R13), X5
+	VCVTPS2PD    X5, Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMASKMOVPS   16(R13), X1, X5
+	VCVTPS2PD    X5, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop17
+
+done18:
+	VMOVUPS    Y2, (BX)
+	VMASKMOVPD Y3, Y0, 32(BX)
+	ADDQ       SI, BX
+	ADDQ       R11, DX
+	SUBQ       $+1, CX
+	CMPQ       CX, $+1
+	JGE        loop14
+
+done15:
+	VZEROUPPER
+	RET
+
 // func tanhF32AVX2(dst []float32, x []float32, sums []float32, products []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhF32AVX2(SB), NOSPLIT, $0-96
@@ -15513,6 +16503,194 @@ done2:
 	VZEROUPPER
 	RET
 
+// func sparseTileF64AVX2(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add bool, backward bool)
+// Requires: AVX, FMA3
+TEXT ·sparseTileF64AVX2(SB), NOSPLIT, $0-146
+	MOVQ  n+0(FP), AX
+	MOVQ  starts_len+16(FP), CX
+	MOVQ  starts_base+8(FP), DX
+	MOVQ  c_base+112(FP), BX
+	MOVQ  cRow+136(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  columns_base+32(FP), DI
+	MOVQ  values_base+56(FP), R8
+	MOVQ  b_base+80(FP), R9
+	MOVQ  bRow+104(FP), R10
+	SHLQ  $0x03, R10
+	MOVQ  $+8, R11
+	DECQ  CX
+	CMPB  backward+145(FP), $0x00
+	JE    skip1
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ SI, R12
+	ADDQ  R12, BX
+	NEGQ  SI
+	MOVQ  CX, R12
+	DECQ  R12
+	IMULQ R11, R12
+	ADDQ  R12, DX
+	NEGQ  R11
+
+skip1:
+	CMPQ AX, $+8
+	JNE  skip2
+	CMPQ CX, $+1
+	JL   done4
+
+loop3:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	CMPB    add+144(FP), $0x00
+	JE      skip5
+	VMOVUPS (BX), Y2
+	VADDPD  Y2, Y0, Y0
+	VMOVUPS 32(BX), Y2
+	VADDPD  Y2, Y1, Y1
+
+skip5:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done7
+
+loop6:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Y2
+	VMOVUPS      (R13), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMOVUPS      32(R13), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop6
+
+done7:
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	ADDQ    SI, BX
+	ADDQ    R11, DX
+	SUBQ    $+1, CX
+	CMPQ    CX, $+1
+	JGE     loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+skip2:
+	CMPQ    AX, $+4
+	JG      skip8
+	MOVQ    AX, R13
+	NEGQ    R13
+	LEAQ    ramp<>+0(SB), R12
+	VMOVDQU 32(R12)(R13*8), Y0
+	MOVQ    AX, R12
+	NEGQ    R12
+	LEAQ    ramp<>+0(SB), AX
+	VMOVDQU 32(AX)(R12*4), X1
+	CMPQ    CX, $+1
+	JL      done10
+
+loop9:
+	VXORPS     Y1, Y1, Y1
+	CMPB       add+144(FP), $0x00
+	JE         skip11
+	VMASKMOVPD (BX), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+
+skip11:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done13
+
+loop12:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Y2
+	VMASKMOVPD   (R13), Y0, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop12
+
+done13:
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       SI, BX
+	ADDQ       R11, DX
+	SUBQ       $+1, CX
+	CMPQ       CX, $+1
+	JGE        loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+skip8:
+	SUBQ    $+4, AX
+	MOVQ    AX, R13
+	NEGQ    R13
+	LEAQ    ramp<>+0(SB), R12
+	VMOVDQU 32(R12)(R13*8), Y0
+	MOVQ    AX, R12
+	NEGQ    R12
+	LEAQ    ramp<>+0(SB), AX
+	VMOVDQU 32(AX)(R12*4), X1
+	CMPQ    CX, $+1
+	JL      done15
+
+loop14:
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	CMPB       add+144(FP), $0x00
+	JE         skip16
+	VMOVUPS    (BX), Y3
+	VADDPD     Y3, Y1, Y1
+	VMASKMOVPD 32(BX), Y0, Y3
+	VADDPD     Y3, Y2, Y2
+
+skip16:
+	MOVQ (DX), AX
+	MOVQ 8(DX), R12
+	SUBQ AX, R12
+	CMPQ R12, $+1
+	JL   done18
+
+loop17:
+	MOVLQSX      (DI)(AX*4), R13
+	IMULQ        R10, R13
+	ADDQ         R9, R13
+	VBROADCASTSD (R8)(AX*8), Y3
+	VMOVUPS      (R13), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VMASKMOVPD   32(R13), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	INCQ         AX
+	SUBQ         $+1, R12
+	CMPQ         R12, $+1
+	JGE          loop17
+
+done18:
+	VMOVUPS    Y1, (BX)
+	VMASKMOVPD Y2, Y0, 32(BX)
+	ADDQ       SI, BX
+	ADDQ       R11, DX
+	SUBQ       $+1, CX
+	CMPQ       CX, $+1
+	JGE        loop14
+
+done15:
+	VZEROUPPER
+	RET
+
 // func tanhF64AVX2(dst []float64, x []float64, sums []float64, products []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhF64AVX2(SB), NOSPLIT, $0-96
@@ -16422,87 +17600,274 @@ skip3:
 	VZEROUPPER
 	RET
 
-// func firstAboveF32AVX2(x []float32, bar float32) int
-// Requires: AVX, BMI2
-TEXT ·firstAboveF32AVX2(SB), NOSPLIT, $0-40
-	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS bar+24(FP), Y0
-	XORQ         CX, CX
-	MOVQ         x_len+8(FP), BX
-	CMPQ         BX, $+32
+// func addCodedF64AVX2(sums []float64, codes []uint32, stride int, bit int, table uint64, value float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addCodedF64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         codes_base+24(FP), CX
+	MOVQ         stride+48(FP), DX
+	SHLQ         $0x02, DX
+	VBROADCASTSD bit+56(FP), Y0
+	VBROADCASTSD table+64(FP), Y1
+	VBROADCASTSD value+72(FP), Y2
+	VBROADCASTSD bits64_1f<>+0(SB), Y3
+	VBROADCASTSD bits64_c000000000000000<>+0(SB), Y4
+	MOVQ         sums_len+8(FP), BX
+	CMPQ         BX, $+64
+	JL           done2
+
+loop1:
+	VPMOVZXDQ   (CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD (AX), Y2, Y5
+	VMOVUPS     Y5, (AX)
+	VPMOVZXDQ   16(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 32(AX), Y2, Y5
+	VMOVUPS     Y5, 32(AX)
+	VPMOVZXDQ   32(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 64(AX), Y2, Y5
+	VMOVUPS     Y5, 64(AX)
+	VPMOVZXDQ   48(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 96(AX), Y2, Y5
+	VMOVUPS     Y5, 96(AX)
+	VPMOVZXDQ   64(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 128(AX), Y2, Y5
+	VMOVUPS     Y5, 128(AX)
+	VPMOVZXDQ   80(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 160(AX), Y2, Y5
+	VMOVUPS     Y5, 160(AX)
+	VPMOVZXDQ   96(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 192(AX), Y2, Y5
+	VMOVUPS     Y5, 192(AX)
+	VPMOVZXDQ   112(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 224(AX), Y2, Y5
+	VMOVUPS     Y5, 224(AX)
+	VPMOVZXDQ   128(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 256(AX), Y2, Y5
+	VMOVUPS     Y5, 256(AX)
+	VPMOVZXDQ   144(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 288(AX), Y2, Y5
+	VMOVUPS     Y5, 288(AX)
+	VPMOVZXDQ   160(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 320(AX), Y2, Y5
+	VMOVUPS     Y5, 320(AX)
+	VPMOVZXDQ   176(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 352(AX), Y2, Y5
+	VMOVUPS     Y5, 352(AX)
+	VPMOVZXDQ   192(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 384(AX), Y2, Y5
+	VMOVUPS     Y5, 384(AX)
+	VPMOVZXDQ   208(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 416(AX), Y2, Y5
+	VMOVUPS     Y5, 416(AX)
+	VPMOVZXDQ   224(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 448(AX), Y2, Y5
+	VMOVUPS     Y5, 448(AX)
+	VPMOVZXDQ   240(CX), Y5
+	VPSRLVQ     Y0, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VPADDQ      Y5, Y5, Y5
+	VPSLLVQ     Y5, Y1, Y5
+	VANDPD      Y4, Y5, Y5
+	VFMADD213PD 480(AX), Y2, Y5
+	VMOVUPS     Y5, 480(AX)
+	ADDQ        $+512, AX
+	ADDQ        DX, CX
+	SUBQ        $+64, BX
+	CMPQ        BX, $+64
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func firstAboveF32AVX2(x []float32, gains []float32, biases []float32, bar float32) int
+// Requires: AVX, BMI2, FMA3
+TEXT ·firstAboveF32AVX2(SB), NOSPLIT, $0-88
+	MOVQ         gains_base+24(FP), AX
+	MOVQ         biases_base+48(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VBROADCASTSS bar+72(FP), Y0
+	XORQ         BX, BX
+	MOVQ         x_len+8(FP), DI
+	CMPQ         DI, $+32
 	JL           done3
 
 loop2:
-	VMOVUPS   (AX), Y1
-	VCMPPS    $0x1e, Y0, Y1, Y1
-	VMOVMSKPS Y1, DX
-	TESTQ     DX, DX
-	JNZ       found1
-	ADDQ      $+8, CX
-	VMOVUPS   32(AX), Y1
-	VCMPPS    $0x1e, Y0, Y1, Y1
-	VMOVMSKPS Y1, DX
-	TESTQ     DX, DX
-	JNZ       found1
-	ADDQ      $+8, CX
-	VMOVUPS   64(AX), Y1
-	VCMPPS    $0x1e, Y0, Y1, Y1
-	VMOVMSKPS Y1, DX
-	TESTQ     DX, DX
-	JNZ       found1
-	ADDQ      $+8, CX
-	VMOVUPS   96(AX), Y1
-	VCMPPS    $0x1e, Y0, Y1, Y1
-	VMOVMSKPS Y1, DX
-	TESTQ     DX, DX
-	JNZ       found1
-	ADDQ      $+8, CX
-	ADDQ      $+128, AX
-	SUBQ      $+32, BX
-	CMPQ      BX, $+32
-	JGE       loop2
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VMOVUPS     (AX), Y3
+	VFMADD231PS Y3, Y2, Y1
+	VCMPPS      $0x16, Y0, Y1, Y1
+	VMOVMSKPS   Y1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+8, BX
+	VMOVUPS     32(CX), Y1
+	VMOVUPS     32(DX), Y2
+	VMOVUPS     32(AX), Y3
+	VFMADD231PS Y3, Y2, Y1
+	VCMPPS      $0x16, Y0, Y1, Y1
+	VMOVMSKPS   Y1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+8, BX
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     64(DX), Y2
+	VMOVUPS     64(AX), Y3
+	VFMADD231PS Y3, Y2, Y1
+	VCMPPS      $0x16, Y0, Y1, Y1
+	VMOVMSKPS   Y1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+8, BX
+	VMOVUPS     96(CX), Y1
+	VMOVUPS     96(DX), Y2
+	VMOVUPS     96(AX), Y3
+	VFMADD231PS Y3, Y2, Y1
+	VCMPPS      $0x16, Y0, Y1, Y1
+	VMOVMSKPS   Y1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+8, BX
+	ADDQ        $+128, DX
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	SUBQ        $+32, DI
+	CMPQ        DI, $+32
+	JGE         loop2
 
 done3:
-	CMPQ BX, $+8
+	CMPQ DI, $+8
 	JL   done5
 
 loop4:
-	VMOVUPS   (AX), Y1
-	VCMPPS    $0x1e, Y0, Y1, Y1
-	VMOVMSKPS Y1, DX
-	TESTQ     DX, DX
-	JNZ       found1
-	ADDQ      $+8, CX
-	ADDQ      $+32, AX
-	SUBQ      $+8, BX
-	CMPQ      BX, $+8
-	JGE       loop4
+	VMOVUPS     (CX), Y1
+	VMOVUPS     (DX), Y2
+	VMOVUPS     (AX), Y3
+	VFMADD231PS Y3, Y2, Y1
+	VCMPPS      $0x16, Y0, Y1, Y1
+	VMOVMSKPS   Y1, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+8, BX
+	ADDQ        $+32, DX
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	SUBQ        $+8, DI
+	CMPQ        DI, $+8
+	JGE         loop4
 
 done5:
-	TESTQ      BX, BX
-	JZ         skip6
-	MOVQ       BX, SI
-	NEGQ       SI
-	LEAQ       ramp<>+0(SB), DX
-	VMOVDQU    32(DX)(SI*4), Y1
-	VMASKMOVPS (AX), Y1, Y1
-	VCMPPS     $0x1e, Y0, Y1, Y1
-	VMOVMSKPS  Y1, DX
-	BZHIQ      BX, DX, DX
-	TESTQ      DX, DX
-	JNZ        found1
-	ADDQ       $+8, CX
+	TESTQ       DI, DI
+	JZ          skip6
+	MOVQ        DI, R8
+	NEGQ        R8
+	LEAQ        ramp<>+0(SB), SI
+	VMOVDQU     32(SI)(R8*4), Y1
+	VMASKMOVPS  (CX), Y1, Y1
+	MOVQ        DI, SI
+	NEGQ        SI
+	LEAQ        ramp<>+0(SB), CX
+	VMOVDQU     32(CX)(SI*4), Y2
+	VMASKMOVPS  (DX), Y2, Y2
+	MOVQ        DI, DX
+	NEGQ        DX
+	LEAQ        ramp<>+0(SB), CX
+	VMOVDQU     32(CX)(DX*4), Y3
+	VMASKMOVPS  (AX), Y3, Y3
+	VFMADD231PS Y3, Y2, Y1
+	VCMPPS      $0x16, Y0, Y1, Y1
+	VMOVMSKPS   Y1, SI
+	BZHIQ       DI, SI, SI
+	TESTQ       SI, SI
+	JNZ         found1
+	ADDQ        $+8, BX
 
 skip6:
 	MOVQ x_len+8(FP), AX
-	MOVQ AX, ret+32(FP)
+	MOVQ AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
 found1:
-	BSFQ DX, DX
-	ADDQ DX, CX
-	MOVQ CX, ret+32(FP)
+	BSFQ SI, SI
+	ADDQ SI, BX
+	MOVQ BX, ret+80(FP)
 	VZEROUPPER
 	RET
 

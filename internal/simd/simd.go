@@ -29,6 +29,7 @@ type routines[T Float] struct {
 	accumulate func(sum []float64, x []T, weight float64)
 	sumCoded   func(sums, tables []T, codes []uint32)
 	addPairs   func(sums, x []T, pairs []uint32)
+	sparseTile func(n int, starts []int, columns []int32, values []float64, b []T, bRow int, c []float64, cRow int, add, backward bool)
 	tanh       func(dst, x, sums, products []T)
 }
 
@@ -53,9 +54,11 @@ type set struct {
 	secularVector  func(dst, poles, z []float64, origin, offset float64)
 	secularProduct func(poles, origins, offsets []float64, x float64) float64
 
-	firstAbove func(x []float32, bar float32) int
+	firstAbove func(x, gains, biases []float32, bar float32) int
 	blend      func(dst, a, aGains, b, bGains []float32)
 	hypot      func(dst []float32, stride, cols int, re, im []float32, scale float32)
+
+	addCoded func(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
 
 	radix2, radix3, radix4, radix5 butterflies
 	tabulate3, tabulate5           func(tables, x, patterns []float32)
@@ -74,7 +77,7 @@ func portable() set {
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		blend: blendGo, hypot: hypotGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
-		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo,
+		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo, addCoded: addCodedGo,
 	}
 }
 
@@ -84,7 +87,7 @@ func portableRoutines[T Float]() routines[T] {
 		tile: tileGo[T], mulVec: mulVecGo[T], transpose: transposeGo[T],
 		dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
 		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
-		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], tanh: tanhGo[T],
+		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], sparseTile: sparseTileGo[T], tanh: tanhGo[T],
 	}
 }
 

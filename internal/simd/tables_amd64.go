@@ -17,6 +17,7 @@ func (s *set) useAVX512() {
 	s.f32.accumulate = accumulateF32AVX512
 	s.f32.sumCoded = sumCodedF32AVX512
 	s.f32.addPairs = addPairsF32AVX512
+	s.f32.sparseTile = sparseTileF32AVX512
 	s.f32.tanh = tanhF32AVX512
 	s.f64.lanes, s.f64.panel = 8, 32
 	s.f64.tile = tileF64AVX512
@@ -30,6 +31,7 @@ func (s *set) useAVX512() {
 	s.f64.accumulate = accumulateF64AVX512
 	s.f64.sumCoded = sumCodedF64AVX512
 	s.f64.addPairs = addPairsF64AVX512
+	s.f64.sparseTile = sparseTileF64AVX512
 	s.f64.tanh = tanhF64AVX512
 	s.sqDist = sqDistF64AVX512
 	s.symMulVec = symMulVecF64AVX512
@@ -39,6 +41,7 @@ func (s *set) useAVX512() {
 	s.secularSums = secularSumsF64AVX512
 	s.secularVector = secularVectorF64AVX512
 	s.secularProduct = secularProductF64AVX512
+	s.addCoded = addCodedF64AVX512
 	s.firstAbove = firstAboveF32AVX512
 	s.blend = blendF32AVX512
 	s.hypot = hypotF32AVX512
@@ -65,6 +68,7 @@ func (s *set) useAVX2() {
 	s.f32.accumulate = accumulateF32AVX2
 	s.f32.sumCoded = sumCodedF32AVX2
 	s.f32.addPairs = addPairsF32AVX2
+	s.f32.sparseTile = sparseTileF32AVX2
 	s.f32.tanh = tanhF32AVX2
 	s.f64.lanes, s.f64.panel = 4, 8
 	s.f64.tile = tileF64AVX2
@@ -78,6 +82,7 @@ func (s *set) useAVX2() {
 	s.f64.accumulate = accumulateF64AVX2
 	s.f64.sumCoded = sumCodedF64AVX2
 	s.f64.addPairs = addPairsF64AVX2
+	s.f64.sparseTile = sparseTileF64AVX2
 	s.f64.tanh = tanhF64AVX2
 	s.sqDist = sqDistF64AVX2
 	s.symMulVec = symMulVecF64AVX2
@@ -87,6 +92,7 @@ func (s *set) useAVX2() {
 	s.secularSums = secularSumsF64AVX2
 	s.secularVector = secularVectorF64AVX2
 	s.secularProduct = secularProductF64AVX2
+	s.addCoded = addCodedF64AVX2
 	s.firstAbove = firstAboveF32AVX2
 	s.blend = blendF32AVX2
 	s.hypot = hypotF32AVX2

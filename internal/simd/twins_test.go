@@ -25,12 +25,16 @@ func TestVectors(t *testing.T) {
 			return []float64{SqDist(floats[float64](f, n), floats[float64](f, n))}
 		}, n)
 		matchTwin(t, func(f *fenced) (found []float32) {
-			x := floats[float32](f, n)
+			x, gains, biases := floats[float32](f, n), floats[float32](f, n), floats[float32](f, n)
 			for i := range x {
-				x[i] = float32(i - n)
+				x[i], gains[i], biases[i] = float32(i), 2, float32(-i-n)
 			}
 			for bar := -n - 1; bar <= 0; bar++ {
-				found = append(found, float32(FirstAbove(x, float32(bar))))
+				found = append(found, float32(FirstAbove(x, gains, biases, float32(bar))))
+			}
+			if n > 0 {
+				x[n/2] = float32(math.NaN())
+				require.Equal(t, n/2, FirstAbove(x, gains, biases, 0))
 			}
 			return found
 		}, n)
@@ -130,6 +134,38 @@ func TestSubstitute(t *testing.T) {
 				}
 				return b
 			}, m, n)
+		}
+	}
+}
+
+func TestSparse(t *testing.T) {
+	t.Run("float32", testSparseTile[float32])
+	t.Run("float64", testSparseTile[float64])
+	for blocks := 1; blocks <= 3; blocks++ {
+		for bit := 0; bit < CodesPerWord*CodeBits; bit += CodeBits {
+			matchTwin(t, func(f *fenced) []float64 {
+				sums, table := floats[float64](f, blocks*CodeBlock), f.Uint64()
+				AddCoded(sums, f.words((blocks-1)*100+CodeBlock, math.MaxUint32), 100, bit, table, 0.3)
+				return sums
+			}, blocks, bit)
+		}
+	}
+}
+
+func testSparseTile[T Float](t *testing.T) {
+	starts, columns := []int{1, 3, 3, 4, 7}, []int32{99, 3, 0, 1, 2, 0, 3}
+	for n := 1; n <= 34; n++ {
+		for mode := range 4 {
+			matchTwin(t, func(f *fenced) []float64 {
+				values, b, c := floats[float64](f, len(columns)), floats[T](f, 3*(n+1)+n), floats[float64](f, 3*(n+1)+n)
+				if Size[T]() == 8 && n%2 == 0 {
+					b = As[T](c)
+				}
+				for j := 0; j < n; j += Panel[float64]() {
+					SparseTile(min(Panel[float64](), n-j), starts, columns, values, b[j:], n+1, c[j:], n+1, mode&1 != 0, mode&2 != 0)
+				}
+				return c
+			}, n, mode)
 		}
 	}
 }

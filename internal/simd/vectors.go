@@ -109,12 +109,15 @@ func accumulateGo[T Float](sum []float64, x []T, weight float64) {
 	}
 }
 
-// FirstAbove returns the index of the first element greater than bar, or len(x).
-func FirstAbove(x []float32, bar float32) int { return active.firstAbove(x, bar) }
+// FirstAbove returns the first i at which x·gain + bias is greater than bar or is NaN, or len(x).
+func FirstAbove(x, gains, biases []float32, bar float32) int {
+	return active.firstAbove(x, gains[:len(x)], biases[:len(x)], bar)
+}
 
-func firstAboveGo(x []float32, bar float32) int {
+func firstAboveGo(x, gains, biases []float32, bar float32) int {
+	gains, biases = gains[:len(x)], biases[:len(x)]
 	for i, v := range x {
-		if v > bar {
+		if !(v*gains[i]+biases[i] <= bar) {
 			return i
 		}
 	}

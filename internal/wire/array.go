@@ -19,6 +19,7 @@ type Array struct {
 func ArrayOf(x samples.Matrix) Array {
 	a := Array{x.Rows, x.Cols, x.Single(), make([]byte, 0, int(x.Bytes()))}
 	single, _ := samples.Raw[float32](x)
+	spare := make([]float64, x.Cols)
 	for i := range x.Rows {
 		if x.Single() {
 			for _, v := range single.Row(i) {
@@ -26,7 +27,7 @@ func ArrayOf(x samples.Matrix) Array {
 			}
 			continue
 		}
-		for _, v := range x.Row(nil, i) {
+		for _, v := range x.Row(spare, i) {
 			a.Bytes = binary.LittleEndian.AppendUint64(a.Bytes, math.Float64bits(v))
 		}
 	}

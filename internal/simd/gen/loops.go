@@ -51,6 +51,15 @@ func advanceRows(p, stride register, n int) {
 	}
 }
 
+// fromLast moves a pointer to the last of so many rows, and turns its stride round.
+func fromLast(rows, p, stride register) {
+	last := clone(rows)
+	DECQ(last)
+	IMULQ(stride, last)
+	ADDQ(last, p)
+	NEGQ(stride)
+}
+
 // while takes step from count and runs body, for as long as count holds that much.
 func while(count register, step int, body func()) {
 	top, done := label("loop"), label("done")

@@ -37,6 +37,7 @@ func main() {
 			t.accumulate()
 			t.sumCoded()
 			t.addPairs()
+			t.sparseTile()
 			t.tanh()
 		}
 		double.sqDist()
@@ -47,6 +48,7 @@ func main() {
 		double.secularSums()
 		double.secularVector()
 		double.secularProduct()
+		double.addCoded()
 		single.firstAbove()
 		single.blend()
 		single.hypot()

@@ -72,13 +72,8 @@ func (t target) substitute() {
 	xRow := clone(I32(t.panel * t.bytes))
 	CMPB(argument("backward"), U8(0))
 	unless(JE, func() {
-		for _, rows := range [][2]register{{b, bRow}, {x, xRow}} {
-			last := clone(m)
-			DECQ(last)
-			IMULQ(rows[1], last)
-			ADDQ(last, rows[0])
-			NEGQ(rows[1])
-		}
+		fromLast(m, b, bRow)
+		fromLast(m, x, xRow)
 	})
 	t.forWidth(n, func(only []mask) {
 		solved := clone(I32(0))

@@ -98,9 +98,10 @@ func (t target) extremes() {
 }
 
 func (t target) firstAbove() {
-	t.specific("firstAbove", "(x []T, bar T) int")
+	t.specific("firstAbove", "(x, gains, biases []T, bar T) int")
+	gains, biases := pointer("gains"), pointer("biases")
 	x, bar, index, hits := pointer("x"), t.broadcast(argument("bar")), GP64(), GP64()
-	const greater = U8(0x1e)
+	const greater = U8(0x16) // or unordered
 	found := label("found")
 	compare := func(v vector) {
 		if t.wide() {
@@ -114,14 +115,14 @@ func (t target) firstAbove() {
 	}
 	XORQ(index, index)
 	t.sweep(length("x"), unroll, func(s step) {
-		compare(s.read(x))
+		compare(t.fma(s.read(biases), s.read(x), s.read(gains)))
 		if s.left != nil {
 			BZHIQ(s.left, hits, hits)
 		}
 		TESTQ(hits, hits)
 		JNZ(LabelRef(found))
 		advance(t.lanes(), index)
-	}, t.advancing(x))
+	}, t.advancing(x, gains, biases))
 	MOVQ(length("x"), result())
 	end()
 

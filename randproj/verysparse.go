@@ -2,6 +2,7 @@ package randproj
 
 import (
 	"math"
+	"sync"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
@@ -10,17 +11,18 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// sparse lists the entries that are not zero, for each chunk of simd.PairSources inputs. An entry pairs
+// verySparse lists the entries that are not zero, for each chunk of simd.PairSources inputs. An entry pairs
 // its input with one of 2k sums: output j is sum j less sum k+j.
-type sparse struct {
+type verySparse struct {
 	outputs, entries int
 	scale            float64
 	chunks           [][]uint32
+	columns          func() columnLists // built for the first sparse input
 }
 
-func drawSparse(s spec) *sparse {
+func drawVerySparse(s spec) *verySparse {
 	spacing := math.Sqrt(float64(s.In))
-	p := &sparse{outputs: s.Out, scale: unit(spacing, s.Out), chunks: make([][]uint32, (s.In+simd.PairSources-1)/simd.PairSources)}
+	p := &verySparse{outputs: s.Out, scale: unit(spacing, s.Out), chunks: make([][]uint32, (s.In+simd.PairSources-1)/simd.PairSources)}
 	// The gaps between entries are geometric, so drawing them visits no zero.
 	rate := 0.0
 	if s.In > 1 {
@@ -37,18 +39,19 @@ func drawSparse(s spec) *sparse {
 			*chunk = append(*chunk, simd.Pair(i%simd.PairSources, j+int(r&1)*s.Out))
 		}
 	}
+	p.columns = sync.OnceValue(p.byInput)
 	return p
 }
 
-func (p *sparse) apply(dst dense.Mat[float64], x *samples.Matrix) {
+func (p *verySparse) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	if x.Single() {
-		applySparse[float32](p, dst, x)
+		applyPairs[float32](p, dst, x)
 	} else {
-		applySparse[float64](p, dst, x)
+		applyPairs[float64](p, dst, x)
 	}
 }
 
-func applySparse[T simd.Float](p *sparse, dst dense.Mat[float64], x *samples.Matrix) {
+func applyPairs[T simd.Float](p *verySparse, dst dense.Mat[float64], x *samples.Matrix) {
 	if x.Rows < 4 {
 		linalg.Spread(dst, 1, len(p.chunks), float64(p.entries)/2, sparseRow[T](p, x))
 	} else {
@@ -58,7 +61,7 @@ func applySparse[T simd.Float](p *sparse, dst dense.Mat[float64], x *samples.Mat
 
 // An input that meets no entry cannot spread its NaN by arithmetic, so both forms look for one and plant it.
 
-func sparseRow[T simd.Float](p *sparse, x *samples.Matrix) linalg.PartialSum {
+func sparseRow[T simd.Float](p *verySparse, x *samples.Matrix) linalg.PartialSum {
 	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
@@ -76,7 +79,7 @@ func sparseRow[T simd.Float](p *sparse, x *samples.Matrix) linalg.PartialSum {
 	}
 }
 
-func sparseBundles[T simd.Float](p *sparse, x *samples.Matrix) linalg.PartialSum {
+func sparseBundles[T simd.Float](p *verySparse, x *samples.Matrix) linalg.PartialSum {
 	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
@@ -96,7 +99,7 @@ func sparseBundles[T simd.Float](p *sparse, x *samples.Matrix) linalg.PartialSum
 	}
 }
 
-func (p *sparse) expand(dst dense.Mat[float64]) {
+func (p *verySparse) expand(dst dense.Mat[float64]) {
 	for c, pairs := range p.chunks {
 		for _, pair := range pairs {
 			from, to := simd.Unpair(pair)

@@ -1,0 +1,87 @@
+package kernels
+
+import (
+	"math"
+
+	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/simd"
+)
+
+// toPoint overwrites a row with the point that distances are measured from: for Cosine, the row at unit
+// length. It reports whether the row lacks a direction that is needed.
+func (m Metric) toPoint(row []float64) (blank bool) {
+	if m == Euclidean {
+		return false
+	}
+	if square := simd.Dot(row, row); !inSafeRange(square) {
+		simd.Scale(row, row, dense.UnitScale(simd.MaxAbs(row)))
+	}
+	return !linalg.Normalize(row)
+}
+
+// inSafeRange reports whether a sum of squares can have lost nothing to overflow or underflow.
+func inSafeRange(square float64) bool { return square > 1e-280 && square < 1e280 }
+
+// euclidean returns ‖x − y‖, which overflows only if the answer does. work is as long as x.
+func euclidean(x, y, work []float64) float64 {
+	if square := simd.SqDist(x, y); inSafeRange(square) {
+		return math.Sqrt(square)
+	}
+	simd.Center(work, x, y, 1)
+	size := simd.MaxAbs(work)
+	if math.IsNaN(size) {
+		return math.Inf(1)
+	}
+	scale := dense.UnitScale(size)
+	simd.Scale(work, work, scale)
+	return math.Sqrt(simd.Dot(work, work)) / scale
+}
+
+// nearer orders neighbours by distance, and then by number.
+func nearer(a, b Neighbor) int {
+	switch {
+	case a.Distance < b.Distance:
+		return -1
+	case a.Distance > b.Distance:
+		return 1
+	}
+	return a.Index - b.Index
+}
+
+// nearestSoFar keeps the nearest of the candidates that it is offered, as many as its capacity. Once it is
+// full it is a heap, with the farthest first.
+type nearestSoFar []Neighbor
+
+func (h nearestSoFar) full() bool { return len(h) == cap(h) }
+
+// offer reports whether the heap is full and has changed.
+func (h *nearestSoFar) offer(candidate Neighbor) bool {
+	switch {
+	case !h.full():
+		if *h = append(*h, candidate); !h.full() {
+			return false
+		}
+		for i := len(*h) / 2; i >= 0; i-- {
+			h.siftDown(i)
+		}
+	case nearer(candidate, (*h)[0]) < 0:
+		(*h)[0] = candidate
+		h.siftDown(0)
+	default:
+		return false
+	}
+	return true
+}
+
+func (h nearestSoFar) siftDown(i int) {
+	for child := 2*i + 1; child < len(h); i, child = child, 2*child+1 {
+		if child+1 < len(h) && nearer(h[child], h[child+1]) < 0 {
+			child++
+		}
+		if nearer(h[child], h[i]) < 0 {
+			return
+		}
+		h[i], h[child] = h[child], h[i]
+	}
+}
