@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -125,5 +126,5 @@ func syrk[T simd.Float](n int) func() error {
 
 func syev(n, k int) func() error {
 	a := covariance(n)
-	return func() error { return kit.Err(linalg.Syev(a, k, linalg.Largest)) }
+	return func() error { return kit.Err(linalg.Syev(context.Background(), a, k, linalg.Largest)) }
 }

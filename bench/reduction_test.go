@@ -44,8 +44,10 @@ func BenchmarkReduce(b *testing.B) {
 			fit  func() (subspace.Model, error)
 		}{
 			{"pca", func() (subspace.Model, error) { return subspace.PCA{}.Fit(x, nil) }},
-			{"lda", func() (subspace.Model, error) { return subspace.LDA{}.Fit(x, labels) }},
-			{"ica50", func() (subspace.Model, error) { return subspace.ICA{Components: 50}.Fit(x, nil) }},
+			{"lda", func() (subspace.Model, error) { return subspace.LDA{Ridge: 0.1}.Fit(x, labels) }},
+			{"ica50", func() (subspace.Model, error) {
+				return subspace.ICA{Architecture: subspace.ArchitectureI, Components: 50}.Fit(x, nil)
+			}},
 			{"rp260", func() (subspace.Model, error) { return randproj.New(randproj.Signs, d, 260, 1) }},
 			{"rp1000", func() (subspace.Model, error) { return randproj.New(randproj.Signs, d, 1000, 1) }},
 		} {

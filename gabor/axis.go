@@ -2,6 +2,7 @@ package gabor
 
 import (
 	"math"
+	"slices"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fft"
@@ -18,9 +19,10 @@ type axis struct {
 	forward, inverse fft.Plan
 	border           Border
 	reach, stride    int
-	side, kept       int // pixels of the image, and of a response
-	size, folded     int // points of the forward transform, and of the inverse
-	step             int // pixels of a response that each window gives
+	side, kept       int       // pixels of the image, and of a response
+	size, folded     int       // points of the forward transform, and of the inverse
+	zeros, ones      []float32 // gains
+	step             int       // pixels of a response that each window gives
 }
 
 // window is what one transform along an axis covers.
@@ -52,7 +54,7 @@ func newAxis(w wavelet, side int, p Params) axis {
 			}
 		}
 	}
-	a.folded = a.size / p.Stride
+	a.folded, a.zeros, a.ones = a.size/p.Stride, make([]float32, a.size), slices.Repeat([]float32{1}, a.size)
 	a.forward, a.inverse = fft.NewPlan(a.size), fft.NewPlan(a.folded)
 	return a
 }
@@ -68,7 +70,7 @@ func (a *axis) window(i int) window {
 	return window{lo, min(a.side, end*a.stride+a.overlap()), first, end - first, first - lo/a.stride}
 }
 
-func ceilDiv(n, by int) int { return (n + by - 1) / by }
+func ceilDiv(n, by int) int { return (n-1)/by + 1 }
 
 // gains returns the spectrum of the factor with frequency k, times scale and ready for an inverse
 // transform. It is real, because the factor at −t is the conjugate of that at t.
@@ -79,14 +81,10 @@ func (a *axis) gains(k, scale float64) []float32 {
 	taps := work[0]
 	for t := 0; t <= a.reach; t++ {
 		// The real part of the spectrum counts each tap's conjugate twin too.
-		tap, at := 2*a.tap(k, t), t
+		tap, at := 2*a.tap(k, t), a.wrap(t)*lanes
 		if t == 0 {
 			tap = 1
 		}
-		if a.border == Mirror { // taps a period apart meet the same pixels
-			at = (t+a.side)%(2*a.side) - a.side
-		}
-		at = (at + a.size) % a.size * lanes
 		taps.Re[at] += float32(real(tap))
 		taps.Im[at] += float32(imag(tap))
 	}
@@ -96,6 +94,14 @@ func (a *axis) gains(k, scale float64) []float32 {
 		gains[i] = spectrum.Re[i*lanes] * float32(scale/float64(a.size))
 	}
 	return gains
+}
+
+// wrap returns the point of the transform at which the kernel's tap t belongs.
+func (a *axis) wrap(t int) int {
+	if period := 2 * a.side; a.border == Mirror { // taps a period apart meet the same pixels
+		t = ((t+a.side)%period+period)%period - a.side
+	}
+	return (t + a.size) % a.size
 }
 
 // newPlanes returns zeroed work spaces, staggered so that they do not compete for cache sets.
@@ -134,4 +140,12 @@ func (a *axis) filter(x fft.Planes, gains []float32, y fft.Planes, yGains []floa
 	simd.Blend(work.Re[:a.folded*lanes], x.Re, gains, y.Re, yGains)
 	simd.Blend(work.Im[:a.folded*lanes], x.Im, gains, y.Im, yGains)
 	return a.inverse.Inverse(work, spare)
+}
+
+// invert is filter with gains of 1, and may overwrite x.
+func (a *axis) invert(x, work, spare fft.Planes) fft.Planes {
+	if a.stride == 1 {
+		return a.inverse.Inverse(x, spare)
+	}
+	return a.filter(x, a.ones, x, a.zeros, work, spare)
 }

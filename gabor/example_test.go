@@ -5,6 +5,8 @@ import (
 	"log"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/gabor"
 	"github.com/facekern/facekern/kernels"
 )
@@ -42,4 +44,30 @@ func ExampleBank_Transform() {
 	}
 	fmt.Printf("%.1f\n", features.Row(0))
 	// Output: [3.1 0.2 0.0 0.2]
+}
+
+// This is the filter of OpenCV's getGaborKernel with sigma 4, theta 0, lambd 10 and gamma 0.5. One response
+// at a time keeps the memory small, however many filters the bank has.
+func ExampleBank_Response() {
+	const sigma, wavelength, gamma = 4, 10, 0.5
+	bank, err := gabor.NewBank(64, 64, gabor.Params{
+		Wavelengths: []float64{wavelength}, Angles: []float64{0, math.Pi / 2},
+		Sigma: 2 * math.Pi * sigma / wavelength, Aspect: gamma, KeepMean: true,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	impulse := mat.NewDense(64, 64, nil)
+	impulse.Set(32, 32, 1)
+	response, err := bank.Response(impulse, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, x := range []int{32, 37, 42} {
+		fmt.Printf("%.2f\n", real(response.At(32, x))*sigma*sigma/gamma)
+	}
+	// Output:
+	// 1.00
+	// -0.46
+	// 0.04
 }

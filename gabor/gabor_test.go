@@ -1,9 +1,12 @@
 package gabor_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,17 +21,29 @@ import (
 
 // psi is the wavelet of one filter at an offset.
 func psi(p gabor.Params, filter, y, x int) complex128 {
-	k := p.MaxFrequency / math.Pow(p.Spacing, float64(filter/p.Orientations))
-	sin, cos := math.Sincos(math.Pi * float64(filter%p.Orientations) / float64(p.Orientations))
-	narrow := k * k / (p.Sigma * p.Sigma)
-	wave := cmplx.Rect(1, k*(float64(x)*cos+float64(y)*sin)) - complex(math.Exp(-p.Sigma*p.Sigma/2), 0)
-	return wave * complex(narrow*math.Exp(-narrow*float64(x*x+y*y)/2), 0)
+	k, angle := frequency(p, filter), math.Pi*float64(filter%p.Orientations)/float64(p.Orientations)
+	if p.Angles != nil {
+		angle = p.Angles[filter%p.Orientations]
+	}
+	z, aspect := complex(float64(x), float64(y))*cmplx.Rect(1, -angle), cmp.Or(p.Aspect, 1)
+	wave, narrow := cmplx.Rect(1, k*real(z)), k*k/(p.Sigma*p.Sigma)
+	if !p.KeepMean {
+		wave -= complex(math.Exp(-p.Sigma*p.Sigma/2), 0)
+	}
+	return wave * complex(aspect*narrow*math.Exp(-narrow*(real(z)*real(z)+aspect*aspect*imag(z)*imag(z))/2), 0)
+}
+
+func frequency(p gabor.Params, filter int) float64 {
+	if p.Wavelengths != nil {
+		return 2 * math.Pi / p.Wavelengths[filter/p.Orientations]
+	}
+	return p.MaxFrequency / math.Pow(p.Spacing, float64(filter/p.Orientations))
 }
 
 // convolve is the direct sum at every Stride-th pixel, out to where the envelope is under 10⁻¹⁰.
 func convolve(image *mat.Dense, p gabor.Params, filter int) *mat.CDense {
 	rows, cols := image.Dims()
-	reach := int(7*p.Sigma*math.Pow(p.Spacing, float64(filter/p.Orientations))/p.MaxFrequency) + 1
+	reach := int(7*p.Sigma/frequency(p, filter)/min(1, cmp.Or(p.Aspect, 1))) + 1
 	// source is the pixel that a position shows, or −1 for black.
 	source := func(i, side int) int {
 		if p.Border == gabor.Zero && (i < 0 || i >= side) {
@@ -89,6 +104,7 @@ func requireFilters(t require.TestingT, image *mat.Dense, p gabor.Params, pick f
 	for _, f := range pick(filters) {
 		want := convolve(image, bank.Params(), f)
 		requireComplex(t, want, responses[f], bound)
+		requireComplex(t, responses[f], kit.Must(bank.Response(image, f)), 0)
 		kit.Within(t, pooled(parts(want, cmplx.Abs), bank.Params().Pool), kernels.NewDense32(down, across, features.Row(0)[f*down*across:][:down*across]), bound, f)
 	}
 }
@@ -106,6 +122,53 @@ func TestBankMatchesDirectConvolution(t *testing.T) {
 	})
 }
 
+func TestListedFiltersMatchDirectConvolution(t *testing.T) {
+	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
+		angle := 8 * (rng.Float64() - 0.5)
+		p := gabor.Params{
+			Wavelengths: []float64{2 + 3*rng.Float64(), 2.5}, Angles: []float64{angle, math.Pi - angle, angle, -math.Pi / 2},
+			Aspect: kit.OneOf(t, "Aspect", 0, 0.5, 2), KeepMean: rng.IntN(2) == 0,
+			Border: kit.OneOf(t, "Border", gabor.Zero, gabor.Mirror), Stride: kit.Int(t, "Stride", 1, 6), Pool: kit.OneOf(t, "Pool", 1, 3),
+		}
+		image := kit.Affine(kit.Normal(rng, kit.Int(t, "rows", 1, 37), kit.Int(t, "cols", 1, 37)), 1, 3)
+		requireFilters(t, image, p, func(filters int) []int { return []int{rng.IntN(filters), rng.IntN(filters)} })
+	})
+}
+
+// These are the conversions that the manual gives. testdata/kernels.py wrote the other libraries' kernels.
+func TestKernelsOfOtherLibraries(t *testing.T) {
+	var theirs map[string][]struct {
+		Settings        [4]float64
+		Real, Imaginary []float64
+	}
+	require.NoError(t, json.Unmarshal(kit.Must(os.ReadFile("testdata/kernels.json")), &theirs))
+	for _, library := range []string{"opencv", "skimage"} {
+		require.NotEmpty(t, theirs[library])
+		for _, kernel := range theirs[library] {
+			sigma, theta, wavelength, gamma := kernel.Settings[0], kernel.Settings[1], kernel.Settings[2], kernel.Settings[3]
+			factor := sigma * sigma / gamma
+			if library == "skimage" {
+				sigma, wavelength, gamma, factor = kernel.Settings[2], 1/kernel.Settings[0], kernel.Settings[2]/kernel.Settings[3], 1/(2*math.Pi)
+			}
+			bank := kit.Must(gabor.NewBank(5, 5, gabor.Params{
+				Wavelengths: []float64{wavelength}, Angles: []float64{theta}, Sigma: 2 * math.Pi * sigma / wavelength, Aspect: gamma, KeepMean: true,
+			}))
+			ours := bank.Kernels()[0]
+			kit.Within(t, kit.Table(9, kernel.Real...), parts(ours, func(z complex128) float64 { return factor * real(z) }), 1e-8, library)
+			kit.Within(t, kit.Table(9, kernel.Imaginary...), parts(ours, func(z complex128) float64 { return factor * imag(z) }), 1e-8, library)
+		}
+	}
+}
+
+func TestLargeImageNeedsLittleBeyondItsResult(t *testing.T) {
+	if kit.NeedPools(t); testing.Short() {
+		t.Skip("large")
+	}
+	image := kernels.NewDense32(1, 2000*1500, nil)
+	bytes := kit.Allocated(func() { kit.Must(kit.Must(gabor.NewBank(2000, 1500, gabor.Params{Pool: 16})).Transform(image)) })
+	assert.Less(t, bytes, 60e6, "the unpooled responses would be 480 MB")
+}
+
 func TestEverySideAndStride(t *testing.T) {
 	rng := kit.Rand(1)
 	for side := 1; side <= 50; side++ {
@@ -121,7 +184,7 @@ func TestEverySideAndStride(t *testing.T) {
 func TestLongSidesInWindows(t *testing.T) {
 	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
 		p := gabor.Params{
-			Scales: 1, Orientations: 3, MaxFrequency: kit.OneOf(t, "MaxFrequency", 3.0, 1.0),
+			Scales: 1, Orientations: 3, MaxFrequency: kit.OneOf(t, "MaxFrequency", 3.0, 1.0), Aspect: kit.OneOf(t, "Aspect", 0, 1.5),
 			Border: kit.OneOf(t, "Border", gabor.Zero, gabor.Mirror), Stride: kit.Int(t, "Stride", 1, 6), Pool: kit.OneOf(t, "Pool", 1, 7, 300),
 		}
 		image := kit.Normal(rng, kit.Int(t, "side", 380, 1300), 2)
@@ -171,6 +234,7 @@ func TestPitfallImpulseGivesTheKernel(t *testing.T) {
 func TestChecks(t *testing.T) {
 	for name, p := range map[string]gabor.Params{
 		"default": {}, "mirrored and pooled": {Scales: 2, Border: gabor.Mirror, Pool: 2}, "strided": {Scales: 2, Orientations: 3, Stride: 2},
+		"listed": {Wavelengths: []float64{3, 5}, Angles: []float64{1, 2}, Aspect: 0.7},
 	} {
 		fit := func(_ mat.Matrix, _ []int, s kit.Shape) (any, error) { return gabor.NewBank(s.Rows, s.Cols, p) }
 		kit.Check(t, kit.Subject{Name: name, Fit: fit}, kit.Shape{N: 9, Rows: 5, Cols: 7}, kit.Shape{N: 7, Rows: 19, Cols: 17})
@@ -185,11 +249,18 @@ func TestTransformToAllocatesLittle(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for _, p := range []gabor.Params{
-		{Scales: -1}, {Orientations: -1}, {MaxFrequency: math.NaN()}, {Spacing: math.Inf(1)}, {Sigma: -1}, {Sigma: 1e-9},
-		{Scales: 100}, {Border: 2}, {Stride: 7}, {Stride: -1}, {Pool: -1},
+	for says, p := range map[string]gabor.Params{
+		"Scales is -1; it must be positive": {Scales: -1}, "Orientations is -1": {Orientations: -1}, "MaxFrequency is NaN": {MaxFrequency: math.NaN()},
+		`Spacing is \+Inf`: {Spacing: math.Inf(1)}, "Sigma is -1": {Sigma: -1}, "Sigma 1e-09.*from 0.01 to 10000": {Sigma: 1e-9},
+		"of the 100 Scales": {Scales: 100}, "Border is 2; it must be Zero or Mirror": {Border: 2}, "Stride is 7; it must be from 1 to 6": {Stride: 7},
+		"Stride is -1": {Stride: -1}, "Pool is -1": {Pool: -1}, "Aspect is -1": {Aspect: -1}, "Aspect 0.001.*to 250": {Aspect: 1e-3},
+		`Wavelengths\[1\] is 0`: {Wavelengths: []float64{4, 0}}, `Wavelengths\[0\] an envelope`: {Wavelengths: []float64{1e6}},
+		`Angles\[0\] is 45; it must be in radians`: {Angles: []float64{45}}, "leave Orientations": {Angles: []float64{1}, Orientations: 2},
+		"leave Scales, MaxFrequency": {Wavelengths: []float64{4}, Spacing: 2},
 	} {
-		assert.ErrorIs(t, kit.Err(gabor.NewBank(8, 8, p)), kernels.ErrSetting, "%+v", p)
+		err := kit.Err(gabor.NewBank(8, 8, p))
+		require.ErrorIs(t, err, kernels.ErrSetting, says)
+		assert.Regexp(t, says, err.Error())
 	}
 	assert.ErrorIs(t, kit.Err(gabor.NewBank(0, 8, gabor.Params{})), kernels.ErrSetting)
 	assert.ErrorIs(t, kit.Err(gabor.NewBank(8, 8, gabor.Params{Orientations: 5000})), kernels.ErrTooLarge)
@@ -198,6 +269,7 @@ func TestRefusals(t *testing.T) {
 	bank := kit.Must(gabor.NewBank(2, 3, gabor.Params{}))
 	assert.ErrorIs(t, kit.Err(bank.Transform(kernels.NewStack(1, 3, 2, nil))), kernels.ErrShape)
 	assert.ErrorIs(t, kit.Err(bank.Responses(mat.NewDense(3, 2, nil))), kernels.ErrShape)
+	assert.ErrorContains(t, kit.Err(bank.Response(mat.NewDense(2, 3, nil), 40)), "0 to 39")
 	assert.ErrorIs(t, kit.Err(bank.Responses(nil)), kernels.ErrEmpty)
 	assert.ErrorIs(t, kit.Err(new(gabor.Bank).Responses(mat.NewDense(2, 3, nil))), kernels.ErrEmpty)
 	assert.ErrorContains(t, kit.Err(bank.Responses(kit.Table(3, 0, 0, 0, 0, 0, math.NaN()))), "row 1, column 2")

@@ -17,6 +17,8 @@ var stored = kit.Must(gabor.NewBank(7, 9, gabor.Params{
 
 func TestFormat1KeepsOpening(t *testing.T) {
 	assert.Equal(t, stored, kit.Fixture(t, "bank.v1", stored))
+	listed := kit.Must(gabor.NewBank(7, 9, gabor.Params{Wavelengths: []float64{3, 4}, Angles: []float64{0.5}, Aspect: 0.5, KeepMean: true}))
+	assert.Equal(t, listed, kit.Fixture(t, "listed.v1", listed))
 }
 
 func FuzzUnmarshal(f *testing.F) {

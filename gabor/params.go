@@ -2,6 +2,7 @@ package gabor
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/facekern/facekern/internal/fault"
@@ -25,8 +26,19 @@ type Params struct {
 	MaxFrequency float64
 	// Spacing is the ratio between the frequencies of neighbouring scales. The default is √2.
 	Spacing float64
+	// Wavelengths, in pixels, lists the scales in place of Scales, MaxFrequency and Spacing.
+	Wavelengths []float64
+	// Angles, in radians, lists the orientations in place of Orientations.
+	Angles []float64
 	// Sigma is the width of the envelope, in radians of the wave. The default is π; many papers use 2π.
+	// In pixels, which is OpenCV's sigma, the envelope's standard deviation is Sigma·wavelength/2π.
 	Sigma float64
+	// Aspect is γ, the envelope's width along the wave over its width across it: under 1, the kernel is
+	// longer along its stripes. By default the envelope is round, which is the fastest.
+	Aspect float64
+	// KeepMean leaves out the term exp(−σ²/2), as OpenCV and scikit-image do. The real part of a response
+	// then follows the image's brightness a little.
+	KeepMean bool
 	// Border is Zero by default.
 	Border Border
 	// Stride keeps every so many rows and columns of each response, starting with the first, and saves
@@ -40,61 +52,89 @@ type Params struct {
 const (
 	maxFilters = 4096
 	maxStride  = 6 // the transform has no radix of 7
+	// An envelope's standard deviation, in pixels. An elliptical kernel is tabulated whole.
+	narrowestEnvelope, widestEnvelope, widestEllipse = 0.01, 10_000, 250
 )
+
+// listsFilters reports whether any setting is used that the first stored form lacks.
+func (p Params) listsFilters() bool {
+	return p.Wavelengths != nil || p.Angles != nil || p.Aspect != 0 || p.KeepMean
+}
+
+// cloned shares no list with p. An empty list becomes nil.
+func (p Params) cloned() Params {
+	p.Wavelengths, p.Angles = append([]float64(nil), p.Wavelengths...), append([]float64(nil), p.Angles...)
+	return p
+}
 
 // resolved fills in the defaults and checks the result.
 func (p Params) resolved() (Params, error) {
-	p.Scales, p.Orientations, p.Pool = cmp.Or(p.Scales, 5), cmp.Or(p.Orientations, 8), cmp.Or(p.Pool, 1)
-	p.Stride = cmp.Or(p.Stride, 1)
-	p.MaxFrequency, p.Spacing, p.Sigma = cmp.Or(p.MaxFrequency, math.Pi/2), cmp.Or(p.Spacing, math.Sqrt2), cmp.Or(p.Sigma, math.Pi)
-	for _, setting := range []struct {
-		name  string
-		value float64
-	}{
-		{"Scales", float64(p.Scales)}, {"Orientations", float64(p.Orientations)}, {"Pool", float64(p.Pool)},
-		{"MaxFrequency", p.MaxFrequency}, {"Spacing", p.Spacing}, {"Sigma", p.Sigma},
-	} {
-		if !(setting.value > 0 && setting.value <= math.MaxInt32) {
-			return p, fault.New(fault.ErrSetting, "%s is %v; it must be positive and below 2³¹", setting.name, setting.value)
-		}
+	p = p.cloned()
+	p.Scales, p.Orientations = cmp.Or(p.Scales, len(p.Wavelengths), 5), cmp.Or(p.Orientations, len(p.Angles), 8)
+	p.Sigma, p.Stride, p.Pool = cmp.Or(p.Sigma, math.Pi), cmp.Or(p.Stride, 1), cmp.Or(p.Pool, 1)
+	if p.Wavelengths == nil {
+		p.MaxFrequency, p.Spacing = cmp.Or(p.MaxFrequency, math.Pi/2), cmp.Or(p.Spacing, math.Sqrt2)
 	}
-	if p.Border != Zero && p.Border != Mirror || p.Stride < 1 || p.Stride > maxStride {
-		return p, fault.New(fault.ErrSetting, "Border is %d and Stride is %d", p.Border, p.Stride)
+	if err := p.checkEach(); err != nil {
+		return p, err
 	}
 	if p.Scales > maxFilters/p.Orientations {
 		return p, fault.New(fault.ErrTooLarge, "%d Scales of %d Orientations, and the limit is %d filters; use several banks", p.Scales, p.Orientations, maxFilters)
 	}
-	for _, scale := range []int{0, p.Scales - 1} {
-		if width := p.wavelet(scale).width; !(width >= 0.01 && width <= 10_000) {
-			return p, fault.New(fault.ErrSetting, "Sigma, MaxFrequency and Spacing give scale %d an envelope of %.3g pixels, outside 0.01 to 10,000", scale, width)
+	return p, p.checkEnvelopes()
+}
+
+func (p Params) checkEach() error {
+	refuse := func(format string, args ...any) error { return fault.New(fault.ErrSetting, format, args...) }
+	type setting struct {
+		name  string
+		value float64
+	}
+	positive := []setting{
+		{"Scales", float64(p.Scales)}, {"Orientations", float64(p.Orientations)}, {"Pool", float64(p.Pool)}, {"Sigma", p.Sigma},
+		{"MaxFrequency", cmp.Or(p.MaxFrequency, 1)}, {"Spacing", cmp.Or(p.Spacing, 1)}, {"Aspect", cmp.Or(p.Aspect, 1)},
+	}
+	for i, wavelength := range p.Wavelengths {
+		positive = append(positive, setting{fmt.Sprintf("Wavelengths[%d]", i), wavelength})
+	}
+	for _, s := range positive {
+		if !(s.value > 0 && s.value <= math.MaxInt32) {
+			return refuse("%s is %v; it must be positive and below 2³¹", s.name, s.value)
 		}
 	}
-	return p, nil
+	for i, angle := range p.Angles {
+		if !(math.Abs(angle) <= 4*math.Pi) {
+			return refuse("Angles[%d] is %v; it must be in radians, from −4π to 4π", i, angle)
+		}
+	}
+	switch {
+	case p.Border != Zero && p.Border != Mirror:
+		return refuse("Border is %d; it must be Zero or Mirror", p.Border)
+	case p.Stride < 1 || p.Stride > maxStride:
+		return refuse("Stride is %d; it must be from 1 to %d, and Pool shrinks the result further", p.Stride, maxStride)
+	case p.Wavelengths != nil && (p.Scales != len(p.Wavelengths) || p.MaxFrequency != 0 || p.Spacing != 0):
+		return refuse("Wavelengths lists the scales, so leave Scales, MaxFrequency and Spacing at zero")
+	case p.Angles != nil && p.Orientations != len(p.Angles):
+		return refuse("Angles lists the orientations, so leave Orientations at zero")
+	}
+	return nil
 }
 
-// wavelet is one scale: ψ(z) = g(x)·g(y)·(exp(ik·z) − offset)/width², where g(t) = exp(−t²/2·width²).
-type wavelet struct {
-	frequency, width, offset float64
-}
-
-func (p Params) wavelet(scale int) wavelet {
-	k := p.MaxFrequency / math.Pow(p.Spacing, float64(scale))
-	return wavelet{k, p.Sigma / k, math.Exp(-p.Sigma * p.Sigma / 2)}
-}
-
-// reach is where the envelope is cut. The tail beyond it changes a response by about 10⁻⁵.
-func (w wavelet) reach() int { return int(math.Ceil(4.5 * w.width)) }
-
-// wave returns k for orientation μ of n.
-func (w wavelet) wave(mu, n int) (kx, ky float64) {
-	sin, cos := math.Sincos(math.Pi * float64(mu) / float64(n))
-	return w.frequency * cos, w.frequency * sin
-}
-
-// tap is g(t)·exp(ikt), the kernel's factor along one axis.
-func (w wavelet) tap(k float64, t int) complex128 {
-	x := float64(t)
-	g := math.Exp(-x * x / (2 * w.width * w.width))
-	sin, cos := math.Sincos(k * x)
-	return complex(g*cos, g*sin)
+func (p Params) checkEnvelopes() error {
+	for scale := range p.Scales {
+		w, widest := p.wavelet(scale), float64(widestEnvelope)
+		cause := fmt.Sprintf("Sigma %.3g, MaxFrequency %.3g and Spacing %.3g give scale %d of the %d Scales", p.Sigma, p.MaxFrequency, p.Spacing, scale, p.Scales)
+		if p.Wavelengths != nil {
+			cause = fmt.Sprintf("Sigma %.3g gives Wavelengths[%d]", p.Sigma, scale)
+		}
+		if w.aspect != 1 {
+			cause, widest = fmt.Sprintf("with Aspect %.3g, %s", w.aspect, cause), widestEllipse
+		}
+		for _, width := range []float64{w.width, w.width / w.aspect} {
+			if !(width >= narrowestEnvelope && width <= widest) {
+				return fault.New(fault.ErrSetting, "%s an envelope of %.3g pixels; it must be from %v to %v", cause, width, narrowestEnvelope, widest)
+			}
+		}
+	}
+	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/fft"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -72,7 +71,10 @@ func (b *Bank) transform(dst *kernels.Dense32, images mat.Matrix, allocate func(
 	}
 	var pooling sync.Mutex
 	perScale := width / len(b.scales)
-	b.eachTile(x.Rows, func(i, scale int, t tile) {
+	b.eachTile(x.Rows, 0, len(b.scales), func(i, scale int, t tile) {
+		if x.Err() != nil {
+			return
+		}
 		var arena scratch.Arena
 		defer arena.Release()
 		features := out.Row(i)[scale*perScale:][:perScale]
@@ -87,12 +89,12 @@ func (b *Bank) transform(dst *kernels.Dense32, images mat.Matrix, allocate func(
 		}
 		// The gain brings the image near 1, where squares are safe in float32.
 		gain := dense.UnitScale(sizes[i])
-		b.scales[scale].convolve(&x, i, t, gain, func(f *filter, left int, strip fft.Planes) {
-			simd.Hypot(maps.From(f.orientation*rows, left), maps.Stride, t.down.kept, min(lanes, t.across.kept-left), strip.Re, strip.Im, float32(1/gain))
+		b.scales[scale].convolve(&convolution{&x, i, gain, t, everyOrientation}, func(s strip) {
+			simd.Hypot(maps.From(s.orientation*rows, s.left), maps.Stride, t.down.kept, min(lanes, t.across.kept-s.left), s.Re, s.Im, float32(1/gain))
 		})
 		if b.params.Pool > 1 {
 			b.pool(features, maps, t, &pooling)
 		}
 	})
-	return nil
+	return x.Err()
 }

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -60,7 +61,7 @@ func EigenSym(a mat.Symmetric, which Pairs) (*Eigen, error) {
 	if which, err = which.of(upper.Rows); err != nil {
 		return nil, err
 	}
-	e, err := linalg.Syev(upper, which.k, which.end)
+	e, err := linalg.Syev(context.Background(), upper, which.k, which.end)
 	if err != nil {
 		return nil, cmp.Or(checkUpper("A", upper), err)
 	}
@@ -100,7 +101,7 @@ func GenEigenSym(a, b mat.Symmetric, which Pairs) (*Eigen, error) {
 		return nil, explain(fault.New(ErrNotPositiveDefinite, "B %v", err))
 	}
 	dense.ScaleUpper(work, left, 1)
-	e, err := linalg.Sygv(work, u, which.k, which.end)
+	e, err := linalg.Sygv(context.Background(), work, u, which.k, which.end)
 	if err != nil {
 		return nil, explain(err)
 	}

@@ -1,9 +1,12 @@
 package kernels_test
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"log"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -94,4 +97,117 @@ func ExampleIndex() {
 	}
 	fmt.Printf("%+v\n", found[0])
 	// Output: [{Index:1 Distance:3} {Index:0 Distance:4}]
+}
+
+func ExampleIndex_Add() {
+	var index kernels.Index // empty and Euclidean; NewIndex(nil, kernels.Cosine) is the other metric
+	for _, batch := range [][]float32{{0, 0, 3, 4}, {10, 0}} {
+		first, err := index.Add(kernels.NewDense32(len(batch)/2, 2, batch))
+		fmt.Println(first, err)
+	}
+	// Output:
+	// 0 <nil>
+	// 2 <nil>
+}
+
+func ExampleIndex_Remove() {
+	index, err := kernels.NewIndex(mat.NewDense(3, 1, []float64{0, 1, 5}), kernels.Euclidean)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := index.Remove(0, 1); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(index.Nearest(mat.NewDense(1, 1, nil), 1)) // the last row keeps its number
+	// Output: [[{2 5}]] <nil>
+}
+
+func ExampleIndex_Within() {
+	index, err := kernels.NewIndex(mat.NewDense(3, 1, []float64{0, 1, 5}), kernels.Euclidean)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(index.Within(mat.NewDense(2, 1, []float64{2, 9}), 2))
+	// Output: [[{1 1} {0 2}] []] <nil>
+}
+
+func ExampleIndex_MarshalBinary() {
+	index, err := kernels.NewIndex(mat.NewDense(3, 1, []float64{0, 1, 5}), kernels.Euclidean)
+	if err != nil {
+		log.Fatal(err)
+	}
+	data, err := index.MarshalBinary()
+	if err != nil {
+		log.Fatal(err)
+	}
+	var loaded kernels.Index
+	if err := loaded.UnmarshalBinary(data); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(loaded.Dims())
+	// Output: 3 1
+}
+
+func ExampleNewGraph() {
+	graph, err := kernels.NewGraph(3, []kernels.Edge{{I: 0, J: 1, Weight: 0.5}, {I: 2, J: 1, Weight: 2}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(graph.Degree(1))
+	// Output: 2.5
+}
+
+// One class of 3,200 samples would have five million edges.
+func ExampleSparseClassGraph() {
+	graph, err := kernels.SparseClassGraph(mat.NewDense(3200, 1, nil), make([]int, 3200), 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(graph.Edges())
+	// Output: 49600
+}
+
+// The second vector, Fiedler's, changes sign across the weak edge in the middle.
+func ExampleLaplacianEigen() {
+	graph, err := kernels.NewGraph(4, []kernels.Edge{{I: 0, J: 1, Weight: 1}, {I: 1, J: 2, Weight: 0.01}, {I: 2, J: 3, Weight: 1}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	e, err := kernels.LaplacianEigen(context.Background(), graph, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f, %.1f\n", e.Values, mat.Col(nil, 1, e.Vectors))
+	// Output: [0.00 0.01], [0.5 0.5 -0.5 -0.5]
+}
+
+// The coordinate after the constant one unrolls a spiral.
+func ExampleEigenmap() {
+	spiral := mat.NewDense(500, 2, nil)
+	for i := range 500 {
+		angle := 6 + float64(i)/40
+		spiral.SetRow(i, []float64{angle * math.Cos(angle), angle * math.Sin(angle)})
+	}
+	graph, err := kernels.NeighborGraph(spiral, 2, math.Inf(1))
+	if err != nil {
+		log.Fatal(err)
+	}
+	e, err := kernels.Eigenmap(context.Background(), graph, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	along := mat.Col(nil, 1, e.Vectors)[2:498]
+	fmt.Println(slices.IsSorted(along) || slices.IsSortedFunc(along, func(a, b float64) int { return cmp.Compare(b, a) }))
+	// Output: true
+}
+
+func ExampleCSR() {
+	m, err := kernels.NewCSR(2, 4, []int{0, 2, 3}, []int{0, 3, 1}, []float64{5, 4, 6})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(mat.Formatted(m))
+	// Output:
+	// ⎡5  0  0  4⎤
+	// ⎣0  6  0  0⎦
 }

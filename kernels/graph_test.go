@@ -74,3 +74,59 @@ func TestGraphRefusals(t *testing.T) {
 	assert.ErrorIs(t, kit.Err(kernels.ClassGraph(many, make([]int, 50000), 0)), kernels.ErrTooLarge)
 	assert.ErrorIs(t, kit.Err(kernels.NeighborGraph(many, 40000, 0)), kernels.ErrTooLarge)
 }
+
+func TestNewGraph(t *testing.T) {
+	g := kit.Must(kernels.NewGraph(4, []kernels.Edge{{I: 2, J: 0, Weight: 3}, {I: 0, J: 1, Weight: 0.5}}))
+	kit.Within(t, kit.Table(4, 0, 0.5, 3, 0, 0.5, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0), kit.Weights(g), 0)
+	var forms kernels.Laplacian
+	require.NoError(t, forms.Add(kit.Table(1, 1, 3, 2, 100), g))
+	l, d := forms.Forms()
+	assert.InDeltaSlice(t, []float64{0.5*4 + 3*1, 3.5 + 0.5*9 + 3*4}, []float64{l.At(0, 0), d.At(0, 0)}, 1e-13)
+
+	for bad, want := range map[kernels.Edge]error{
+		{I: 0, J: 3, Weight: 1}: kernels.ErrSetting, {I: -1, J: 0, Weight: 1}: kernels.ErrSetting, {I: 2, J: 2, Weight: 1}: kernels.ErrSetting,
+		{I: 1, J: 0, Weight: 1}: kernels.ErrSetting, {I: 1, J: 2, Weight: -1}: kernels.ErrSetting,
+		{I: 1, J: 2, Weight: math.NaN()}: kernels.ErrNotFinite, {I: 1, J: 2, Weight: math.Inf(1)}: kernels.ErrNotFinite,
+	} {
+		assert.ErrorIs(t, kit.Err(kernels.NewGraph(3, []kernels.Edge{{I: 0, J: 1, Weight: 1}, bad})), want, bad)
+	}
+	assert.ErrorIs(t, kit.Err(kernels.NewGraph(0, nil)), kernels.ErrEmpty)
+	assert.ErrorIs(t, kit.Err(kernels.NewGraph(math.MaxInt, nil)), kernels.ErrTooLarge)
+}
+
+// Columns of zeros change no distance, and take the points from the k-d tree to the screen.
+func TestKDTreeAgreesWithTheScreen(t *testing.T) {
+	rng := kit.Rand(1)
+	for d := 1; d <= 3; d++ {
+		for _, limit := range []int{0, 2, 1000} {
+			x, padded := whole(rng, 500, d, limit), mat.NewDense(500, 9, nil)
+			padded.Copy(x)
+			kit.Within(t, kit.Weights(kit.Must(kernels.NeighborGraph(padded, 6, 0))), kit.Weights(kit.Must(kernels.NeighborGraph(x, 6, 0))), 1e-13, d, limit)
+		}
+	}
+}
+
+func TestSparseClassGraph(t *testing.T) {
+	const n = 1500
+	x, labels := kit.Normal(kit.Rand(1), n, 4), make([]int, n)
+	for i := range 400 { // classes of 1,100, 300 and 100
+		labels[i] = 1 + i/300
+	}
+	forms := func(x mat.Matrix, g *kernels.Graph) (l, d *mat.SymDense) {
+		var s kernels.Laplacian
+		require.NoError(t, s.Add(x, g))
+		return s.Forms()
+	}
+	sparse, complete := kit.Must(kernels.SparseClassGraph(x, labels, 0)), kit.Must(kernels.ClassGraph(x, labels, 0))
+	assert.Less(t, sparse.Edges(), 16*1400+100*99/2)
+	assert.InEpsilon(t, complete.Heat(), sparse.Heat(), 0.01)
+	wantL, wantD := forms(x, complete)
+	gotL, gotD := forms(x, sparse)
+	kit.Close(t, wantL, gotL, 0.02)
+	kit.Close(t, wantD, gotD, 0.02)
+
+	backwards := kit.Fill(n, 4, func(i, j int) float64 { return x.At(n-1-i, j) })
+	slices.Reverse(labels)
+	again, _ := forms(backwards, kit.Must(kernels.SparseClassGraph(backwards, labels, 0)))
+	kit.Close(t, gotL, again, 1e-12)
+}

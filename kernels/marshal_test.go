@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/mat"
 
 	kit "github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/internal/wire"
@@ -62,9 +63,14 @@ func FuzzUnmarshal(f *testing.F) {
 			_, _ = subspace.LDA2D{}.Solve(s)
 			_, _ = subspace.PCA2D{}.Solve(s)
 		}
+		if index := new(kernels.Index); kit.Opens(t, index, data) {
+			if rows, cols := index.Dims(); rows > 0 {
+				_, _ = index.Nearest(mat.NewDense(1, cols, nil), rows)
+			}
+		}
 		if l := new(kernels.Laplacian); kit.Opens(t, l, data) {
 			assert.Equal(t, l.Side, kit.Reloaded(t, l).Side)
 			_, _ = subspace.LPP2D{}.Solve(l)
 		}
-	}, vectors, images, forms)
+	}, vectors, images, forms, kit.Must(kernels.NewIndex(kit.Table(2, 1, 2, 3, 4), kernels.Cosine)))
 }

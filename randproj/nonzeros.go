@@ -67,7 +67,8 @@ func (p *verySparse) byInput() columnLists {
 }
 
 func (p *verySparse) applySparse(dst dense.Mat[float64], x dense.Sparse) {
-	lists := p.columns()
+	p.columnsOnce.Do(func() { p.columns = p.byInput() })
+	lists := p.columns
 	nanos := float64(x.Entries())*(8+float64(p.entries)/float64(x.Cols)) + float64(x.Rows()*p.outputs)/2
 	parallel.For(x.Rows(), 1, nanos, func(lo, hi int) {
 		var arena scratch.Arena

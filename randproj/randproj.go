@@ -17,6 +17,7 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
 )
 
@@ -145,18 +146,28 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if err != nil {
 		return err
 	}
-	if s, ok := in.Sparse(); ok {
-		p.entries.applySparse(out, s)
-	} else {
-		p.entries.apply(out, &in)
+	// A fit that may be cancelled projects about 10¹⁰ entries at a time.
+	step := in.Rows
+	if in.Context().Done() != nil {
+		step = dense.RoundUp(1+int(1e10/simd.Slowdown()/float64(in.Cols)/float64(out.Cols)), 32)
 	}
-	if !samples.Finite(out) {
+	for lo := 0; lo < in.Rows && in.Err() == nil; lo += step {
+		x := in.RowRange(lo, min(lo+step, in.Rows))
+		if s, ok := x.Sparse(); ok {
+			p.entries.applySparse(out.RowRange(lo, lo+x.Rows), s)
+		} else {
+			p.entries.apply(out.RowRange(lo, lo+x.Rows), &x)
+		}
+	}
+	if !samples.Finite(out) || in.Err() != nil {
 		return in.Blame()
 	}
 	return nil
 }
 
 const projectionKind = "randproj.Projection"
+
+func init() { wire.Register(projectionKind, new(Projection)) }
 
 // MarshalBinary returns the kind, sizes and seed in a versioned, checksummed form. The error is ErrEmpty.
 func (p *Projection) MarshalBinary() ([]byte, error) {

@@ -57,6 +57,33 @@ func TestEveryRowCount(t *testing.T) {
 	}
 }
 
+func TestSparseInputEqualsDense(t *testing.T) {
+	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
+		n, d, k := kit.Int(t, "n", 1, 9), kit.OneOf(t, "d", 20, 257, 1000), kit.OneOf(t, "k", 1, 64, 70, 1100)
+		if k > 1000 {
+			d = 20
+		}
+		p, plain := kit.Must(randproj.New(kit.OneOf(t, "kind", kinds...), d, k, 1)), kit.MostlyZeros(rng, n, d, 0.05)
+		want := kit.Times(plain, p.Matrix().T())
+		for _, x := range []mat.Matrix{kit.Sparse(plain), kit.Sparse(plain.T()).T(), kit.Lister(plain)} {
+			dst := kit.Strided(kit.Normal(rng, n, k))
+			require.NoError(t, p.TransformTo(dst, x))
+			kit.Within(t, want, dst, 1e-13)
+		}
+		plain.Set(n-1, d-2, math.Inf(1))
+		require.ErrorContains(t, kit.Err(p.Transform(kit.Lister(plain))), fmt.Sprintf("+Inf at row %d, column %d", n-1, d-2))
+	})
+}
+
+func TestSparseInputIsNotMadeDense(t *testing.T) {
+	kit.NeedPools(t)
+	x := mat.NewBandDense(1000, 131072, 0, 2, slices.Repeat([]float64{1}, 3000)) // gonum's own sparse type
+	for _, kind := range kinds {
+		p := kit.Must(randproj.New(kind, 131072, 16, 1))
+		assert.Less(t, kit.Allocated(func() { kit.Must(p.Transform(x)) }), 3e6, kind)
+	}
+}
+
 func TestChecks(t *testing.T) {
 	for _, kind := range kinds {
 		fit := func(_ mat.Matrix, _ []int, s kit.Shape) (any, error) {
@@ -122,8 +149,11 @@ func TestMinDimension(t *testing.T) {
 	for epsilon, want := range map[float64]int{0.5: 664, 0.1: 11842} {
 		assert.Equal(t, want, kit.Must(randproj.MinDimension(1e6, epsilon, 0)))
 	}
+	if k, err := randproj.MinDimension(100, 1e-4, 0); math.MaxInt > math.MaxInt32 {
+		assert.EqualValues(t, int64(3_684_381_775), k, err)
+	}
 	assert.Equal(t, 995, kit.Must(randproj.MinDimension(1e6, 0.5, 1)))
-	for _, bad := range [][3]float64{{1, 0.5, 0}, {9, 0, 0}, {9, 1, 0}, {9, math.NaN(), 0}, {9, 0.5, -1}, {9, 1e-9, 0}} {
+	for _, bad := range [][3]float64{{1, 0.5, 0}, {9, 0, 0}, {9, 1, 0}, {9, math.NaN(), 0}, {9, 0.5, -1}, {9, 1e-10, 0}} {
 		assert.ErrorIs(t, kit.Err(randproj.MinDimension(int(bad[0]), bad[1], bad[2])), kernels.ErrSetting, bad)
 	}
 }

@@ -17,7 +17,8 @@ type verySparse struct {
 	outputs, entries int
 	scale            float64
 	chunks           [][]uint32
-	columns          func() columnLists // built for the first sparse input
+	columnsOnce      sync.Once
+	columns          columnLists // built for the first sparse input
 }
 
 func drawVerySparse(s spec) *verySparse {
@@ -39,7 +40,6 @@ func drawVerySparse(s spec) *verySparse {
 			*chunk = append(*chunk, simd.Pair(i%simd.PairSources, j+int(r&1)*s.Out))
 		}
 	}
-	p.columns = sync.OnceValue(p.byInput)
 	return p
 }
 

@@ -28,10 +28,6 @@ type factor struct {
 	values  []float64
 }
 
-func factorOf(e *kernels.Eigen) factor {
-	return factor{dense.Mat[float64](e.Vectors.RawMatrix()), e.Values}
-}
-
 func (f factor) eigen() *kernels.Eigen {
 	if f.vectors.Data == nil {
 		return nil
@@ -97,7 +93,7 @@ func (m *Bilinear) Dims() (in, out int) {
 }
 
 // Truncate returns the model of the first d and r directions, which shares this one's storage. Zero keeps
-// a side whole. B stays as it was fitted, after all of A. The error is ErrComponents.
+// a side whole. B is not fitted again for the smaller A. The error is ErrComponents.
 func (m *Bilinear) Truncate(d, r int) (*Bilinear, error) {
 	cut := *m
 	for f, k := range map[*factor]int{&cut.left: d, &cut.right: r} {
@@ -148,7 +144,7 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 		var arena scratch.Arena
 		defer arena.Release()
 		spare, half := scratch.Take[float64](&arena, x.Cols), dense.Borrow[float64](&arena, d, m.cols)
-		for i := lo; i < hi; i++ {
+		for i := lo; i < hi && x.Err() == nil; i++ {
 			// Checking the image also reads it in order, which memory serves much faster than a tile's strides.
 			image := x.Row(spare, i)
 			finite := simd.Finite(image)
@@ -158,7 +154,7 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 			}
 		}
 	})
-	if failure.Err() != nil {
+	if failure.Err() != nil || x.Err() != nil {
 		return x.Blame()
 	}
 	return nil

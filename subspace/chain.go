@@ -1,8 +1,8 @@
 package subspace
 
 import (
+	"context"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -16,74 +16,102 @@ type Model interface {
 	Transform(x mat.Matrix) (*mat.Dense, error)
 }
 
-// Method is a step of a [Chain]: any method of this package, or [Fixed].
+// Method is a way to learn a [Model]: any method of this package, a [Chain] of them, [Fixed] or [Fixed32].
+// [MethodFunc] makes a Method of your own.
 type Method interface {
-	step(x mat.Matrix, labels []int) (Model, error)
+	learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error)
 }
 
-func (p PCA) step(x mat.Matrix, labels []int) (Model, error)            { return p.Fit(x, labels) }
-func (l LDA) step(x mat.Matrix, labels []int) (Model, error)            { return l.Fit(x, labels) }
-func (l LPP) step(x mat.Matrix, labels []int) (Model, error)            { return l.Fit(x, labels) }
-func (c ICA) step(x mat.Matrix, labels []int) (Model, error)            { return c.Fit(x, labels) }
-func (f Fisherfaces) step(x mat.Matrix, labels []int) (Model, error)    { return f.Fit(x, labels) }
-func (l Laplacianfaces) step(x mat.Matrix, labels []int) (Model, error) { return l.Fit(x, labels) }
-
-func (t TwoSided) step(x mat.Matrix, labels []int) (Model, error) {
-	images, ok := x.(*kernels.Stack)
-	if !ok {
-		return nil, fault.New(fault.ErrShape, "TwoSided needs a Stack of images, so it can only come first")
+// Fit learns from the rows of x and, where the method wants them, their labels. The model has the type
+// that the method's own Fit returns.
+//
+// If ctx ends first, Fit returns its error within about 0.2 s, and no longer reads x. A factorisation that
+// cannot be interrupted, such as one in LAPACK, then runs to its end in the background.
+func Fit(ctx context.Context, method Method, x mat.Matrix, labels []int) (Model, error) {
+	if method == nil {
+		return nil, fault.New(fault.ErrSetting, "the method is nil")
+	} else if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	return t.Fit(images, labels)
+	model, err := method.learn(ctx, x, labels)
+	if err != nil {
+		return nil, err
+	}
+	return model, nil
+}
+
+// MethodFunc is a method of your own. It gets the samples as they were given, or as the step before it in a
+// chain has transformed them, and must not modify them. [NewLinear] and [NewBilinear] make models.
+type MethodFunc func(ctx context.Context, x mat.Matrix, labels []int) (Model, error)
+
+func (f MethodFunc) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	if f == nil {
+		return nil, fault.New(fault.ErrSetting, "the MethodFunc is nil")
+	}
+	model, err := f(ctx, x, labels)
+	if err == nil && model == nil {
+		err = fault.New(fault.ErrEmpty, "the MethodFunc returned no model and no error")
+	}
+	return model, err
 }
 
 // Fixed is a step that has nothing to learn, such as a random projection.
 type Fixed struct{ Model Model }
 
-func (f Fixed) step(mat.Matrix, []int) (Model, error) {
+func (f Fixed) learn(context.Context, mat.Matrix, []int) (Model, error) {
 	if f.Model == nil {
 		return nil, errUnfitted
 	}
 	return f.Model, nil
 }
 
+// Model32 is a model whose features are float32, such as a Gabor bank.
+type Model32 interface {
+	Transform(x mat.Matrix) (*kernels.Dense32, error)
+}
+
+// Fixed32 is [Fixed] for a [Model32]. The next step gets its features in float32. In a [Pipeline] it stands
+// for itself.
+type Fixed32 struct{ Model Model32 }
+
+func (f Fixed32) learn(context.Context, mat.Matrix, []int) (Model, error) {
+	if f.Model == nil {
+		return nil, errUnfitted
+	}
+	return f, nil
+}
+
+// Transform returns the model's features in float64.
+func (f Fixed32) Transform(x mat.Matrix) (*mat.Dense, error) { return Pipeline{f}.Transform(x) }
+
 // Chain fits each method on the features that those before it give.
 type Chain []Method
 
 // Fit learns from the rows of x and, where a method wants them, their labels.
 func (c Chain) Fit(x mat.Matrix, labels []int) (Pipeline, error) {
+	return c.fit(context.Background(), x, labels)
+}
+
+func (c Chain) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	return c.fit(ctx, x, labels)
+}
+
+func (c Chain) fit(ctx context.Context, x mat.Matrix, labels []int) (Pipeline, error) {
 	if len(c) == 0 {
 		return nil, fault.New(fault.ErrSetting, "the chain has no method")
 	}
 	var models Pipeline
 	for i, method := range c {
-		if method == nil {
-			return nil, fault.New(fault.ErrSetting, "step %d of the chain is nil", i+1)
-		}
-		model, err := method.step(x, labels)
+		model, err := Fit(ctx, method, x, labels)
 		if err == nil && i < len(c)-1 {
-			x, err = model.Transform(x)
+			x, err = transform(ctx, model, x)
 		}
-		if err != nil {
+		if err != nil && err == ctx.Err() { //nolint:errorlint // callers compare the context's own error
+			return nil, err
+		} else if err != nil {
 			return nil, fmt.Errorf("step %d of %d: %w", i+1, len(c), err)
 		}
 		models = append(models, model)
 	}
 	return models, nil
-}
-
-// Pipeline is the fitted steps of a chain, which are inspected and marshalled one by one.
-type Pipeline []Model
-
-// Transform runs the rows of x through every step, and returns the first error of any.
-func (p Pipeline) Transform(x mat.Matrix) (y *mat.Dense, err error) {
-	if len(p) == 0 || slices.Contains(p, nil) {
-		return nil, errUnfitted
-	}
-	for _, model := range p {
-		if y, err = model.Transform(x); err != nil {
-			return nil, err
-		}
-		x = y
-	}
-	return y, nil
 }

@@ -30,7 +30,7 @@ var vectorMethods = []kit.Subject{
 	onVectors("LPP", subspace.LPP{}, false, 0),
 	onVectors("LPP of neighbours", subspace.LPP{Components: 2, Neighbors: 4}, false, 0),
 	onVectors("Laplacianfaces", subspace.Laplacianfaces{}, false, 0),
-	onVectors("ICA I", subspace.ICA{Components: 3, Tolerance: 1e-6}, false, 1e-4),
+	onVectors("ICA I", subspace.ICA{Components: 3, Tolerance: 1e-6, Architecture: subspace.ArchitectureI}, false, 1e-4),
 	onVectors("ICA II", subspace.ICA{Components: 3, Tolerance: 1e-6, Architecture: subspace.ArchitectureII}, false, 1e-4),
 }
 

@@ -2,7 +2,9 @@ package subspace
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"iter"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,13 +15,45 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
-// Criterion finds the directions for one side of the images: it is a [PCA2D], an [LDA2D] or an [LPP2D].
-// In each, Components is how many directions to keep, by default up to 7, and all have unit length.
+// Criterion finds the directions for one side of the images: it is a [PCA2D], an [LDA2D], an [LPP2D],
+// or a [CriterionFunc] of your own. In the first three, Components is how many directions to keep, by default up to 7, and all have unit length.
 //
-// Each criterion's Solve method finds its directions from statistics that were gathered elsewhere, for
+// The Solve method of each finds its directions from statistics that were gathered elsewhere, for
 // instance on shards. It returns them one to a column, as [NewBilinear] takes them.
 type Criterion interface {
 	fit(images source, side kernels.Side) (*kernels.Eigen, error)
+}
+
+// CriterionFunc is a criterion of your own. It returns directions for the given side of the images, one to a
+// column, with their values or none. When the left side has been fitted, the images are the matrices AᵀX.
+//
+// It must range over the batches at least once, and may do so again. A batch is valid until the next.
+// [TwoSided.Fit] gives just one.
+type CriterionFunc func(ctx context.Context, batches iter.Seq2[Batch, error], side kernels.Side) (*kernels.Eigen, error)
+
+var errStopped = errors.New("the criterion stopped ranging")
+
+func (f CriterionFunc) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
+	if f == nil {
+		return nil, fault.New(fault.ErrSetting, "the CriterionFunc is nil")
+	}
+	var failed error // ends the fit, even if the criterion passes over it
+	e, err := f(images.ctx, func(yield func(Batch, error) bool) {
+		err := images.each(func(b Batch, _ *samples.Matrix) error {
+			if !yield(b, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			failed = err
+			yield(Batch{}, err)
+		}
+	}, side)
+	if err = cmp.Or(failed, err); err == nil && (e == nil || images.model.rows == 0) {
+		err = fault.New(fault.ErrEmpty, "the CriterionFunc must range over the batches, and return directions or an error")
+	}
+	return e, err
 }
 
 const usualComponents = 7
@@ -31,27 +65,33 @@ type PCA2D struct{ Components int }
 // leaves out those with none.
 type LDA2D struct{ Components int }
 
-// LPP2D keeps the directions along which joined images stay closest. Neighbors and Heat are as in [LPP].
+// LPP2D keeps the directions along which joined images stay closest. The other settings are as in [LPP].
+// A Graph or Neighbors needs all the images at once, so not [TwoSided.FitBatches].
 type LPP2D struct {
 	Components, Neighbors int
 	Heat                  float64
+	Graph                 *kernels.Graph
 }
 
 func (c PCA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	s := &kernels.Scatter{Side: side}
-	if err := images.each(func(b Batch) error { return s.Add(b.Images, nil) }); err != nil {
+	if err := images.each(func(_ Batch, x *samples.Matrix) error { return s.Add(x, nil) }); err != nil {
 		return nil, err
 	}
-	return c.Solve(s)
+	return c.solve(images.ctx, s)
 }
 
 // Solve finds the directions from the scatter of one side.
 func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
+	return c.solve(context.Background(), s)
+}
+
+func (c PCA2D) solve(ctx context.Context, s *kernels.Scatter) (*kernels.Eigen, error) {
 	if err := cmp.Or(checkComponents("Components", c.Components), checkScatter(s, false)); err != nil {
 		return nil, err
 	}
 	total := square(s.Total())
-	e, err := linalg.Syev(total, min(cmp.Or(c.Components, usualComponents), total.Rows), linalg.Largest)
+	e, err := largest(ctx, total, min(cmp.Or(c.Components, usualComponents), total.Rows))
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +101,13 @@ func (c PCA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 
 func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	split, whole := &kernels.Scatter{Side: side}, &scatter.Whole{Form: scatter.Form{Side: scatter.Side(side)}}
-	err := images.each(func(b Batch) error {
+	err := images.each(func(b Batch, x *samples.Matrix) error {
 		if b.Labels == nil {
 			return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
 		} else if images.wholeClasses {
-			return whole.Add(b.Images, b.Labels)
+			return whole.Add(x, b.Labels)
 		}
-		return split.Add(b.Images, b.Labels)
+		return split.Add(x, b.Labels)
 	})
 	if err != nil {
 		return nil, err
@@ -76,7 +116,7 @@ func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	}
 	whole.Between.Mirror()
 	whole.Within.Mirror()
-	return c.solve(samples.Symmetric(whole.Between), samples.Symmetric(whole.Within), whole.Classes)
+	return c.solve(images.ctx, samples.Symmetric(whole.Between), samples.Symmetric(whole.Within), whole.Classes)
 }
 
 // Solve finds the directions from the scatter of one side.
@@ -84,14 +124,14 @@ func (c LDA2D) Solve(s *kernels.Scatter) (*kernels.Eigen, error) {
 	if err := checkScatter(s, false); err != nil {
 		return nil, err
 	}
-	return c.solve(s.Between(), s.Within(), len(s.Labels()))
+	return c.solve(context.Background(), s.Between(), s.Within(), len(s.Labels()))
 }
 
-func (c LDA2D) solve(between, within *mat.SymDense, classes int) (*kernels.Eigen, error) {
+func (c LDA2D) solve(ctx context.Context, between, within *mat.SymDense, classes int) (*kernels.Eigen, error) {
 	if err := cmp.Or(checkComponents("Components", c.Components), samples.NeedTwo("LDA2D", classes)); err != nil {
 		return nil, err
 	}
-	return asEigen(solvePencil(square(between), square(within), c.Components, usualComponents, linalg.Largest))
+	return asEigen(solvePencil(ctx, square(between), square(within), c.Components, usualComponents, linalg.Largest))
 }
 
 func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
@@ -103,8 +143,8 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 		c.Heat = heat
 	}
 	forms, edges, seen := &kernels.Laplacian{Side: side}, 0, map[int]bool{}
-	noEdges := errNoEdges
-	err := images.each(func(b Batch) error {
+	noEdges := LPP{Graph: c.Graph}.errNoEdges()
+	err := images.each(func(b Batch, x *samples.Matrix) error {
 		for _, label := range b.Labels {
 			if seen[label] {
 				return fault.New(fault.ErrClasses, "LPP2D needs each class within one batch, and class %d is in two", label)
@@ -113,7 +153,7 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 		for _, label := range b.Labels {
 			seen[label] = true
 		}
-		graph, err := c.graph(b, images.whole)
+		graph, err := c.graph(x, b.Labels, images.whole)
 		if errors.Is(err, fault.ErrWeightUnderflow) { // weights that underflow add nothing, but other batches may
 			noEdges = err
 			return nil
@@ -121,7 +161,7 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 			return err
 		}
 		edges += graph.Edges()
-		return forms.Add(b.Images, graph)
+		return forms.Add(x, graph)
 	})
 	if err == nil && edges == 0 {
 		err = noEdges
@@ -129,14 +169,14 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Solve(forms)
+	return c.solve(images.ctx, forms)
 }
 
-func (c LPP2D) graph(b Batch, whole bool) (*kernels.Graph, error) {
-	if !whole && (c.Neighbors != 0 || b.Labels == nil) {
-		return nil, fault.New(fault.ErrSetting, "a graph of Neighbors spans batches; use labels and the class graph")
+func (c LPP2D) graph(x *samples.Matrix, labels []int, whole bool) (*kernels.Graph, error) {
+	if !whole && (c.Neighbors != 0 || c.Graph != nil || labels == nil) {
+		return nil, fault.New(fault.ErrSetting, "a Graph, or one of Neighbors, spans batches; use labels and the class graph")
 	}
-	return join(b.Images, b.Labels, c.Neighbors, c.Heat)
+	return LPP{Neighbors: c.Neighbors, Heat: c.Heat, Graph: c.Graph}.join(x, labels)
 }
 
 // commonHeat returns the heat that one graph over all the batches would have. The default takes a pass.
@@ -145,25 +185,34 @@ func (c LPP2D) commonHeat(images source) (float64, error) {
 		return c.Heat, nil
 	}
 	var sum, edges float64
-	err := images.each(func(b Batch) error {
-		graph, err := c.graph(b, false)
-		if err == nil {
-			sum, edges = sum+graph.Heat()*float64(graph.Edges()), edges+float64(graph.Edges())
+	err := images.each(func(b Batch, x *samples.Matrix) error {
+		graph, err := c.graph(x, b.Labels, false)
+		if err != nil {
+			return err
+		}
+		classes, err := samples.Group(b.Labels, x.Rows)
+		for _, members := range classes.Members { // the heat is a mean over the complete classes' edges
+			pairs := float64(len(members)) * float64(len(members)-1)
+			sum, edges = sum+graph.Heat()*pairs, edges+pairs
 		}
 		return err
 	})
 	return sum / max(1, edges), err
 }
 
-// Solve finds the directions from the Laplacian forms of one side. Neighbors and Heat play no part.
+// Solve finds the directions from the Laplacian forms of one side. The graph's settings play no part.
 func (c LPP2D) Solve(forms *kernels.Laplacian) (*kernels.Eigen, error) {
+	return c.solve(context.Background(), forms)
+}
+
+func (c LPP2D) solve(ctx context.Context, forms *kernels.Laplacian) (*kernels.Eigen, error) {
 	if err := checkComponents("Components", c.Components); err != nil {
 		return nil, err
 	}
 	if forms != nil && forms.Side == kernels.Vector {
 		return nil, fault.New(fault.ErrShape, "LPP2D needs the Laplacian forms of one side of images")
 	}
-	return asEigen(smoothest(forms, c.Components, usualComponents))
+	return asEigen(smoothest(ctx, forms, c.Components, usualComponents))
 }
 
 func asEigen(d directions, err error) (*kernels.Eigen, error) {

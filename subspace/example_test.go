@@ -28,7 +28,7 @@ func ExamplePCA() {
 
 // The classes differ along the first axis, though the samples vary most along the second.
 func ExampleLDA() {
-	x := mat.NewDense(4, 2, []float64{0, -9, 0, 9, 2, -9, 2, 9})
+	x := mat.NewDense(4, 2, []float64{0, -9, 0.2, 9, 2.2, -9, 2, 9})
 	model, err := subspace.LDA{}.Fit(x, []int{7, 7, 8, 8})
 	if err != nil {
 		log.Fatal(err)
@@ -37,14 +37,14 @@ func ExampleLDA() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.2f\n", mat.Col(nil, 0, scores))
-	// Output: [-0.25 -0.25 0.25 0.25]
+	fmt.Printf("%.0f\n", mat.Col(nil, 0, scores))
+	// Output: [-5 -4 5 4]
 }
 
 // A Scatter takes the samples a batch at a time, so they need not fit in memory together.
 func ExampleLDA_FitScatter() {
 	var scatter kernels.Scatter
-	for _, batch := range [][]float64{{0, -9, 2, 9}, {0, 9, 2, -9}} {
+	for _, batch := range [][]float64{{0, -9, 2, 9}, {0.2, 9, 2.2, -9}} {
 		if err := scatter.Add(mat.NewDense(2, 2, batch), []int{7, 8}); err != nil {
 			log.Fatal(err)
 		}
@@ -53,8 +53,8 @@ func ExampleLDA_FitScatter() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("λ = %.2f\n", model.Values())
-	// Output: λ = [0.25]
+	fmt.Printf("λ = %.0f\n", model.Values())
+	// Output: λ = [93]
 }
 
 // Two sawtooth waves are mixed as 2a + b and a + b. Each direction cancels one of them.
@@ -64,7 +64,7 @@ func ExampleICA() {
 		a, b := float64(i%3), float64(i%5)
 		x.SetRow(i, []float64{2*a + b, a + b})
 	}
-	model, err := subspace.ICA{Architecture: subspace.ArchitectureII}.Fit(x, nil)
+	model, err := subspace.ICA{}.Fit(x, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -2,13 +2,16 @@ package subspace
 
 import (
 	"cmp"
+	"context"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/kernels"
 )
 
 // Fisherfaces is PCA followed by LDA with no ridge, as one model. [LDA] with its ridge is usually better.
+// Where PCA drops directions, it drops those of least variance, so the columns should have one unit.
 type Fisherfaces struct {
 	// Components is how many directions to keep. By default, all that exist.
 	Components int
@@ -19,12 +22,20 @@ type Fisherfaces struct {
 
 // Fit learns from the rows of x and their labels.
 func (f Fisherfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
-	data, classes, err := labelled("Fisherfaces", x, labels)
+	return f.fit(context.Background(), x, labels)
+}
+
+func (f Fisherfaces) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	return f.fit(ctx, x, labels)
+}
+
+func (f Fisherfaces) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, error) {
+	data, classes, err := labelled(ctx, "Fisherfaces", x, labels)
 	if err != nil {
 		return nil, err
 	}
 	usual := max(f.Components, principalFor(data.Rows, len(classes.Labels)))
-	return afterPCA(x, labels, f.Principal, usual, LDA{f.Components, NoRidge}.Fit)
+	return afterPCA(data, labels, f.Principal, usual, LDA{f.Components, NoRidge}.fit)
 }
 
 // Laplacianfaces is PCA followed by [LPP], as one model.
@@ -34,11 +45,21 @@ type Laplacianfaces struct {
 	Heat                  float64
 	// Principal is as in [Fisherfaces]. Without labels, the default is N/3.
 	Principal int
+	// Graph is as in LPP.
+	Graph *kernels.Graph
 }
 
 // Fit learns from the rows of x. Labels may be nil.
 func (l Laplacianfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
-	data, err := trainingData(x)
+	return l.fit(context.Background(), x, labels)
+}
+
+func (l Laplacianfaces) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	return l.fit(ctx, x, labels)
+}
+
+func (l Laplacianfaces) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, error) {
+	data, err := trainingData(ctx, x)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +70,7 @@ func (l Laplacianfaces) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 		}
 	}
 	usual := max(l.Components, principalFor(data.Rows, len(classes.Labels)))
-	return afterPCA(x, labels, l.Principal, usual, LPP{l.Components, l.Neighbors, l.Heat}.Fit)
+	return afterPCA(data, labels, l.Principal, usual, LPP{l.Components, l.Neighbors, l.Heat, l.Graph}.fit)
 }
 
 // principalFor keeps well short of the N−c directions in which the classes vary, where the data allows.
@@ -59,25 +80,25 @@ func principalFor(n, classes int) int {
 }
 
 // afterPCA fits a second method to the principal scores, and folds the two into one model.
-func afterPCA(x mat.Matrix, labels []int, principal, usual int, fit func(mat.Matrix, []int) (*Linear, error)) (*Linear, error) {
+func afterPCA(x *samples.Matrix, labels []int, principal, usual int, fit func(context.Context, mat.Matrix, []int) (*Linear, error)) (*Linear, error) {
 	first, scores, err := principalScores(x, "Principal", principal, usual)
 	if err != nil {
 		return nil, err
 	}
-	second, err := fit(scores, labels)
+	second, err := fit(x.Context(), scores, labels)
 	if err != nil {
 		return nil, err
 	}
 	// The scores have a mean of zero, so the second model's mean drops out.
-	return first.mixed(second.basis.Float64(), second.values)
+	return first.mixed(x.Context(), second.basis.Float64(), second.values)
 }
 
 // principalScores runs PCA for another method, whose setting of the given name asks for the directions.
-func principalScores(x mat.Matrix, setting string, asked, usual int) (*Linear, *mat.Dense, error) {
+func principalScores(x *samples.Matrix, setting string, asked, usual int) (*Linear, *mat.Dense, error) {
 	if err := checkComponents(setting, asked); err != nil {
 		return nil, nil, err
 	}
-	model, err := PCA{Components: asked}.fit(x, usual)
+	model, err := PCA{Components: asked}.fit(x.Context(), x, usual)
 	if err != nil {
 		return nil, nil, err
 	}

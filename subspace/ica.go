@@ -2,6 +2,7 @@ package subspace
 
 import (
 	"cmp"
+	"context"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -15,12 +16,12 @@ import (
 type Architecture int
 
 const (
+	// ArchitectureII, the default, takes the samples as observations, and finds independent features of unit
+	// variance. This is blind source separation, as FastICA does it.
+	ArchitectureII Architecture = iota
 	// ArchitectureI takes the pixels as observations, and finds independent basis images. A sample's
 	// features are its coefficients on them; Reconstruct turns unit coefficients into the images.
-	ArchitectureI Architecture = iota
-	// ArchitectureII takes the samples as observations, and finds independent features of unit variance.
-	// This is blind source separation as other libraries do it.
-	ArchitectureII
+	ArchitectureI
 )
 
 // ICA is independent component analysis by extended Infomax, after PCA. It separates sources with heavy
@@ -39,11 +40,15 @@ type ICA struct {
 }
 
 // Fit learns from the rows of x. It ignores labels.
-func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
+func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) { return c.fit(context.Background(), x) }
+
+func (c ICA) learn(ctx context.Context, x mat.Matrix, _ []int) (Model, error) { return c.fit(ctx, x) }
+
+func (c ICA) fit(ctx context.Context, x mat.Matrix) (*Linear, error) {
 	if c.Architecture != ArchitectureI && c.Architecture != ArchitectureII || !(c.Tolerance >= 0) || c.MaxIterations < 0 {
 		return nil, fault.New(fault.ErrSetting, "Architecture is %d, Tolerance %v and MaxIterations %d", c.Architecture, c.Tolerance, c.MaxIterations)
 	}
-	data, err := trainingData(x)
+	data, err := trainingData(ctx, x)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +56,7 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 	if c.Architecture == ArchitectureI { // centring the pixels costs a direction
 		usual = max(1, min(usual, data.Cols-1))
 	}
-	principal, scores, err := principalScores(x, "Components", c.Components, usual)
+	principal, scores, err := principalScores(data, "Components", c.Components, usual)
 	if err != nil {
 		return nil, err
 	}
@@ -59,11 +64,12 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 	if c.Architecture == ArchitectureI {
 		signals = principal.basis.Float64()
 	}
-	unmixing, err := infomax.Unmix(signals, infomax.Settings{
+	settings := infomax.Settings{
 		Tolerance:     cmp.Or(c.Tolerance, min(1e-3, 1e-5*float64(signals.Rows))),
 		MaxIterations: cmp.Or(c.MaxIterations, 5000),
 		Seed:          c.Seed,
-	})
+	}
+	unmixing, err := orAbandon(ctx, signals.Rows*signals.Cols/1000, func() (dense.Mat[float64], error) { return infomax.Unmix(ctx, signals, settings) })
 	if err != nil {
 		return nil, err
 	}
@@ -76,5 +82,5 @@ func (c ICA) Fit(x mat.Matrix, _ []int) (*Linear, error) {
 		}
 		linalg.Potrs(overlaps, unmixing)
 	}
-	return principal.mixed(unmixing, nil)
+	return principal.mixed(ctx, unmixing, nil)
 }

@@ -2,8 +2,10 @@ package subspace
 
 import (
 	"cmp"
+	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -14,17 +16,27 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
-// LDA is linear discriminant analysis with a ridge. It solves S_b·a = λ(S_w + ρI)·a, and scales each
-// direction so that aᵀ(S_w + ρI)a = 1. The model's values are the λ. When no class varies at all, as
-// with one sample each, the directions are the principal ones of the class means, at unit length.
+// LDA is linear discriminant analysis with a ridge R. It solves S_b·a = λ(S_w + R)·a, and scales each
+// direction so that aᵀ(S_w + R)a = 1. The model's values are the λ. When no class varies at all, as with
+// one sample each, the directions are the principal ones of the class means, and the first has unit length.
 //
 // It never forms S_b, and with fewer samples than values it works on their N×N Gram matrix.
 type LDA struct {
 	// Components is how many directions to keep. By default, all that exist: one fewer than the classes.
 	Components int
-	// Ridge sets ρ = Ridge·tr(S_w)/min(N−1, d). The default is 0.1; see also NoRidge.
+	// Ridge sets R = Ridge·tr(S_w)/min(N−1, d)·I, which suits columns that all have one unit; see also NoRidge.
+	//
+	// By default R is 0.1·d/(N−1) times the diagonal of S_w + S_b/1000, where d counts the columns that vary.
+	// The features then do not depend on any column's unit, and R fades as samples outnumber values.
 	Ridge float64
 }
+
+// The default ridge. The constants were chosen on ORL, aligned Yale, Yale B, and scikit-learn's small sets.
+const (
+	defaultRidge = 0.1
+	// betweenWeight gives a scale to a column that is constant within each class.
+	betweenWeight = 1e-3
+)
 
 // NoRidge is the Ridge of textbook LDA: none where S_w is invertible, and otherwise the least that makes it so.
 const NoRidge = -1
@@ -41,25 +53,33 @@ func (l LDA) check() error {
 
 // Fit learns from the rows of x and their labels.
 func (l LDA) Fit(x mat.Matrix, labels []int) (*Linear, error) {
+	return l.fit(context.Background(), x, labels)
+}
+
+func (l LDA) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	return l.fit(ctx, x, labels)
+}
+
+func (l LDA) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, error) {
 	if err := l.check(); err != nil {
 		return nil, err
 	}
-	data, classes, err := labelled("LDA", x, labels)
+	data, classes, err := labelled(ctx, "LDA", x, labels)
 	if err != nil {
 		return nil, err
 	}
 	if wide(data) {
-		return l.fitGram(&data, classes)
+		return l.fitGram(data, classes)
 	}
 	var scatter kernels.Scatter
-	if err := scatter.Add(x, labels); err != nil {
+	if err := scatter.Add(data, labels); err != nil {
 		return nil, err
 	}
-	return l.FitScatter(&scatter)
+	return orAbandon(ctx, data.Cols, func() (*Linear, error) { return l.fitScatter(ctx, &scatter) })
 }
 
-func labelled(method string, x mat.Matrix, labels []int) (data samples.Matrix, classes samples.Classes, err error) {
-	if data, err = trainingData(x); err == nil {
+func labelled(ctx context.Context, method string, x mat.Matrix, labels []int) (data *samples.Matrix, classes samples.Classes, err error) {
+	if data, err = trainingData(ctx, x); err == nil {
 		classes, err = samples.Group(labels, data.Rows)
 	}
 	if err == nil {
@@ -68,8 +88,43 @@ func labelled(method string, x mat.Matrix, labels []int) (data samples.Matrix, c
 	return data, classes, err
 }
 
-// factor replaces within by the Cholesky factor of within + ρI, and returns ρ.
-func (l LDA) factor(within dense.Mat[float64], s spread, varies bool) (ridge float64, err error) {
+// standardization is the scales of the columns under which the default ridge is a multiple of I.
+// Its zero value, for a Ridge that was given, leaves them alone.
+type standardization struct {
+	scales []float64
+	ridge  float64
+}
+
+func (l LDA) standardize(c columns) (st standardization, err error) {
+	if !(floats.Sum(c.total) > faintest) {
+		return st, errNoDirection
+	} else if l.Ridge != 0 {
+		return st, nil
+	}
+	st.scales = make([]float64, len(c.total))
+	for j, total := range c.total {
+		// The rounding keeps a column that is constant but for it from being magnified.
+		if unit := max(0, total-c.between[j]) + betweenWeight*c.between[j] + c.rounding(j); unit > 1e-307 {
+			st.scales[j] = 1 / math.Sqrt(unit)
+			st.ridge += defaultRidge / float64(c.n-1)
+		}
+	}
+	return st, nil
+}
+
+// finish takes directions, one to a row, from the standardised columns back to the data's.
+func (st standardization) finish(basis dense.Mat[float64], mean, values []float64, varies bool) (*Linear, error) {
+	if st.scales != nil {
+		scaleColumns(basis, st.scales)
+		if length := floats.Norm(basis.Row(0), 2); !varies {
+			dense.Scale(basis, basis, 1/length)
+		}
+	}
+	return finish(basis, mean, values)
+}
+
+// factor overwrites within with the Cholesky factor of within + ρI, and returns ρ.
+func (l LDA) factor(within dense.Mat[float64], s spread, st standardization, varies bool) (ridge float64, err error) {
 	if !(s.trace > faintest) {
 		return 0, errNoDirection
 	}
@@ -79,8 +134,8 @@ func (l LDA) factor(within dense.Mat[float64], s spread, varies bool) (ridge flo
 		return 1, nil
 	}
 	unit := within.Trace() / float64(min(s.n-1, s.d))
-	if l.Ridge != NoRidge {
-		ridge = cmp.Or(l.Ridge, 0.1) * unit
+	if ridge = st.ridge; l.Ridge > 0 {
+		ridge = l.Ridge * unit
 	}
 	if s.n < s.d { // the Gram form divides by ρ
 		ridge = max(ridge, leastRidge*unit)
@@ -89,8 +144,6 @@ func (l LDA) factor(within dense.Mat[float64], s spread, varies bool) (ridge flo
 }
 
 // FitScatter learns from the statistics of labelled vectors.
-//
-// With S_b = FᵀF and S_w + ρI = UᵀU, the directions are U⁻¹ times the left singular vectors of G = U⁻ᵀFᵀ.
 func (l LDA) FitScatter(scatter *kernels.Scatter) (*Linear, error) {
 	if err := cmp.Or(l.check(), checkScatter(scatter, true)); err != nil {
 		return nil, err
@@ -98,12 +151,27 @@ func (l LDA) FitScatter(scatter *kernels.Scatter) (*Linear, error) {
 	if err := samples.NeedTwo("LDA", len(scatter.Labels())); err != nil {
 		return nil, err
 	}
-	u, mean := square(scatter.Within()), scatter.Mean()
-	g := dense.Mat[float64](scatter.BetweenFactor().RawMatrix()).Transposed()
-	s := spreadOfScatter(scatter, mean, func(j int) float64 { return u.At(j, j) + simd.Dot(g.Row(j), g.Row(j)) })
-	typical := u.Trace() / float64(s.d)
-	ridge, err := l.factor(u, s, typical > 0)
+	return l.fitScatter(context.Background(), scatter)
+}
+
+// With S_b = FᵀF and S_w + ρI = UᵀU, the directions are U⁻¹ times the left singular vectors of G = U⁻ᵀFᵀ.
+func (l LDA) fitScatter(ctx context.Context, scatter *kernels.Scatter) (*Linear, error) {
+	u, g := square(scatter.Within()), dense.Mat[float64](scatter.BetweenFactor().RawMatrix()).Transposed()
+	c := columnsOfScatter(scatter, u)
+	for j := range c.total {
+		c.between[j] = simd.Dot(g.Row(j), g.Row(j))
+		c.total[j] += c.between[j]
+	}
+	st, err := l.standardize(c)
 	if err != nil {
+		return nil, err
+	} else if st.scales != nil {
+		scaleRows(g, st.scales)
+		scaleRows(u, st.scales)
+		scaleColumns(u, st.scales)
+	}
+	varies := u.Trace() > 0
+	if _, err := l.factor(u, c.spread(st.scales), st, varies); err != nil {
 		return nil, err
 	}
 	linalg.Trsm(u, g, dense.TransA)
@@ -114,7 +182,7 @@ func (l LDA) FitScatter(scatter *kernels.Scatter) (*Linear, error) {
 	}
 	small := dense.New[float64](order, order)
 	linalg.Syrk(small, g, mode)
-	e, err := l.discriminants(small, g.Cols, (s.noise()+dense.Epsilon*dense.Epsilon*s.trace*float64(s.n))/(typical+ridge), s)
+	e, err := l.discriminants(ctx, small, g.Cols, 0, max(c.n, g.Rows))
 	if err != nil {
 		return nil, err
 	}
@@ -124,74 +192,40 @@ func (l LDA) FitScatter(scatter *kernels.Scatter) (*Linear, error) {
 		linalg.Gemm(directions, g, e.Vectors, 0)
 	}
 	linalg.Trsm(u, directions, 0)
-	return finish(scaledRows(directions, len(e.Values), scale), mean, e.Values)
+	basis := scaledRows(directions, len(e.Values), scale)
+	k, err := choose(l.Components, g.Cols, aboveRounding(basis, e.Values, c, st.scales))
+	if err != nil {
+		return nil, err
+	}
+	return st.finish(basis.RowRange(0, k), c.mean, e.Values[:k], varies)
 }
 
-func (l LDA) discriminants(m dense.Mat[float64], classes int, noise float64, s spread) (linalg.Eigen, error) {
-	e, err := linalg.Syev(m, upTo(l.Components, min(m.Rows, classes-1)), linalg.Largest)
+// aboveRounding counts the leading directions along which the class means differ by more than the rounding
+// of the columns that they use. The directions are for columns times the scales, unless those are nil.
+func aboveRounding(basis dense.Mat[float64], values []float64, c columns, scales []float64) int {
+	errors, weighted := c.noise(), make([]float64, basis.Cols)
+	for j, noise := range errors {
+		// No more can be rounding than the column has between its classes. The second term is the rounding of the sums.
+		noise = min(noise, float64(basis.Cols)*c.between[j])
+		errors[j] = math.Hypot(math.Sqrt(noise), dense.Epsilon*math.Sqrt(c.total[j])*math.Sqrt(float64(c.n)*float64(basis.Cols)))
+	}
+	if scales != nil {
+		simd.Multiply(errors, errors, scales)
+	}
+	for i, value := range values {
+		if simd.Multiply(weighted, basis.Row(i), errors); !(value > simd.Dot(weighted, weighted)) {
+			return i
+		}
+	}
+	return len(values)
+}
+
+// discriminants returns the wanted pairs of the small problem, less those under the noise.
+func (l LDA) discriminants(ctx context.Context, m dense.Mat[float64], classes int, noise float64, terms int) (linalg.Eigen, error) {
+	e, err := linalg.Syev(ctx, m, upTo(l.Components, min(m.Rows, classes-1)), linalg.Largest)
 	if err != nil {
 		return e, err
 	}
-	k, err := choose(l.Components, classes, rank(e.Values, noise, max(s.n, s.d)))
+	k, err := choose(l.Components, classes, rank(e.Values, noise, terms))
 	return linalg.Eigen{Values: e.Values[:k], Vectors: e.Vectors.ColRange(0, k)}, err
-}
-
-// fitGram writes the centred data X as class means F = EX and deviations PX, where P = I − EᵀE. By
-// Woodbury's identity, ρ(S_w + ρI)⁻¹Fᵀ = Xᵀ(Eᵀ − Z), with Z = (PKP + ρI)⁻¹PKEᵀ for the Gram matrix K.
-func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error) {
-	mean, c := make([]float64, x.Cols), len(classes.Members)
-	k, err := finiteGram(x, mean)
-	if err != nil {
-		return nil, err
-	}
-	s := spreadOfGram(x, k, mean)
-	z := splitRows(k, classes).Transposed() // KEᵀ, and k is now PK
-	small := splitRows(z, classes)          // EKEᵀ, and z is now PKEᵀ
-	u := k.Transposed()
-	splitRows(u, classes)
-
-	blur := resolution(s.d) * s.trace
-	varies := u.Trace() > blur
-	ridge, err := l.factor(u, s, varies)
-	if err != nil {
-		return nil, err
-	}
-	if !varies {
-		z.Clear()
-	}
-	linalg.Trsm(u, z, dense.TransA)
-	linalg.Syrk(small, z, dense.TransA|dense.Subtract)
-	e, err := l.discriminants(small, c, s.noise()+blur/float64(s.n), s)
-	if err != nil {
-		return nil, err
-	}
-	linalg.Trsm(u, z, 0)
-	splitRows(z, classes) // rounding leaves a little outside P's range, which 1/ρ would magnify
-	for class, members := range classes.Members {
-		for _, i := range members {
-			z.Row(i)[class] -= 1 / math.Sqrt(float64(len(members)))
-		}
-	}
-	weights := dense.New[float64](x.Rows, len(e.Values))
-	linalg.Gemm(weights, z, e.Vectors, 0)
-	for i := range e.Values {
-		e.Values[i] /= ridge
-	}
-	weights = scaledRows(weights, len(e.Values), func(i int) float64 { return 1 / (ridge * math.Sqrt(e.Values[i])) })
-	return finish(combine[float64](weights, x, mean), mean, e.Values)
-}
-
-// splitRows returns E·m, each class's sum of rows over the root of their number, and replaces m by P·m.
-func splitRows(m dense.Mat[float64], classes samples.Classes) dense.Mat[float64] {
-	sums := dense.New[float64](len(classes.Members), m.Cols)
-	for class, members := range classes.Members {
-		weight := 1 / math.Sqrt(float64(len(members)))
-		for _, i := range members {
-			simd.Accumulate(sums.Row(class), m.Row(i), weight)
-		}
-		for _, i := range members {
-			simd.Accumulate(m.Row(i), sums.Row(class), -weight)
-		}
-	}
-	return sums
 }

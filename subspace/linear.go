@@ -1,15 +1,17 @@
 package subspace
 
 import (
+	"context"
 	"slices"
+	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
-	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -18,6 +20,44 @@ type Linear struct {
 	mean   []float64
 	basis  samples.Matrix // k×d; float32 only where the data was and the answer stays right
 	values []float64
+	// totalVariance is that of the data, in a model from PCA, and otherwise zero.
+	totalVariance float64
+	derived       *derived
+}
+
+// derived holds what some calls need of a model, once one of them has.
+type derived struct {
+	scoresOnce, overlapsOnce sync.Once
+	meanScores               []float64
+	overlaps                 dense.Mat[float64]
+	dependent                bool
+}
+
+func newLinear(basis samples.Matrix, mean, values []float64, totalVariance float64) *Linear {
+	return &Linear{mean, basis, values, totalVariance, &derived{}}
+}
+
+// meanScores returns Basis·Mean.
+func (m *Linear) meanScores() []float64 {
+	m.derived.scoresOnce.Do(func() {
+		scores := dense.New[float64](1, m.basis.Rows)
+		project[float64](scores, new(samples.Of("", dense.Of(1, len(m.mean), m.mean))), &m.basis, nil)
+		m.derived.meanScores = scores.Data
+	})
+	return m.derived.meanScores
+}
+
+// overlaps returns the Cholesky factor of Basis·Basisᵀ.
+func (m *Linear) overlaps() (dense.Mat[float64], error) {
+	d := m.derived
+	d.overlapsOnce.Do(func() {
+		d.overlaps = gram[float64](&m.basis, nil, nil)
+		d.dependent = linalg.Cholesky(d.overlaps, 1e-13) != nil
+	})
+	if d.dependent {
+		return d.overlaps, fault.New(fault.ErrNotPositiveDefinite, "the directions are not independent")
+	}
+	return d.overlaps, nil
 }
 
 var (
@@ -41,7 +81,7 @@ func NewLinear(basis mat.Matrix, mean []float64) (*Linear, error) {
 	if !simd.Finite(mean) {
 		return nil, samples.Of("mean", dense.Of(1, len(mean), mean)).Blame()
 	}
-	m := &Linear{mean: make([]float64, b.Cols), basis: b.Flat().Clone()}
+	m := newLinear(b.Flat().Clone(), make([]float64, b.Cols), nil, 0)
 	copy(m.mean, mean)
 	return m, nil
 }
@@ -51,7 +91,7 @@ func finish[T simd.Float](basis dense.Mat[T], mean, values []float64) (*Linear, 
 	if !linalg.Orient(basis) {
 		return nil, errOverflow
 	}
-	return &Linear{mean, samples.Of("basis", basis), values}, nil
+	return newLinear(samples.Of("basis", basis), mean, values, 0), nil
 }
 
 // Dims returns d and k.
@@ -66,16 +106,25 @@ func (m *Linear) Basis() *mat.Dense { return samples.Dense(m.basis.Float64()) }
 // Values returns a copy of each direction's eigenvalue, or nil if the method has none.
 func (m *Linear) Values() []float64 { return slices.Clone(m.values) }
 
+// VarianceRatios returns the fraction of the data's total variance that each direction explains, for a
+// model from PCA. It is nil for other models, and for those stored by the first release.
+func (m *Linear) VarianceRatios() []float64 {
+	if m.totalVariance == 0 {
+		return nil
+	}
+	return floats.ScaleTo(make([]float64, len(m.values)), 1/m.totalVariance, m.values)
+}
+
 // Truncate returns the model of the first k directions, which shares this one's storage.
 // The error is ErrComponents.
 func (m *Linear) Truncate(k int) (*Linear, error) {
 	if k < 1 || k > m.basis.Rows {
 		return nil, fault.New(fault.ErrComponents, "%d asked for, and the model has 1 to %d", k, m.basis.Rows)
 	}
-	return &Linear{m.mean, m.basis.RowRange(0, k), m.values[:min(k, len(m.values))]}, nil
+	return newLinear(m.basis.RowRange(0, k), m.mean, m.values[:min(k, len(m.values))], m.totalVariance), nil
 }
 
-// Transform maps each row of the n×d matrix x, and returns n×k.
+// Transform maps each row of the n×d matrix x, and returns n×k. A sparse x costs only its non-zeros.
 //
 // Errors are ErrEmpty, ErrShape, ErrNotFinite and ErrTooLarge.
 func (m *Linear) Transform(x mat.Matrix) (*mat.Dense, error) { return samples.Fresh(m.TransformTo, x) }
@@ -93,37 +142,22 @@ func (m *Linear) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if err != nil {
 		return err
 	}
-	// Float64 input keeps its precision through a float32 basis, and its range too.
-	if m.basis.Single() && in.Single() {
-		project[float32](out, &in, m)
-	} else {
-		project[float64](out, &in, m)
+	single, _ := samples.Raw[float32](m.basis)
+	double, _ := samples.Raw[float64](m.basis)
+	switch rows, sparse := in.Sparse(); {
+	case sparse && m.basis.Single():
+		sparseProject(out, rows, single, m.meanScores())
+	case sparse:
+		sparseProject(out, rows, double, m.meanScores())
+	case m.basis.Single() && in.Single():
+		project[float32](out, &in, &m.basis, m.mean)
+	default: // float64 input keeps its precision through a float32 basis, and its range too
+		project[float64](out, &in, &m.basis, m.mean)
 	}
-	if !samples.Finite(out) {
+	if !samples.Finite(out) || in.Err() != nil {
 		return in.Blame()
 	}
 	return nil
-}
-
-// project centres a block at a time, and multiplies it while it is in cache.
-func project[T simd.Float](out dense.Mat[float64], x *samples.Matrix, m *Linear) {
-	height := dense.EvenStep(x.Rows, 240, 6)
-	width := max(256, min(4096, (64<<10)/height)/256*256)
-	chunks, nanos := (x.Cols+width-1)/width, dense.Nanos[T](min(x.Rows, height), out.Cols, x.Cols)
-	linalg.Spread(out, height, chunks, nanos, func(dst dense.Mat[float64], first, lo, hi int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		width := min(width, x.Cols)
-		block, sums := dense.Borrow[T](&arena, dst.Rows, width), dense.Borrow[T](&arena, dst.Rows, dst.Cols)
-		spare := samples.Spare[T](&arena, &m.basis, dst.Cols, width)
-		dst.Clear()
-		for j := lo * width; j < min(hi*width, x.Cols); j += width {
-			n := min(width, x.Cols-j)
-			samples.Load(block.ColRange(0, n), x, first, j, m.mean)
-			linalg.Gemm(sums, block.ColRange(0, n), samples.Block(spare.ColRange(0, n), &m.basis, 0, j), dense.TransB|dense.Serial)
-			dense.Accumulate(dst, sums, 1)
-		}
-	})
 }
 
 // Reconstruct returns, for each row of the n×k scores, the point nearest to the mean that has those
@@ -141,10 +175,11 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 	if err := samples.CheckResult[float64](y.Rows, m.basis.Cols); err != nil {
 		return nil, err
 	}
-	overlaps, weights := gram[float64](&m.basis, nil), y.Float64().Transposed()
-	if linalg.Cholesky(overlaps, 1e-13) != nil {
-		return nil, fault.New(fault.ErrNotPositiveDefinite, "the directions are not independent")
+	overlaps, err := m.overlaps()
+	if err != nil {
+		return nil, err
 	}
+	weights := y.Float64().Transposed()
 	linalg.Potrs(overlaps, weights)
 	x := combine[float64](weights.Transposed(), &m.basis, nil)
 	for i := range x.Rows {
@@ -157,9 +192,14 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 }
 
 // mixed returns the model whose directions are the given combinations of m's, one to a row.
-func (m *Linear) mixed(weights dense.Mat[float64], values []float64) (*Linear, error) {
-	if m.basis.Single() {
-		return finish(combine[float32](weights, &m.basis, nil), m.mean, values)
+func (m *Linear) mixed(ctx context.Context, weights dense.Mat[float64], values []float64) (model *Linear, err error) {
+	if basis := m.basis.Until(ctx); basis.Single() {
+		model, err = finish(combine[float32](weights, &basis, nil), m.mean, values)
+	} else {
+		model, err = finish(combine[float64](weights, &basis, nil), m.mean, values)
 	}
-	return finish(combine[float64](weights, &m.basis, nil), m.mean, values)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return model, err
 }

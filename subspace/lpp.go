@@ -2,6 +2,7 @@ package subspace
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -17,22 +18,34 @@ import (
 // along which joined samples stay close. It does not centre the data, and drops no direction. Where
 // several λ are zero, as with fewer samples than values, their directions are orthogonal, and those along
 // which the samples reach farthest come first.
+//
+// It adds no ridge, so a column's unit matters only through the graph's distances and each direction's length.
 type LPP struct {
 	// Components is how many directions to keep. The default is the number of classes, or 10 without labels.
 	Components int
 	// Neighbors joins each sample to that many nearest ones. By default, samples with the same label are
-	// joined, and without labels the 5 nearest.
+	// joined, as [kernels.SparseClassGraph] does it, and without labels the 5 nearest.
 	Neighbors int
-	// Heat is the t of the weights exp(−‖x−y‖²/t); see [kernels.Graph] for the default.
+	// Heat is the t of the weights exp(−‖x−y‖²/t); see [kernels.ClassGraph] for the default.
 	Heat float64
+	// Graph is a graph of your own over the samples, in place of Neighbors and Heat.
+	Graph *kernels.Graph
 }
 
 // Fit learns from the rows of x. Labels may be nil.
 func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
+	return l.fit(context.Background(), x, labels)
+}
+
+func (l LPP) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	return l.fit(ctx, x, labels)
+}
+
+func (l LPP) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, error) {
 	if err := checkComponents("Components", l.Components); err != nil {
 		return nil, err
 	}
-	data, err := trainingData(x)
+	data, err := trainingData(ctx, x)
 	if err != nil {
 		return nil, err
 	}
@@ -44,66 +57,91 @@ func (l LPP) Fit(x mat.Matrix, labels []int) (*Linear, error) {
 		}
 		usual = len(classes.Labels)
 	}
-	graph, err := join(x, labels, l.Neighbors, l.Heat)
+	graph, err := l.join(data, labels)
 	if err != nil {
 		return nil, err
 	}
 	if graph.Edges() == 0 {
-		return nil, errNoEdges
+		return nil, l.errNoEdges()
 	}
-	var axes dense.Mat[float64]
+	points, lift := data, func(rows dense.Mat[float64]) dense.Mat[float64] { return rows }
 	if wide(data) {
-		if x, axes, err = coordinates(&data); err != nil {
+		if points, lift, err = coordinates(data); err != nil {
 			return nil, err
 		}
 	}
 	var forms kernels.Laplacian
-	if err := forms.Add(x, graph); err != nil {
+	if err := forms.Add(new(points.Until(ctx)), graph); err != nil {
 		return nil, err
 	}
-	d, err := smoothest(&forms, l.Components, usual)
+	d, err := smoothest(ctx, &forms, l.Components, usual)
 	if err != nil {
 		return nil, err
 	}
-	if wide(data) {
-		weights := dense.New[float64](d.rows.Rows, axes.Cols)
-		linalg.Gemm(weights, d.rows, axes, 0)
-		d.rows = combine[float64](weights, &data, nil)
+	if d.rows = lift(d.rows); ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	return finish(d.rows, make([]float64, data.Cols), d.values)
 }
 
-// coordinates returns the samples in an orthonormal basis of their span, and that basis as
-// combinations of the samples, an axis to a row.
-func coordinates(x *samples.Matrix) (mat.Matrix, dense.Mat[float64], error) {
-	g, err := finiteGram(x, nil)
+// coordinates returns the samples in an orthonormal basis of their span, and the function that takes
+// directions in that basis back to the data's columns.
+func coordinates(x *samples.Matrix) (points *samples.Matrix, lift func(dense.Mat[float64]) dense.Mat[float64], err error) {
+	g, err := finiteGram(x, nil, nil)
 	if err != nil {
-		return nil, g, err
+		return nil, nil, err
 	}
-	e, err := linalg.Syev(g, g.Rows, linalg.Largest)
+	e, err := largest(x.Context(), g, g.Rows)
 	if err != nil {
-		return nil, g, err
+		return nil, nil, err
 	}
-	r, err := choose(0, x.Rows, rank(e.Values, spreadOfGram(x, g, nil).noise(), x.Cols))
+	s := spreadOfGram(x, g, nil)
+	r := rank(e.Values, s.noise(), x.Cols)
+	c, hidden, err := hidesColumns(e.Values, r, s, func() (columns, error) { return columnsOf(x, nil, false) })
 	if err != nil {
-		return nil, g, err
+		return nil, nil, err
+	} else if hidden {
+		axes, err := gradedFromSamples(x, nil, c)
+		if err != nil {
+			return nil, nil, err
+		}
+		basis, scores := samples.Of("", axes.rows), dense.New[float64](x.Rows, axes.rows.Rows)
+		project[float64](scores, x, &basis, nil)
+		return new(samples.Of("x", scores)), func(rows dense.Mat[float64]) dense.Mat[float64] { return combine[float64](rows, &basis, nil) }, nil
+	} else if r == 0 {
+		return nil, nil, errNoDirection
 	}
-	points := scaledRows(e.Vectors, r, func(i int) float64 { return math.Sqrt(e.Values[i]) }).Transposed()
-	return samples.Dense(points), scaledRows(e.Vectors, r, func(i int) float64 { return 1 / math.Sqrt(e.Values[i]) }), nil
+	scores := scaledRows(e.Vectors, r, func(i int) float64 { return math.Sqrt(e.Values[i]) }).Transposed()
+	return new(samples.Of("x", scores)), func(rows dense.Mat[float64]) dense.Mat[float64] {
+		weights := dense.New[float64](rows.Rows, x.Rows)
+		linalg.Gemm(weights, rows, scaledRows(e.Vectors, r, func(i int) float64 { return 1 / math.Sqrt(e.Values[i]) }), 0)
+		return combine[float64](weights, x, nil)
+	}, nil
 }
 
-var errNoEdges = fault.New(fault.ErrClasses, "LPP joins samples of one class, and no class has two; add samples, or set Neighbors")
-
-// join builds the graph that the settings of an LPP ask for.
-func join(x mat.Matrix, labels []int, neighbors int, heat float64) (*kernels.Graph, error) {
-	if neighbors == 0 && labels != nil {
-		return kernels.ClassGraph(x, labels, heat)
+func (l LPP) errNoEdges() error {
+	if l.Graph != nil {
+		return fault.New(fault.ErrSetting, "the Graph has no edge")
 	}
-	n, _ := x.Dims()
-	return kernels.NeighborGraph(x, cmp.Or(neighbors, max(1, min(5, n-1))), heat)
+	return fault.New(fault.ErrClasses, "LPP joins samples of one class, and no class has two; add samples, or set Neighbors")
 }
 
-func smoothest(forms *kernels.Laplacian, asked, usual int) (directions, error) {
+// join returns the graph that the settings ask for.
+func (l LPP) join(x *samples.Matrix, labels []int) (*kernels.Graph, error) {
+	switch {
+	case l.Graph == nil && l.Neighbors == 0 && labels != nil:
+		return kernels.SparseClassGraph(x, labels, l.Heat)
+	case l.Graph == nil:
+		return kernels.NeighborGraph(x, cmp.Or(l.Neighbors, max(1, min(5, x.Rows-1))), l.Heat)
+	case l.Neighbors != 0 || l.Heat != 0:
+		return nil, fault.New(fault.ErrSetting, "a Graph has its own edges and weights, so leave Neighbors and Heat at zero")
+	case l.Graph.Len() != x.Rows:
+		return nil, fault.New(fault.ErrShape, "the Graph has %d samples, and the data has %d", l.Graph.Len(), x.Rows)
+	}
+	return l.Graph, nil
+}
+
+func smoothest(ctx context.Context, forms *kernels.Laplacian, asked, usual int) (directions, error) {
 	if forms == nil {
 		forms = &kernels.Laplacian{}
 	}
@@ -111,5 +149,5 @@ func smoothest(forms *kernels.Laplacian, asked, usual int) (directions, error) {
 	if l.IsEmpty() {
 		return directions{}, fault.New(fault.ErrEmpty, "the Laplacian has seen no samples")
 	}
-	return solvePencil(square(l), square(d), asked, usual, linalg.Smallest)
+	return solvePencil(ctx, square(l), square(d), asked, usual, linalg.Smallest)
 }

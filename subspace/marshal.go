@@ -1,6 +1,8 @@
 package subspace
 
 import (
+	"math"
+
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
@@ -12,9 +14,15 @@ const (
 	bilinearKind = "subspace.Bilinear"
 )
 
+func init() {
+	wire.Register(linearKind, new(Linear))
+	wire.Register(bilinearKind, new(Bilinear))
+}
+
 type storedLinear struct {
-	Mean, Values []float64
-	Basis        wire.Array
+	Mean, Values  []float64
+	Basis         wire.Array
+	TotalVariance float64
 }
 
 type storedBilinear struct {
@@ -33,7 +41,7 @@ func (m *Linear) MarshalBinary() ([]byte, error) {
 	if m == nil || m.mean == nil {
 		return nil, errUnfitted
 	}
-	return wire.Marshal(linearKind, storedLinear{m.mean, m.values, wire.ArrayOf(m.basis)})
+	return wire.Marshal(linearKind, storedLinear{m.mean, m.values, wire.ArrayOf(m.basis), m.totalVariance})
 }
 
 // UnmarshalBinary replaces the model by a stored one. The error is ErrFormat.
@@ -46,7 +54,10 @@ func (m *Linear) UnmarshalBinary(data []byte) error {
 	if !ok || len(v.Mean) != basis.Cols || v.Values != nil && len(v.Values) != basis.Rows || !simd.Finite(v.Mean) || !simd.Finite(v.Values) {
 		return wire.Damaged(linearKind, "its parts do not fit together")
 	}
-	*m = Linear{v.Mean, basis, v.Values}
+	if !(v.TotalVariance >= 0 && v.TotalVariance <= math.MaxFloat64) {
+		return wire.Damaged(linearKind, "its total variance is out of range")
+	}
+	*m = *newLinear(basis, v.Mean, v.Values, v.TotalVariance)
 	return nil
 }
 

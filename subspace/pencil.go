@@ -2,6 +2,7 @@ package subspace
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -33,24 +34,29 @@ func factorWithRidge(b dense.Mat[float64], ridge, least float64) (float64, error
 	return 0, fault.New(fault.ErrNotPositiveDefinite, "no ridge makes the right-hand matrix invertible")
 }
 
-// solvePencil solves A·v = λ·B·v for semi-definite A and B, and spoils A. Where B is singular, as it is
+// solvePencil solves A·v = λ·B·v for semi-definite A and B, and overwrites A. Where B is singular, as it is
 // for images with a black border, it leaves out the directions that neither matrix sees. From the largest
 // end, it also leaves out those that A does not see, unless they are asked for.
-func solvePencil(a, b dense.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
-	total := a.Trace() + b.Trace()
-	if !(total > faintest) {
+func solvePencil(ctx context.Context, a, b dense.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
+	return orAbandon(ctx, a.Rows, func() (directions, error) { return pencilDirections(ctx, a, b, asked, usual, end) })
+}
+
+func pencilDirections(ctx context.Context, a, b dense.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
+	if !(a.Trace()+b.Trace() > faintest) {
 		return directions{}, errNoDirection
 	}
-	zero := 1e-9 * a.Trace() / total
+	zero := 1e-9 * typicalValue(a, b)
 	u, span := b.Clone(), dense.Mat[float64]{}
 	if linalg.FactorPencil(u, singular, min(cmp.Or(asked, usual)+1, b.Rows)) != nil {
 		both := a.Clone()
 		dense.Accumulate(both, b, 1)
-		e, err := linalg.Syev(both, both.Rows, linalg.Largest)
+		scales := equilibrate(both)
+		e, err := linalg.Syev(ctx, both, both.Rows, linalg.Largest)
 		if err != nil {
 			return directions{}, err
 		}
 		span = e.Vectors.ColRange(0, rank(e.Values, 1e-13*e.Values[0], both.Rows))
+		scaleRows(span, scales)
 		a, u = restricted(a, span), restricted(b, span)
 		least, ridge := leastRidge*both.Trace()/float64(both.Rows), 0.0
 		if end == linalg.Largest { // B may vanish where A does not, and those directions must lead
@@ -64,7 +70,7 @@ func solvePencil(a, b dense.Mat[float64], asked, usual int, end linalg.End) (dir
 	if err != nil {
 		return directions{}, err
 	}
-	e, err := pairsWithoutTies(a, u, k, end, zero)
+	e, err := pairsWithoutTies(ctx, a, u, k, end, zero)
 	if err == nil && end == linalg.Largest {
 		// A ratio of scatters under Epsilon is rounding, whatever the rest are.
 		discriminating := rank(e.Values, max(zero, dense.Epsilon), a.Rows)
@@ -90,11 +96,39 @@ func solvePencil(a, b dense.Mat[float64], asked, usual int, end linalg.End) (dir
 	return d, nil
 }
 
+// typicalValue is the mean of Aⱼⱼ/(Aⱼⱼ + Bⱼⱼ): a scale for the eigenvalues that no column's unit changes.
+func typicalValue(a, b dense.Mat[float64]) (mean float64) {
+	for j := range a.Rows {
+		if element := a.At(j, j); element > 0 {
+			mean += element / (element + b.At(j, j)) / float64(a.Rows)
+		}
+	}
+	return mean
+}
+
+// equilibrate scales a semi-definite matrix to a unit diagonal, and returns the scales, if the diagonal spans
+// so many orders that its small rows would pass for rounding. Otherwise it returns nil.
+func equilibrate(m dense.Mat[float64]) (scales []float64) {
+	graded, trace := false, m.Trace()
+	scales = make([]float64, m.Rows)
+	for j := range scales {
+		if element := m.At(j, j); element > faintest {
+			scales[j], graded = 1/math.Sqrt(element), graded || element < wellResolved*trace
+		}
+	}
+	if !graded {
+		return nil
+	}
+	scaleRows(m, scales)
+	scaleColumns(m, scales)
+	return scales
+}
+
 // pairsWithoutTies returns at least k pairs of A·v = λ·UᵀU·v. Values within the tolerance of each other, or
 // of zero, count as equal. Any mixture of their vectors is a solution too, so in place of the one that
 // rounding chose it takes the orthogonal ones, shortest first.
-func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, tolerance float64) (linalg.Eigen, error) {
-	e, err := linalg.Sygv(a.Clone(), u, min(k+1, a.Rows), end)
+func pairsWithoutTies(ctx context.Context, a, u dense.Mat[float64], k int, end linalg.End, tolerance float64) (linalg.Eigen, error) {
+	e, err := linalg.Sygv(ctx, a.Clone(), u, min(k+1, a.Rows), end)
 	if err != nil {
 		return e, err
 	}
@@ -103,7 +137,7 @@ func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, tolerance 
 		return math.Abs(e.Values[i]-e.Values[i-1]) <= tolerance || max(e.Values[i], e.Values[i-1]) <= tolerance
 	}
 	if k+1 < a.Rows && tied(k) {
-		if e, err = linalg.Sygv(a, u, a.Rows, end); err != nil {
+		if e, err = linalg.Sygv(ctx, a, u, a.Rows, end); err != nil {
 			return e, err
 		}
 	}
@@ -112,7 +146,7 @@ func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, tolerance 
 			next++
 		}
 		if next-first > 1 {
-			err = orthogonalize(e.Vectors.ColRange(first, next))
+			err = orthogonalize(ctx, e.Vectors.ColRange(first, next))
 			if max(e.Values[first], e.Values[next-1]) <= tolerance {
 				clear(e.Values[first:next])
 			}
@@ -122,11 +156,11 @@ func pairsWithoutTies(a, u dense.Mat[float64], k int, end linalg.End, tolerance 
 }
 
 // orthogonalize rotates the columns among themselves until they are orthogonal, shortest first.
-func orthogonalize(columns dense.Mat[float64]) error {
+func orthogonalize(ctx context.Context, columns dense.Mat[float64]) error {
 	v, overlaps := columns.Clone(), dense.New[float64](columns.Cols, columns.Cols)
 	dense.Scale(v, v, dense.UnitScale(simd.MaxAbs(v.Data)))
 	linalg.Syrk(overlaps, v, dense.TransA)
-	rotation, err := linalg.Syev(overlaps, overlaps.Rows, linalg.Smallest)
+	rotation, err := linalg.Syev(ctx, overlaps, overlaps.Rows, linalg.Smallest)
 	if err == nil {
 		linalg.Gemm(columns, v, rotation.Vectors, 0)
 	}

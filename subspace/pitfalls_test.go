@@ -136,7 +136,7 @@ func TestPitfallLabelsAreAnyIntegers(t *testing.T) {
 		for _, m := range []method{subspace.LDA{}, subspace.Fisherfaces{}, subspace.LPP{}, subspace.Laplacianfaces{}} {
 			kit.Close(t, kit.Must(m.Fit(x, plain)).Basis(), kit.Must(m.Fit(x, odd)).Basis(), 1e-9, m)
 		}
-		requireDiscriminants(t, x, odd, 0.1, kit.Must(subspace.LDA{}.Fit(x, odd)), 1e-9)
+		requireDiscriminants(t, x, odd, 0.1, kit.Must(subspace.LDA{Ridge: 0.1}.Fit(x, odd)), 1e-9)
 	}
 }
 

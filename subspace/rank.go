@@ -27,17 +27,6 @@ func spreadOfGram(x *samples.Matrix, g dense.Mat[float64], mean []float64) sprea
 	return s
 }
 
-// spreadOfScatter takes the scatter along column j from variation.
-func spreadOfScatter(scatter *kernels.Scatter, mean []float64, variation func(j int) float64) spread {
-	s := spread{n: scatter.Count(), d: len(mean), precision: scatter.Precision()}
-	for j, m := range mean {
-		if v := variation(j); v > 0 {
-			s.trace, s.offset = s.trace+v, s.offset+m*m
-		}
-	}
-	return s
-}
-
 // spreadOfSide is for the total scatter of one side of images, where a line of pixels stands for a column.
 func spreadOfSide(scatter *kernels.Scatter, total dense.Mat[float64]) spread {
 	s, mean := spread{n: scatter.Count(), d: total.Rows, trace: total.Trace(), precision: scatter.Precision()}, scatter.Mean()
@@ -55,9 +44,18 @@ func spreadOfSide(scatter *kernels.Scatter, total dense.Mat[float64]) spread {
 
 // noise bounds the eigenvalues that the data's own rounding, and that of a running mean, can put in a scatter matrix.
 func (s spread) noise() float64 {
-	n := float64(s.n)
-	share := 1/math.Sqrt(n) + 1/math.Sqrt(float64(s.d))
-	return (s.precision*s.precision + n*0x1p-106) * (s.trace + n*s.offset) * min(1, share*share)
+	return relativeRounding(s.n, s.precision) * (s.trace + float64(s.n)*s.offset) * noiseConcentration(s.n, s.d)
+}
+
+// relativeRounding is the fraction of n values' sum of squares that their rounding, and a running mean's, can be.
+func relativeRounding(n int, precision float64) float64 {
+	return precision*precision + float64(n)*0x1p-106
+}
+
+// noiseConcentration is the fraction of the energy of an n×d matrix of noise that its largest direction has.
+func noiseConcentration(n, d int) float64 {
+	root := 1/math.Sqrt(float64(n)) + 1/math.Sqrt(float64(d))
+	return min(1, root*root)
 }
 
 // resolution is the least eigenvalue that sums of so many terms can resolve, as a share of the largest.

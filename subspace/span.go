@@ -1,7 +1,7 @@
 package subspace
 
 import (
-	"math"
+	"context"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -10,6 +10,7 @@ import (
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -20,24 +21,30 @@ import (
 const blockCols = 256
 
 // wide reports whether to use the Gram form.
-func wide(x samples.Matrix) bool { return x.Rows < x.Cols }
+func wide(x *samples.Matrix) bool { return x.Rows < x.Cols }
 
-// trainingData refuses data too large for both forms before it copies any.
-func trainingData(x mat.Matrix) (samples.Matrix, error) {
+// trainingData refuses data too large for both forms before it copies any. Passes over the result stop
+// when ctx ends.
+func trainingData(ctx context.Context, x mat.Matrix) (*samples.Matrix, error) {
 	err := samples.CheckPresent("x", x)
 	if err == nil {
 		rows, cols := x.Dims()
 		err = fault.CheckOrder(min(rows, cols), "reduce the dimension first, by pooling or a random projection")
 	}
 	if err != nil {
-		return samples.Matrix{}, err
+		return nil, err
 	}
-	return samples.View("x", x)
+	data, err := samples.View("x", x)
+	return new(data.Until(ctx)), err
 }
 
 // gram returns the inner products of the rows of x. Unless mean is nil, it fills mean and centres the
-// rows first. Products are in precision T, and their sum over blocks of columns is in float64.
-func gram[T simd.Float](x *samples.Matrix, mean []float64) dense.Mat[float64] {
+// rows first. Unless scales is nil, it then multiplies the columns by them. Products are in precision T, and
+// their sum over blocks of columns is in float64.
+func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat[float64] {
+	if s, ok := x.Sparse(); ok {
+		return sparseGram(x, s, mean, simd.As[float64](scales))
+	}
 	n := x.Rows
 	parts, mode := parallel.Parts(x.Cols/blockCols, dense.Nanos[T](n, n, x.Cols)), dense.Serial
 	if parts == 1 || 8*parts*n > x.Cols { // sums for each thread would rival the data
@@ -48,21 +55,23 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64) dense.Mat[float64] {
 		var arena scratch.Arena
 		defer arena.Release()
 		sums[part] = dense.New[float64](n, n)
-		block, share := dense.Borrow[T](&arena, n, 2*blockCols*4/simd.Size[T]()), dense.Mat[T]{}
+		block, partial := dense.Borrow[T](&arena, n, 2*blockCols*4/simd.Size[T]()), dense.Mat[T]{}
 		if simd.Size[T]() == 4 {
-			share = dense.Of(n, n, scratch.Zeros[T](&arena, n*n))
+			partial = dense.Of(n, n, scratch.Zeros[T](&arena, n*n))
 		}
-		for lo, hi := parallel.Span(x.Cols, 16, part, parts); lo < hi; lo += block.Cols {
+		for lo, hi := parallel.Span(x.Cols, 16, part, parts); lo < hi && x.Err() == nil; lo += block.Cols {
 			block := block.ColRange(0, min(block.Cols, hi-lo))
 			if mean != nil {
 				x.MeanOf(mean[lo:lo+block.Cols], lo)
 			}
-			samples.Load(block, x, 0, lo, mean)
+			if samples.Load(block, x, 0, lo, mean); scales != nil {
+				scaleColumns(block, scales[lo:])
+			}
 			if double, ok := any(&block).(*dense.Mat[float64]); ok {
 				linalg.Syrk(sums[part], *double, mode|dense.Add)
 			} else {
-				linalg.Syrk(share, block, mode)
-				dense.Accumulate(sums[part], share, 1)
+				linalg.Syrk(partial, block, mode)
+				dense.Accumulate(sums[part], partial, 1)
 			}
 		}
 	})
@@ -73,10 +82,22 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64) dense.Mat[float64] {
 	return sums[0]
 }
 
+func scaleColumns[T simd.Float](m dense.Mat[T], scales []T) {
+	for i := range m.Rows {
+		simd.Multiply(m.Row(i), m.Row(i), scales)
+	}
+}
+
+func scaleRows(m dense.Mat[float64], scales []float64) {
+	for i, scale := range scales {
+		simd.Scale(m.Row(i), m.Row(i), scale)
+	}
+}
+
 // finiteGram is gram in float64, with an error for data that is not finite.
-func finiteGram(x *samples.Matrix, mean []float64) (dense.Mat[float64], error) {
-	g := gram[float64](x, mean)
-	if !(g.Trace() <= math.MaxFloat64) {
+func finiteGram(x *samples.Matrix, mean, scales []float64) (dense.Mat[float64], error) {
+	g := gram(x, mean, scales)
+	if scatter.Overflows(g.Trace()) || x.Err() != nil {
 		return g, x.Blame()
 	}
 	return g, nil
@@ -85,11 +106,18 @@ func finiteGram(x *samples.Matrix, mean []float64) (dense.Mat[float64], error) {
 // combine returns weights·(x − mean), computed in precision T. mean may be nil.
 func combine[T simd.Float](weights dense.Mat[float64], x *samples.Matrix, mean []float64) dense.Mat[T] {
 	w, out := dense.Convert[T](weights), dense.Uncleared[T](weights.Rows, x.Cols)
+	if raw, ok := samples.Raw[T](*x); ok && mean == nil && w.Rows == 1 {
+		linalg.Gemm(out, w, raw, 0)
+		return out
+	} else if s, ok := x.Sparse(); ok {
+		sparseCombine(any(out).(dense.Mat[float64]), weights, s, mean)
+		return out
+	}
 	parallel.For(x.Cols, 2*blockCols, dense.Nanos[T](w.Rows, x.Cols, x.Rows), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		block := dense.Borrow[T](&arena, x.Rows, blockCols*8/simd.Size[T]())
-		for ; lo < hi; lo += block.Cols {
+		for ; lo < hi && x.Err() == nil; lo += block.Cols {
 			block := block.ColRange(0, min(block.Cols, hi-lo))
 			samples.Load(block, x, 0, lo, mean)
 			linalg.Gemm(out.ColRange(lo, lo+block.Cols), w, block, dense.Serial|dense.Cached)

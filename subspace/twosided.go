@@ -1,13 +1,12 @@
 package subspace
 
 import (
+	"context"
 	"iter"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/samples"
-	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/kernels"
 )
 
@@ -29,17 +28,17 @@ type Batch struct {
 	Labels []int
 }
 
-// source is the training data, which can be read again and again.
-type source struct {
-	each  func(visit func(Batch) error) error
-	whole bool // there is just one batch
-	// wholeClasses says that no class spans two batches, which any LPP2D requires and checks.
-	wholeClasses bool
-}
-
 // Fit learns from the images. Labels may be nil unless a side is LDA2D.
 func (t TwoSided) Fit(images *kernels.Stack, labels []int) (*Bilinear, error) {
-	return t.fit(source{each: func(visit func(Batch) error) error { return visit(Batch{images, labels}) }, whole: true})
+	return t.fit(oneBatch(context.Background(), images, labels))
+}
+
+func (t TwoSided) learn(ctx context.Context, x mat.Matrix, labels []int) (Model, error) {
+	images, ok := x.(*kernels.Stack)
+	if !ok {
+		return nil, fault.New(fault.ErrShape, "TwoSided needs a Stack of images, so it can only come first")
+	}
+	return t.fit(oneBatch(ctx, images, labels))
 }
 
 // FitBatches gives the model that Fit would give on all the batches together, holding one at a time.
@@ -49,24 +48,11 @@ func (t TwoSided) Fit(images *kernels.Stack, labels []int) (*Bilinear, error) {
 // LPP2D needs labels, with all the images of a class in one batch. Without it, batches may be
 // cut anyhow, and LDA2D then holds a mean for each class.
 func (t TwoSided) FitBatches(batches iter.Seq2[Batch, error]) (*Bilinear, error) {
-	return t.fit(source{each: func(visit func(Batch) error) error {
-		if batches == nil {
-			return errNoBatches
-		}
-		result := errNoBatches
-		for batch, err := range batches {
-			if result = err; err == nil {
-				result = visit(batch)
-			}
-			if result != nil {
-				break
-			}
-		}
-		return result
-	}})
+	if batches == nil {
+		return nil, errNoBatches
+	}
+	return t.fit(source{ctx: context.Background(), batches: batches})
 }
-
-var errNoBatches = fault.New(fault.ErrEmpty, "the sequence gave no batch; it must start afresh each time it is ranged over")
 
 func isLPP(c Criterion) bool {
 	_, ok := c.(LPP2D)
@@ -77,43 +63,29 @@ func (t TwoSided) fit(images source) (*Bilinear, error) {
 	if t.Left == nil && t.Right == nil {
 		t = TwoSided{LDA2D{}, LPP2D{}}
 	}
-	model := &Bilinear{}
-	// reduced yields the images as far as the model has got, once their size is checked.
-	reduced := source{whole: images.whole, wholeClasses: images.whole || isLPP(t.Left) || isLPP(t.Right), each: func(visit func(Batch) error) error {
-		return images.each(func(b Batch) error {
-			if err := samples.CheckPresent("images", b.Images); err != nil {
-				return err
-			}
-			if model.rows == 0 {
-				_, model.rows, model.cols = b.Images.Shape()
-			}
-			if model.left.values == nil {
-				return visit(b)
-			}
-			var arena scratch.Arena
-			defer arena.Release()
-			n, _ := b.Images.Dims()
-			d, r := model.Shape()
-			features := scratch.Take[float64](&arena, n*d*r)
-			if err := model.TransformTo(mat.NewDense(n, d*r, features), b.Images); err != nil {
-				return err
-			}
-			return visit(Batch{kernels.NewStack(n, d, r, features), b.Labels})
-		})
-	}}
-	for _, s := range []struct {
-		criterion Criterion
-		side      kernels.Side
-		found     *factor
-	}{{t.Left, kernels.Left, &model.left}, {t.Right, kernels.Right, &model.right}} {
-		if s.criterion == nil {
-			continue
-		}
-		e, err := s.criterion.fit(reduced, s.side)
-		if err != nil {
+	images.model, images.wholeClasses = &Bilinear{}, images.whole || isLPP(t.Left) || isLPP(t.Right)
+	var err error
+	if t.Left != nil {
+		if images.model.left, err = fitSide(t.Left, images, kernels.Left); err != nil {
 			return nil, err
 		}
-		*s.found = factorOf(e)
 	}
-	return model, nil
+	if t.Right != nil {
+		if images.model.right, err = fitSide(t.Right, images, kernels.Right); err != nil {
+			return nil, err
+		}
+	}
+	return images.model, nil
+}
+
+func fitSide(c Criterion, images source, side kernels.Side) (factor, error) {
+	e, err := c.fit(images, side)
+	if err != nil {
+		return factor{}, err
+	}
+	name, length := "the left criterion's Vectors", images.model.rows
+	if side == kernels.Right {
+		name, length = "the right criterion's Vectors", images.model.cols
+	}
+	return newFactor(name, e, length)
 }

@@ -88,7 +88,7 @@ func TestLDAWithTooLittleRidgeCollapsesEachClass(t *testing.T) {
 func TestLDAOfOneSamplePerClassIsPCA(t *testing.T) {
 	for _, d := range []int{3, 20} {
 		x, labels := kit.Classes(6, d, 6)
-		kit.Close(t, kit.Must(subspace.PCA{}.Fit(x, nil)).Basis(), kit.Must(subspace.LDA{}.Fit(x, labels)).Basis(), 1e-10)
+		kit.Close(t, kit.Must(subspace.PCA{}.Fit(x, nil)).Basis(), kit.Must(subspace.LDA{Ridge: 0.1}.Fit(x, labels)).Basis(), 1e-10)
 	}
 }
 
@@ -199,7 +199,7 @@ func TestICARecoversKnownSources(t *testing.T) {
 				second := kit.Must(subspace.ICA{Architecture: subspace.ArchitectureII, Seed: seed}.Fit(x, nil))
 				requireSources(t, sources, kit.Must(second.Transform(x)), 0.98)
 
-				first := kit.Must(subspace.ICA{Seed: seed}.Fit(x.T(), nil))
+				first := kit.Must(subspace.ICA{Architecture: subspace.ArchitectureI, Seed: seed}.Fit(x.T(), nil))
 				images := kit.Minus(kit.Must(first.Reconstruct(kit.Identity(5))), kit.Must(first.Reconstruct(mat.NewDense(5, 5, nil))))
 				requireSources(t, sources, images.T(), 0.98)
 				kit.Close(t, x.T(), kit.Must(first.Reconstruct(kit.Must(first.Transform(x.T())))), 1e-9)
@@ -215,7 +215,7 @@ func TestDefaultsFitAnySmallData(t *testing.T) {
 		labels := kit.Labels(n, kit.Int(t, "classes", 2, n-1))
 		for _, m := range []method{
 			subspace.PCA{}, subspace.LDA{}, subspace.Fisherfaces{}, subspace.LPP{}, subspace.Laplacianfaces{},
-			subspace.ICA{}, subspace.ICA{Architecture: subspace.ArchitectureII},
+			subspace.ICA{}, subspace.ICA{Architecture: subspace.ArchitectureI},
 		} {
 			model, err := m.Fit(x, labels)
 			require.NoError(t, err, "%#v", m)
@@ -236,7 +236,7 @@ func TestBadSettings(t *testing.T) {
 		},
 		kernels.ErrComponents: {
 			subspace.PCA{Components: math.MaxInt}, subspace.LDA{Components: 3}, subspace.Fisherfaces{Components: 3}, subspace.LPP{Components: 7},
-			subspace.LPP{Neighbors: 12}, subspace.ICA{Components: 6}, subspace.TwoSided{Left: subspace.PCA2D{3}}, subspace.TwoSided{Right: subspace.LDA2D{4}},
+			subspace.LPP{Neighbors: 12}, subspace.ICA{Components: 6, Architecture: subspace.ArchitectureI}, subspace.TwoSided{Left: subspace.PCA2D{3}}, subspace.TwoSided{Right: subspace.LDA2D{4}},
 		},
 		kernels.ErrEmpty: {subspace.Fixed{}},
 	} {

@@ -25,11 +25,11 @@ type reducer struct {
 var reducers = []reducer{
 	{"PCA", func(x mat.Matrix, _ []int, _ uint64) (subspace.Model, error) { return subspace.PCA{}.Fit(x, nil) }},
 	{"LDA", func(x mat.Matrix, labels []int, _ uint64) (subspace.Model, error) {
-		return subspace.LDA{}.Fit(x, labels)
+		return subspace.LDA{Ridge: 0.1}.Fit(x, labels)
 	}},
 	{"ICA", func(x mat.Matrix, _ []int, seed uint64) (subspace.Model, error) {
 		n, d := x.Dims()
-		return subspace.ICA{Components: n - 1, Tolerance: icaTolerance(d), Seed: seed}.Fit(x, nil)
+		return subspace.ICA{Architecture: subspace.ArchitectureI, Components: n - 1, Tolerance: icaTolerance(d), Seed: seed}.Fit(x, nil)
 	}},
 	projection(1000), projection(700), projection(500), projection(260),
 }

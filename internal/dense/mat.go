@@ -119,6 +119,10 @@ func Convert[D, S simd.Float](src Mat[S]) Mat[D] {
 
 // Scale sets dst to src·scale, converting between precisions. dst may be src.
 func Scale[D, S simd.Float](dst Mat[D], src Mat[S], scale float64) {
+	if n := src.Rows * src.Cols; dst.Stride == src.Cols && src.Stride == src.Cols {
+		simd.Scale(dst.Data[:n], src.Data[:n], scale)
+		return
+	}
 	for i := range src.Rows {
 		simd.Scale(dst.Row(i), src.Row(i), scale)
 	}

@@ -1,6 +1,10 @@
 package dense
 
-import "github.com/facekern/facekern/internal/simd"
+import (
+	"context"
+
+	"github.com/facekern/facekern/internal/simd"
+)
 
 // BLAS and LAPACK are the dense steps that a back end implements. Package linalg chooses a back end for
 // each call, and documents the steps for their callers. A step threads itself, unless its mode is Serial.
@@ -24,5 +28,6 @@ type LAPACK interface {
 	Sygst(a, u Mat[float64])
 	// Syev finds the len(values) largest eigenpairs of scale·A, largest first, with a vector in each column.
 	// The elements of scale·A are finite, and the largest of them is near 1 or is zero.
-	Syev(values []float64, vectors, a Mat[float64], scale float64) (converged bool)
+	// It may give up once the context has ended.
+	Syev(ctx context.Context, values []float64, vectors, a Mat[float64], scale float64) (converged bool)
 }

@@ -6,6 +6,7 @@
 package infomax
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -27,8 +28,8 @@ type Settings struct {
 }
 
 // Unmix returns the W that makes the rows of W·(signals less their means) independent, each of unit
-// variance. It spoils signals.
-func Unmix(signals matrix, s Settings) (matrix, error) {
+// variance. It overwrites signals.
+func Unmix(ctx context.Context, signals matrix, s Settings) (matrix, error) {
 	m := signals.Rows
 	sphering, err := sphere(signals)
 	if err != nil {
@@ -38,7 +39,7 @@ func Unmix(signals matrix, s Settings) (matrix, error) {
 	if err != nil {
 		return matrix{}, err
 	}
-	w, err := newSearch(signals, start).run(s)
+	w, err := newSearch(signals, start).run(ctx, s)
 	if err != nil {
 		return matrix{}, err
 	}
@@ -74,7 +75,7 @@ func randomRotation(m int, seed uint64) (matrix, error) {
 	for i := range a.Data {
 		a.Data[i] = rng.Float64() - 0.5
 	}
-	e, err := linalg.Syev(a, m, linalg.Largest)
+	e, err := linalg.Syev(context.Background(), a, m, linalg.Largest)
 	if err != nil {
 		return matrix{}, err
 	}
@@ -120,8 +121,11 @@ const (
 	firstSteps, refresh = 16, 4
 )
 
-func (s *search) run(settings Settings) (matrix, error) {
+func (s *search) run(ctx context.Context, settings Settings) (matrix, error) {
 	for step := 0; ; step++ {
+		if err := ctx.Err(); err != nil {
+			return matrix{}, err
+		}
 		if changed := s.classify(); changed || s.gradient.Data == nil {
 			s.history, s.gradient = nil, s.at.gradient(s.light)
 		}

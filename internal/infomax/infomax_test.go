@@ -1,6 +1,7 @@
 package infomax_test
 
 import (
+	"context"
 	"math"
 	"testing"
 
@@ -15,7 +16,7 @@ import (
 )
 
 func unmix(signals mat.Matrix, tolerance float64) (*mat.Dense, error) {
-	w, err := infomax.Unmix(dense.Mat[float64](mat.DenseCopyOf(signals).RawMatrix()), infomax.Settings{Tolerance: tolerance, MaxIterations: 2000})
+	w, err := infomax.Unmix(context.Background(), dense.Mat[float64](mat.DenseCopyOf(signals).RawMatrix()), infomax.Settings{Tolerance: tolerance, MaxIterations: 2000})
 	return samples.Dense(w), err
 }
 

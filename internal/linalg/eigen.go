@@ -1,6 +1,8 @@
 package linalg
 
 import (
+	"cmp"
+	"context"
 	"math"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -28,16 +30,17 @@ const (
 var errOverflow = fault.New(fault.ErrNotFinite, "the values are so large that their products overflow; scale them down")
 
 // Syev returns k eigenpairs of the symmetric matrix whose upper triangle is in a, for k from 1 to its order.
-func Syev(a dense.Mat[float64], k int, end End) (Eigen, error) {
-	return solveScaled(a, k, end, triesLanczos(a.Rows, k))
+// Ours stops soon after the context ends, and LAPACK when it has finished.
+func Syev(ctx context.Context, a dense.Mat[float64], k int, end End) (Eigen, error) {
+	return solveScaled(ctx, a, k, end, triesLanczos(a.Rows, k))
 }
 
 // direct is Syev by reduction to tridiagonal form alone.
-func direct(a dense.Mat[float64], k int, end End) (Eigen, error) {
-	return solveScaled(a, k, end, false)
+func direct(ctx context.Context, a dense.Mat[float64], k int, end End) (Eigen, error) {
+	return solveScaled(ctx, a, k, end, false)
 }
 
-func solveScaled(a dense.Mat[float64], k int, end End, tryLanczos bool) (Eigen, error) {
+func solveScaled(ctx context.Context, a dense.Mat[float64], k int, end End, tryLanczos bool) (Eigen, error) {
 	n, size := a.Rows, upperMaxAbs(a)
 	if !(size <= math.MaxFloat64) { // an infinity can hang LAPACK
 		return Eigen{}, errOverflow
@@ -49,8 +52,8 @@ func solveScaled(a dense.Mat[float64], k int, end End, tryLanczos bool) (Eigen, 
 	// Lanczos scales after it multiplies, so it needs room for the squares of the elements.
 	tryLanczos = tryLanczos && size > 1e-100 && size < 1e100
 	e := Eigen{make([]float64, k), dense.Uncleared[float64](n, k)}
-	if solved := tryLanczos && byLanczos(e, a, scale) || lapackFor(s, n).Syev(e.Values, e.Vectors, a, scale); !solved {
-		return Eigen{}, fault.New(fault.ErrNoConvergence, "eigenvalues of a %d×%d matrix", n, n)
+	if solved := tryLanczos && byLanczos(ctx, e, a, scale) || lapackFor(s, n).Syev(ctx, e.Values, e.Vectors, a, scale); !solved || ctx.Err() != nil {
+		return Eigen{}, cmp.Or(ctx.Err(), fault.New(fault.ErrNoConvergence, "eigenvalues of a %d×%d matrix", n, n))
 	}
 	for i := range e.Values {
 		e.Values[i] = e.Values[i]/scale + 0 // adding zero turns −0 into 0
@@ -76,14 +79,14 @@ func upperMaxAbs(a dense.Mat[float64]) float64 {
 
 // byLanczos fills e with the largest pairs of scale·A, and reports whether they converged and are
 // proven to be the largest.
-func byLanczos(e Eigen, a dense.Mat[float64], scale float64) bool {
+func byLanczos(ctx context.Context, e Eigen, a dense.Mat[float64], scale float64) bool {
 	var arena scratch.Arena
 	defer arena.Release()
 	// Past n/2 products the direct method would have been faster. With fewer than 8 vectors a product takes
 	// as long, since it waits for memory.
 	pairs, ok := Lanczos{
 		Apply: newSymmetricOperator(&arena, a, scale).apply, Order: a.Rows, Block: 8, Tolerance: 8 * dense.Epsilon, Budget: a.Rows / 2,
-	}.Largest(len(e.Values))
+	}.Largest(ctx, len(e.Values))
 	if !ok || !checkInertia(a, scale, pairs) {
 		return false
 	}

@@ -47,7 +47,7 @@ func TestSyevFindsAKnownSpectrum(t *testing.T) {
 				for _, k := range slices.Compact([]int{1, min(n, 12), min(n, 35), n}) {
 					for _, end := range []linalg.End{linalg.Largest, linalg.Smallest} {
 						if what := fmt.Sprintf("%s, %d of %d from %v", name, k, n, end); n < 100 || k == 12 || !testing.Short() {
-							e, err := linalg.Syev(upperOnly(a), k, end)
+							e, err := linalg.Syev(t.Context(), upperOnly(a), k, end)
 							require.NoError(t, err, what)
 							require.InDeltaSlice(t, want[:k], e.Values, 1e-14, what)
 							requirePairs(t, a, e, what)
@@ -87,12 +87,12 @@ func TestSyevOnHardTridiagonalMatrices(t *testing.T) {
 					a.SetSym(i, i+1, f.offDiag(i))
 				}
 			}
-			all, err := linalg.Syev(upperOnly(a), n, linalg.Largest)
+			all, err := linalg.Syev(t.Context(), upperOnly(a), n, linalg.Largest)
 			require.NoError(t, err, f.name)
 			requirePairs(t, a, all, f.name)
 			for _, k := range []int{1, 5, 20} {
 				corner := a.SliceSym(0, 100) // too small for the reduction to stop early
-				want, few := kit.Spectrum(corner, nil), kit.Must(linalg.Syev(upperOnly(corner), k, linalg.Largest))
+				want, few := kit.Spectrum(corner, nil), kit.Must(linalg.Syev(t.Context(), upperOnly(corner), k, linalg.Largest))
 				requirePairs(t, corner, few, f.name)
 				require.InDeltaSlice(t, want[:k], few.Values, 1e-13*norm(corner), f.name)
 			}
@@ -103,18 +103,18 @@ func TestSyevOnHardTridiagonalMatrices(t *testing.T) {
 func TestSyevLooksPastAnInvariantCorner(t *testing.T) {
 	onEach(t, func(t *testing.T) {
 		a := upperOnly(kit.Diagonal(sequence(200, func(i float64) float64 { return i })))
-		assert.InDeltaSlice(t, []float64{199, 198}, kit.Must(linalg.Syev(a, 2, linalg.Largest)).Values, 1e-12)
+		assert.InDeltaSlice(t, []float64{199, 198}, kit.Must(linalg.Syev(t.Context(), a, 2, linalg.Largest)).Values, 1e-12)
 	})
 }
 
 func TestSyevAtExtremeScales(t *testing.T) {
 	onEach(t, func(t *testing.T) {
 		for _, scale := range []float64{1e-300, 1e-160, 1e160, 1e300} {
-			e, err := linalg.Syev(dense.Of(2, 2, []float64{2 * scale, scale, scale, 2 * scale}), 2, linalg.Largest)
+			e, err := linalg.Syev(t.Context(), dense.Of(2, 2, []float64{2 * scale, scale, scale, 2 * scale}), 2, linalg.Largest)
 			require.NoError(t, err)
 			assert.InEpsilonSlice(t, []float64{3 * scale, scale}, e.Values, 1e-14)
 		}
-		assert.ErrorIs(t, kit.Err(linalg.Syev(dense.Of(1, 1, []float64{math.Inf(1)}), 1, linalg.Largest)), fault.ErrNotFinite)
+		assert.ErrorIs(t, kit.Err(linalg.Syev(t.Context(), dense.Of(1, 1, []float64{math.Inf(1)}), 1, linalg.Largest)), fault.ErrNotFinite)
 	})
 }
 
@@ -129,7 +129,7 @@ func TestLanczosIsRightOrDeclines(t *testing.T) {
 			}
 			want := sequence(n, spectrum)
 			a, e := withSpectrum(kit.Rand(7), want), linalg.Eigen{Values: make([]float64, k), Vectors: dense.New[float64](n, k)}
-			if solved[name] = linalg.ByLanczos(e, upperOnly(a), 1); solved[name] {
+			if solved[name] = linalg.ByLanczos(t.Context(), e, upperOnly(a), 1); solved[name] {
 				require.InDeltaSlice(t, want[:k], e.Values, 1e-14, name)
 				requirePairs(t, a, e, name)
 			}
@@ -162,7 +162,7 @@ func TestLanczosRestartsOnASpectrumWithNoGap(t *testing.T) {
 			for products += x.Rows; x.Rows > 0; dst, x = dst.RowRange(1, dst.Rows), x.RowRange(1, x.Rows) {
 				simd.Multiply(dst.Row(0), x.Row(0), diagonal)
 			}
-		}}.Largest(k)
+		}}.Largest(t.Context(), k)
 		require.True(t, ok)
 		assert.Greater(t, products, 200, "more than one basis holds")
 		assert.InDeltaSlice(t, diagonal[:k], pairs.Values, 1e-13)
@@ -174,7 +174,7 @@ func TestLanczosRestartsOnASpectrumWithNoGap(t *testing.T) {
 func pencilResidual(t *testing.T, a, b mat.Matrix, k int, end linalg.End) float64 {
 	u := upperOnly(b)
 	require.Nil(t, linalg.FactorPencil(u, 0, k))
-	e := kit.Must(linalg.Sygv(upperOnly(a), u, k, end))
+	e := kit.Must(linalg.Sygv(t.Context(), upperOnly(a), u, k, end))
 	v := asGonum(e.Vectors)
 	return norm(kit.Minus(kit.Times(a, v), kit.Times(b, v, kit.Diagonal(e.Values)))) / (norm(a) * norm(v))
 }
@@ -220,7 +220,7 @@ func TestSygvKeepsASmallEigenvalueAccurate(t *testing.T) {
 			b := kit.Affine(kit.Identity(n), 1e-12, 1)
 			u := upperOnly(b)
 			require.Nil(t, linalg.Cholesky(u, 0))
-			e := kit.Must(linalg.Sygv(upperOnly(kit.Identity(n)), u, n, linalg.Smallest))
+			e := kit.Must(linalg.Sygv(t.Context(), upperOnly(kit.Identity(n)), u, n, linalg.Smallest))
 			assert.InEpsilon(t, 1/float64(n), e.Values[0], 1e-10, n)
 		}
 	})

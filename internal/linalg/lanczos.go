@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -42,7 +43,7 @@ type krylov struct {
 }
 
 // Largest returns k pairs, and whether they converged.
-func (l Lanczos) Largest(k int) (pairs RitzPairs, converged bool) {
+func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged bool) {
 	var arena scratch.Arena
 	defer arena.Release()
 	b := l.Block
@@ -57,6 +58,9 @@ func (l Lanczos) Largest(k int) (pairs RitzPairs, converged bool) {
 	nextCheck, lastCheck, lastGained := 2*k+8*b, 0, 0.0
 	for products := b; ; products += b {
 		coupling := v.extend()
+		if ctx.Err() != nil {
+			return pairs, false
+		}
 		for i := v.size - b; i < v.size; i++ {
 			pairs.Norm = max(pairs.Norm, simd.MaxAbs(v.h.Row(i)))
 		}
@@ -69,7 +73,7 @@ func (l Lanczos) Largest(k int) (pairs RitzPairs, converged bool) {
 		if full {
 			wanted = keep
 		}
-		ritz, err := direct(v.h.Slice(0, v.size, 0, v.size), wanted, Largest)
+		ritz, err := direct(ctx, v.h.Slice(0, v.size, 0, v.size), wanted, Largest)
 		if err != nil {
 			return pairs, false
 		}

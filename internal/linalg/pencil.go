@@ -1,6 +1,10 @@
 package linalg
 
-import "github.com/facekern/facekern/internal/dense"
+import (
+	"context"
+
+	"github.com/facekern/facekern/internal/dense"
+)
 
 // FactorPencil is Cholesky for the B of a generalized eigenproblem of which k pairs are wanted.
 func FactorPencil(b dense.Mat[float64], tolerance float64, k int) *NotDefiniteError {
@@ -15,9 +19,9 @@ func Sygst(a, u dense.Mat[float64]) { lapackFor(stepSygst, a.Rows).Sygst(a, u) }
 
 // Sygv returns k eigenpairs of A·v = λ·UᵀU·v with vᵀUᵀUv = 1, as LAPACK's dsygvx does once it has U.
 // It reads the upper triangle of a, and overwrites all of it.
-func Sygv(a, u dense.Mat[float64], k int, end End) (Eigen, error) {
+func Sygv(ctx context.Context, a, u dense.Mat[float64], k int, end End) (Eigen, error) {
 	Sygst(a, u)
-	e, err := Syev(a, k, end)
+	e, err := Syev(ctx, a, k, end)
 	if err == nil {
 		Trsm(u, e.Vectors, 0)
 	}

@@ -17,6 +17,8 @@ int LAPACKE_dsyevr_work(int order, char jobz, char range, char uplo, int n, doub
 import "C"
 
 import (
+	"context"
+
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -77,7 +79,7 @@ func (solvers) Sygst(a, u matrix) {
 }
 
 // Syev asks for the smallest pairs of −scale·A, which LAPACK gives in the order that we return.
-func (solvers) Syev(values []float64, vectors, a matrix, scale float64) (converged bool) {
+func (solvers) Syev(_ context.Context, values []float64, vectors, a matrix, scale float64) (converged bool) {
 	var arena scratch.Arena
 	defer arena.Release()
 	n, k := a.Rows, len(values)

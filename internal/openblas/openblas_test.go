@@ -3,6 +3,7 @@
 package openblas
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -33,7 +34,7 @@ func productIsRight(n int) bool {
 // largestEigenvalue is n for a matrix of ones.
 func largestEigenvalue(n int) float64 {
 	values := make([]float64, n)
-	LAPACK().Syev(values, dense.New[float64](n, n), constant(n, 1), 1)
+	LAPACK().Syev(context.Background(), values, dense.New[float64](n, n), constant(n, 1), 1)
 	return values[0]
 }
 

@@ -3,6 +3,7 @@
 package samples
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,8 +12,6 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/parallel"
-	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -63,6 +62,9 @@ func (x Matrix) Until(ctx context.Context) Matrix {
 	return x
 }
 
+// Context returns the context from Until, or one that never ends.
+func (x *Matrix) Context() context.Context { return cmp.Or(x.ctx, context.Background()) }
+
 // Err returns the error of the matrix's context.
 func (x *Matrix) Err() error {
 	if x.ctx == nil {
@@ -75,6 +77,16 @@ func (x *Matrix) Err() error {
 func (x Matrix) Flat() Matrix {
 	x.ImageRows, x.ImageCols = 1, x.Cols
 	return x
+}
+
+// AsOneRow views all the values as a single row, if they are dense and contiguous.
+func (x Matrix) AsOneRow() (flat Matrix, ok bool) {
+	if x.Single() {
+		flat, ok = Of(x.name, dense.Of(1, x.Rows*x.Cols, x.single.Data)), x.single.Stride == x.Cols
+	} else {
+		flat, ok = Of(x.name, dense.Of(1, x.Rows*x.Cols, x.double.Data)), x.double.Stride == x.Cols
+	}
+	return flat.Until(x.ctx), ok
 }
 
 // RowRange views rows [lo, hi).
@@ -199,34 +211,4 @@ func (x Matrix) Blame() error {
 		err = fault.New(fault.ErrNotFinite, "%s holds values as large as %.3g, and the result overflows; scale it down", x.name, size)
 	}
 	return err
-}
-
-// MeanOf fills mean for the columns from j on. It sums differences from the first row, so that a
-// constant column comes out exact and centres to zeros.
-func (x *Matrix) MeanOf(mean []float64, j int) {
-	if clear(mean); x.Single() { // float64 sums such a column exactly as it is
-		for i := range x.Rows {
-			simd.Accumulate(mean, x.single.Row(i)[j:j+len(mean)], 1)
-		}
-		for at := range mean {
-			mean[at] /= float64(x.Rows)
-		}
-		return
-	}
-	var arena scratch.Arena
-	defer arena.Release()
-	first, difference := scratch.Take[float64](&arena, len(mean)), scratch.Take[float64](&arena, len(mean))
-	LoadRow(first, x, 0, j, nil, 1)
-	for i := 1; i < x.Rows; i++ {
-		LoadRow(difference, x, i, j, first, 1)
-		simd.Accumulate(mean, difference, 1/float64(x.Rows))
-	}
-	simd.Accumulate(mean, first, 1)
-}
-
-// Mean returns the mean of the rows.
-func (x Matrix) Mean() []float64 {
-	mean := make([]float64, x.Cols)
-	parallel.For(x.Cols, 512, x.Nanos(), func(lo, hi int) { x.MeanOf(mean[lo:hi], lo) })
-	return mean
 }

@@ -54,7 +54,7 @@ func (l lobpcg) smallest(ctx context.Context, k int) (linalg.Eigen, error) {
 		products := work.ColRange(0, size-kept)
 		dense.SparseMul(products, l.a, basis.ColRange(kept, size), 0)
 		linalg.Gemm(h.Slice(0, size, kept, size), basis.ColRange(0, size), products, dense.TransA)
-		ritz, err := linalg.Syev(h.Slice(0, size, 0, size), size, linalg.Smallest)
+		ritz, err := linalg.Syev(context.Background(), h.Slice(0, size, 0, size), size, linalg.Smallest)
 		if err != nil {
 			return ritz, err
 		}
@@ -130,7 +130,7 @@ func orthonormalizer(w matrix) (matrix, error) {
 		simd.Multiply(gram.Row(i), gram.Row(i), scales)
 		simd.Scale(gram.Row(i), gram.Row(i), scale)
 	}
-	e, err := linalg.Syev(gram, w.Cols, linalg.Largest)
+	e, err := linalg.Syev(context.Background(), gram, w.Cols, linalg.Largest)
 	if err != nil {
 		return matrix{}, err
 	}

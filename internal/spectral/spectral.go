@@ -82,7 +82,7 @@ func (p Problem) norm() (bound float64) {
 }
 
 // solveDense lifts the null vectors above the rest of the spectrum, and solves directly.
-func (p Problem) solveDense(_ context.Context, s scaling, k, _ int) (linalg.Eigen, []int32, error) {
+func (p Problem) solveDense(ctx context.Context, s scaling, k, _ int) (linalg.Eigen, []int32, error) {
 	n, lift := p.Weights.Rows(), 2*p.norm()
 	if err := fault.CheckOrder(n, "ask for fewer eigenpairs"); err != nil {
 		return linalg.Eigen{}, nil, err
@@ -101,7 +101,7 @@ func (p Problem) solveDense(_ context.Context, s scaling, k, _ int) (linalg.Eige
 			row[j] -= weights[at] / s.roots[i] / s.roots[j]
 		}
 	}
-	e, err := linalg.Syev(a, k, linalg.Smallest)
+	e, err := linalg.Syev(ctx, a, k, linalg.Smallest)
 	return e, order, err
 }
 

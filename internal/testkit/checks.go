@@ -142,7 +142,7 @@ func untouched(t *testing.T, c *trial) {
 func saveAndLoad(t *testing.T, c *trial) {
 	stored, ok := c.model.(Stored)
 	if !ok {
-		t.Skip("stored step by step")
+		t.Skip("only a pointer to it can be loaded")
 	}
 	Within(t, c.features, Must(transform(Reloaded(t, stored), c.x)), 0)
 	RefusesDamage(t, stored)

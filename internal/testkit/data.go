@@ -113,3 +113,39 @@ func Absent() []mat.Matrix {
 		&mat.Dense{}, &kernels.Dense32{}, &kernels.Stack{}, kernels.NewDense32(0, 3, nil), kernels.NewStack(0, 2, 2, nil),
 	}
 }
+
+// MostlyZeros returns normal numbers in about the given fraction of the places.
+func MostlyZeros(rng *rand.Rand, rows, cols int, fraction float64) *mat.Dense {
+	return Fill(rows, cols, func(int, int) float64 {
+		if rng.Float64() < fraction {
+			return rng.NormFloat64()
+		}
+		return 0
+	})
+}
+
+// Sparse returns a copy in compressed rows.
+func Sparse(m mat.Matrix) *kernels.CSR {
+	rows, cols := m.Dims()
+	starts, columns, values := []int{0}, []int(nil), []float64(nil)
+	for i := range rows {
+		Lister(m).(mat.RowNonZeroDoer).DoRowNonZero(i, func(_, j int, v float64) { columns, values = append(columns, j), append(values, v) })
+		starts = append(starts, len(values))
+	}
+	return Must(kernels.NewCSR(rows, cols, starts, columns, values))
+}
+
+// Lister returns m as a stranger's sparse type, which lists each row backwards and may not be read otherwise.
+func Lister(m mat.Matrix) mat.Matrix { return lister{m} }
+
+type lister struct{ mat.Matrix }
+
+func (lister) At(int, int) float64 { panic("a sparse matrix was read element by element") }
+
+func (l lister) DoRowNonZero(i int, fn func(i, j int, v float64)) {
+	for _, j := l.Dims(); j > 0; j-- {
+		if v := l.Matrix.At(i, j-1); v != 0 {
+			fn(i, j-1, v)
+		}
+	}
+}

@@ -3,6 +3,8 @@
 package native
 
 import (
+	"context"
+
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -21,8 +23,8 @@ func (LAPACK) Trsm(u, b matrix, mode dense.Mode) { trsm(u, b, mode) }
 func (LAPACK) Potrf(a matrix) (failed int)       { return potrf(a) }
 func (LAPACK) Sygst(a, u matrix)                 { sygst(a, u) }
 
-func (LAPACK) Syev(values []float64, vectors, a matrix, scale float64) (converged bool) {
-	return syev(values, vectors, a, scale)
+func (LAPACK) Syev(ctx context.Context, values []float64, vectors, a matrix, scale float64) (converged bool) {
+	return syev(ctx, values, vectors, a, scale)
 }
 
 type matrix = dense.Mat[float64]

@@ -1,6 +1,8 @@
 package native
 
 import (
+	"context"
+
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
@@ -10,7 +12,7 @@ import (
 // backTransform multiplies eigenvectors of the tridiagonal matrix by the reduction's Householder
 // reflectors, as LAPACK's dormtr does. It takes them in blocks, in the compact WY form
 // H₀H₁… = I − UᵀTU, where U holds a block's vectors as rows and T⁻¹ is the unit upper triangle of UUᵀ.
-func (r *reduction) backTransform(z matrix) {
+func (r *reduction) backTransform(ctx context.Context, z matrix) {
 	var arena scratch.Arena
 	defer arena.Release()
 	// Forming T costs as much as applying the block to block/2 columns.
@@ -40,7 +42,7 @@ func (r *reduction) backTransform(z matrix) {
 			for j := 0; j < cols; j += panel {
 				dense.Copy(strip.panel(j), z.ColRange(lo+j, lo+min(j+panel, cols)))
 			}
-			for i := dense.RoundUp(r.done, block) - block; i >= 0; i -= block {
+			for i := dense.RoundUp(r.done, block) - block; i >= 0 && ctx.Err() == nil; i -= block {
 				u, t := reflectors(i)
 				for k := 0; k < u.Cols; k += depthStep {
 					for j := 0; j < cols; j += panel {

@@ -2,6 +2,7 @@ package native
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -18,7 +19,7 @@ const leafOrder = 32
 // stedc finds the len(values) largest eigenpairs of a symmetric tridiagonal matrix, a vector to a column,
 // by Cuppen's divide and conquer, as LAPACK's dstedc does. Taking |e|·vvᵀ from the matrix at an
 // off-diagonal element e leaves two independent halves, whose eigenpairs a secular equation then joins.
-func stedc(values []float64, vectors matrix, diagonal, offDiag []float64) (converged bool) {
+func stedc(ctx context.Context, values []float64, vectors matrix, diagonal, offDiag []float64) (converged bool) {
 	var arena scratch.Arena
 	defer arena.Release()
 	n, leaves := len(diagonal), 1
@@ -47,7 +48,7 @@ func stedc(values []float64, vectors matrix, diagonal, offDiag []float64) (conve
 	if failed.Load() {
 		return false
 	}
-	for width := 2; width <= leaves; width *= 2 {
+	for width := 2; width <= leaves && ctx.Err() == nil; width *= 2 {
 		parallel.For(leaves/width, 1, 200*float64(n), func(pair, end int) {
 			for ; pair < end; pair++ {
 				lo, cut, hi := edge(pair*width), edge(pair*width+width/2), edge(pair*width+width)
@@ -55,7 +56,7 @@ func stedc(values []float64, vectors matrix, diagonal, offDiag []float64) (conve
 				if width == leaves {
 					wanted = len(values)
 				}
-				whole.block(lo, hi).merge(cut-lo, offDiag[cut-1], wanted)
+				whole.block(lo, hi).merge(ctx, cut-lo, offDiag[cut-1], wanted)
 			}
 		})
 	}
@@ -131,7 +132,7 @@ const (
 
 // merge joins the eigensystems of the two halves, which meet at row cut in the off-diagonal element
 // coupling. Only the wanted largest pairs come out right; the other values are below theirs.
-func (e eigensystem) merge(cut int, coupling float64, wanted int) {
+func (e eigensystem) merge(ctx context.Context, cut int, coupling float64, wanted int) {
 	var arena scratch.Arena
 	defer arena.Release()
 	n := len(e.values)
@@ -181,7 +182,7 @@ func (e eigensystem) merge(cut int, coupling float64, wanted int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		mix := dense.Borrow[float64](&arena, height, k)
-		for ; lo < hi; lo += height {
+		for ; lo < hi && ctx.Err() == nil; lo += height {
 			mix := mix.RowRange(0, min(height, hi-lo))
 			for i := range mix.Rows {
 				s.vector(mix.Row(i), roots[lo+i])

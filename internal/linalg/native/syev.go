@@ -1,6 +1,7 @@
 package native
 
 import (
+	"context"
 	"math"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -17,12 +18,14 @@ const leastDivided = 40
 // syev finds the largest eigenpairs of scale·A, and reduces only as many rows to tridiagonal form as
 // they need. The leading block of the tridiagonal matrix is what Lanczos's method would have built, and
 // its extreme eigenvalues converge long before the reduction ends.
-func syev(values []float64, vectors, a matrix, scale float64) (converged bool) {
+func syev(ctx context.Context, values []float64, vectors, a matrix, scale float64) (converged bool) {
 	var arena scratch.Arena
 	defer arena.Release()
 	r, k := newReduction(&arena, a, scale), len(values)
 	for nextCheck := k + 1; r.done < r.n; {
-		r.advance()
+		if r.advance(); ctx.Err() != nil {
+			return false
+		}
 		if r.n < leastEarlyStop || r.done < nextCheck || 4*r.done > 3*r.n {
 			continue
 		}
@@ -34,27 +37,27 @@ func syev(values []float64, vectors, a matrix, scale float64) (converged bool) {
 				defer trial.Release()
 				s.largest(values, vectors.RowRange(0, r.done))
 				vectors.RowRange(r.done, r.n).Clear()
-				r.backTransform(vectors)
+				r.backTransform(ctx, vectors)
 				return true
 			}
 			nextCheck = r.n
 		}
 		trial.Release()
 	}
-	if converged = solveTridiagonal(values, vectors, r.diagonal, r.offDiag); converged {
-		r.backTransform(vectors)
+	if converged = solveTridiagonal(ctx, values, vectors, r.diagonal, r.offDiag); converged {
+		r.backTransform(ctx, vectors)
 	}
 	return converged
 }
 
 // solveTridiagonal takes the fastest method for the order and the number of pairs.
-func solveTridiagonal(values []float64, vectors matrix, diagonal, offDiag []float64) (converged bool) {
+func solveTridiagonal(ctx context.Context, values []float64, vectors matrix, diagonal, offDiag []float64) (converged bool) {
 	n := len(diagonal)
 	if n >= 16 && 4*len(values) <= n && fewPairs(values, vectors, diagonal, offDiag) {
 		return true
 	}
 	if n >= leastDivided {
-		return stedc(values, vectors, diagonal, offDiag)
+		return stedc(ctx, values, vectors, diagonal, offDiag)
 	}
 	var arena scratch.Arena
 	defer arena.Release()

@@ -70,11 +70,14 @@ func ica(a subspace.Architecture) method {
 	}}
 }
 
+// paperRidge suits pixels and Gabor magnitudes, whose columns have one unit.
+const paperRidge = 0.1
+
 var methods = map[string]method{
 	"pca": pca(false), "eigenfaces": pca(false), "pca-whitened": pca(true),
 	"ica": ica(subspace.ArchitectureI), "ica2": ica(subspace.ArchitectureII),
 	"lda": {onVectors: func(t Step, s Settings) subspace.Method {
-		return subspace.LDA{Components: t.first, Ridge: s.Ridge}
+		return subspace.LDA{Components: t.first, Ridge: cmp.Or(s.Ridge, paperRidge)}
 	}},
 	"fisherfaces": {onVectors: func(t Step, _ Settings) subspace.Method {
 		return subspace.Fisherfaces{Components: t.first}

@@ -1,6 +1,7 @@
 package standard
 
 import (
+	"context"
 	"math"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -106,7 +107,7 @@ func squares(a dense.Mat[float32], order int, mode dense.Mode) dense.Mat[float64
 }
 
 func thinBasis(r gallery.Rows, ridge float64) (dense.Mat[float32], error) {
-	e, err := linalg.Syev(squares(r, r.Rows, 0), r.Rows, linalg.Largest)
+	e, err := linalg.Syev(context.Background(), squares(r, r.Rows, 0), r.Rows, linalg.Largest)
 	if err != nil {
 		return gallery.Rows{}, err
 	}
