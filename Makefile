@@ -4,7 +4,7 @@ GOLANGCI := v2.15.0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PYTHON ?= python3
-SCRIPTS := bench/rivals recognize/imageset/testdata/generate.py gabor/testdata/kernels.py
+SCRIPTS := bench/rivals recognize/imageset/testdata/generate.py gabor/testdata/others.py
 export PATH := $(PATH):$(CURDIR)/.tools/python/bin
 
 # OpenBLAS if it is installed, and otherwise the Go back end.

@@ -22,7 +22,7 @@ func measure(b *testing.B, f func() error) {
 
 // BenchmarkKernel runs the cases that bench/rivals times the rivals on.
 func BenchmarkKernel(b *testing.B) {
-	for _, name := range slices.Concat(workload.Headline, workload.Odd) {
+	for _, name := range slices.Concat(workload.Headline, workload.General, workload.Odd) {
 		b.Run("op="+strings.Replace(name, "/", "/size=", 1), func(b *testing.B) {
 			w, err := workload.New(name)
 			require.NoError(b, err)

@@ -135,13 +135,13 @@ func TestListedFiltersMatchDirectConvolution(t *testing.T) {
 	})
 }
 
-// These are the conversions that the manual gives. testdata/kernels.py wrote the other libraries' kernels.
+// These are the conversions that the manual gives. testdata/others.py wrote the other libraries' kernels.
 func TestKernelsOfOtherLibraries(t *testing.T) {
 	var theirs map[string][]struct {
 		Settings        [4]float64
 		Real, Imaginary []float64
 	}
-	require.NoError(t, json.Unmarshal(kit.Must(os.ReadFile("testdata/kernels.json")), &theirs))
+	require.NoError(t, json.Unmarshal(kit.Must(os.ReadFile("testdata/others.json")), &theirs))
 	for _, library := range []string{"opencv", "skimage"} {
 		require.NotEmpty(t, theirs[library])
 		for _, kernel := range theirs[library] {

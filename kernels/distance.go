@@ -75,13 +75,27 @@ func (h *nearestSoFar) offer(candidate Neighbor) bool {
 }
 
 func (h nearestSoFar) siftDown(i int) {
+	moving := h[i]
 	for child := 2*i + 1; child < len(h); i, child = child, 2*child+1 {
-		if child+1 < len(h) && nearer(h[child], h[child+1]) < 0 {
-			child++
+		if child+1 < len(h) {
+			child += farther(h[child+1], h[child])
 		}
-		if nearer(h[child], h[i]) < 0 {
-			return
+		if farther(moving, h[child]) == 1 {
+			break
 		}
-		h[i], h[child] = h[child], h[i]
+		h[i] = h[child]
 	}
+	h[i] = moving
+}
+
+// farther is 1 if a comes after b, and otherwise 0. It branches only on ties, which are rare.
+func farther(a, b Neighbor) (is int) {
+	after := a.Distance > b.Distance
+	if a.Distance == b.Distance {
+		after = a.Index > b.Index
+	}
+	if after {
+		is = 1
+	}
+	return is
 }

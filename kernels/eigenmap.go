@@ -45,7 +45,7 @@ func laplacianEigen(ctx context.Context, g *Graph, k int, normalized bool) (*Eig
 	}
 	p := spectral.Problem{
 		Weights: dense.Sparse{Cols: n, Starts: make([]int, 1, n+1), Columns: make([]int32, 0, len(g.arcs)), Values: make([]float64, 0, len(g.arcs))},
-		Degrees: make([]float64, n), Masses: slices.Repeat([]float64{1}, n), Component: g.anchors(),
+		Degrees: make([]float64, n), Masses: slices.Repeat([]float64{1}, n), Component: g.components().anchors,
 	}
 	for i := range n {
 		p.Degrees[i] = g.Degree(i)

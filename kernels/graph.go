@@ -130,25 +130,26 @@ func (g *Graph) Degree(i int) (sum float64) {
 	return sum
 }
 
-// anchors returns, for each sample, the first sample of its connected component. An edge that weighs
-// nothing connects nothing.
-func (g *Graph) anchors() []int {
-	anchors := slices.Repeat([]int{-1}, g.Len())
-	var frontier []int
-	for first := range anchors {
-		if anchors[first] >= 0 {
+// components divides a graph's samples by connected component. An edge that weighs nothing connects nothing.
+type components struct {
+	order   []int // the samples, one component after another
+	anchors []int // for each sample, the first of its component
+}
+
+func (g *Graph) components() components {
+	c := components{make([]int, 0, g.Len()), slices.Repeat([]int{-1}, g.Len())}
+	for first := range c.anchors {
+		if c.anchors[first] >= 0 {
 			continue
 		}
-		anchors[first], frontier = first, append(frontier, first)
-		for len(frontier) > 0 {
-			i := frontier[len(frontier)-1]
-			frontier = frontier[:len(frontier)-1]
-			for _, a := range g.from(i) {
-				if anchors[a.to] < 0 && a.weight > 0 {
-					anchors[a.to], frontier = first, append(frontier, a.to)
+		c.order, c.anchors[first] = append(c.order, first), first
+		for at := len(c.order) - 1; at < len(c.order); at++ {
+			for _, a := range g.from(c.order[at]) {
+				if c.anchors[a.to] < 0 && a.weight > 0 {
+					c.order, c.anchors[a.to] = append(c.order, a.to), first
 				}
 			}
 		}
 	}
-	return anchors
+	return c
 }

@@ -63,17 +63,19 @@ func classGraph(x mat.Matrix, labels []int, heat float64, largestComplete int) (
 		place int
 	}
 	seats := make([]seat, points.Rows)
-	for _, members := range classes.Members {
-		cliques := []clique{{members, 1}}
-		if len(members) > largestComplete {
-			cliques = deal(&points, members)
-		}
-		for c := range cliques {
-			for place, i := range cliques[c].members {
-				seats[i] = seat{&cliques[c], place}
+	parallel.For(len(classes.Members), 1, 50*float64(points.Rows), func(lo, hi int) {
+		for _, members := range classes.Members[lo:hi] {
+			cliques := []clique{{members, 1}}
+			if len(members) > largestComplete {
+				cliques = deal(&points, members)
+			}
+			for c := range cliques {
+				for place, i := range cliques[c].members {
+					seats[i] = seat{&cliques[c], place}
+				}
 			}
 		}
-	}
+	})
 	g, err := newGraph(points.Rows, func(i int) int { return len(seats[i].members) - 1 }, "use SparseClassGraph")
 	if err != nil {
 		return nil, err

@@ -131,11 +131,11 @@ func (ix *Index) Remove(numbers ...int) error {
 	sorted := slices.Sorted(slices.Values(numbers))
 	places := make([]place, len(sorted))
 	for i, number := range sorted {
-		at, found := slices.BinarySearchFunc(ix.segments, number, func(s *segment, number int) int {
+		at, _ := slices.BinarySearchFunc(ix.segments, number, func(s *segment, number int) int {
 			return cmp.Compare(s.numbers.at(s.rows-1), number)
 		})
-		row := 0
-		if found = at < len(ix.segments); found {
+		row, found := 0, false
+		if at < len(ix.segments) {
 			row, found = ix.segments[at].find(number)
 		}
 		if !found {

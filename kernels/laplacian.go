@@ -48,10 +48,10 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 	if g == nil || g.Len() != batch.Rows {
 		return fault.New(ErrShape, "the graph is not one of %d samples", batch.Rows)
 	}
-	anchors := g.anchors()
+	parts := g.components()
 	sums := scatter.InShards(f, batch.Rows, batch.Rows, func(lo, hi int, mode dense.Mode) Laplacian {
 		partial := Laplacian{s.Side, f.Rows, f.Cols, f.Square(), f.Square()}
-		partial.gather(&batch, g, anchors, lo, hi, mode)
+		partial.gather(&batch, g, parts.order[lo:hi], parts.anchors, mode)
 		return partial
 	}, (*Laplacian).absorb)
 	if scatter.Overflows(s.energy()+sums.energy()) || batch.Err() != nil {
@@ -63,12 +63,16 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 
 // gather sums Yᵢ·(dᵢYᵢ − Σⱼ WᵢⱼYⱼ)ᵀ, where Y is X less one sample of its connected component. That shift
 // leaves the form unchanged, and keeps the subtraction from cancelling when samples are nearly equal.
-func (s *Laplacian) gather(x *samples.Matrix, g *Graph, anchors []int, lo, hi int, mode dense.Mode) {
+// The samples come by component, so that a sample's neighbours are likely to be in cache.
+func (s *Laplacian) gather(x *samples.Matrix, g *Graph, order, anchors []int, mode dense.Mode) {
 	var arena scratch.Arena
 	defer arena.Release()
 	l, d := scatter.NewSum(&arena, s.form(), s.l, mode, false), scatter.NewSum(&arena, s.form(), s.d, mode, true)
 	spare, neighbor := scratch.Take[float64](&arena, x.Cols), scratch.Take[float64](&arena, x.Cols)
-	for i := lo; i < hi && x.Err() == nil; i++ {
+	for _, i := range order {
+		if x.Err() != nil {
+			return
+		}
 		degree, anchor := g.Degree(i), x.Row(spare, anchors[i])
 		weighted, _ := d.Next()
 		samples.LoadRow(weighted, x, i, 0, nil, math.Sqrt(degree))

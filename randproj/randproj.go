@@ -159,7 +159,7 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 			p.entries.apply(out.RowRange(lo, lo+x.Rows), &x)
 		}
 	}
-	if !samples.Finite(out) || in.Err() != nil {
+	if in.Err() != nil || !samples.Finite(out) {
 		return in.Blame()
 	}
 	return nil

@@ -154,7 +154,7 @@ func (m *Linear) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	default: // float64 input keeps its precision through a float32 basis, and its range too
 		project[float64](out, &in, &m.basis, m.mean)
 	}
-	if !samples.Finite(out) || in.Err() != nil {
+	if in.Err() != nil || !samples.Finite(out) {
 		return in.Blame()
 	}
 	return nil

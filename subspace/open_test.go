@@ -143,7 +143,8 @@ func TestFaultyFunctionsGetErrors(t *testing.T) {
 	images, labels := faces(3, 3, 6, 5)
 	returning := func(e *kernels.Eigen) subspace.Method {
 		return subspace.TwoSided{Left: subspace.CriterionFunc(func(_ context.Context, all iter.Seq2[subspace.Batch, error], _ kernels.Side) (*kernels.Eigen, error) {
-			for range all {
+			for _, err := range all {
+				require.NoError(t, err)
 				break
 			}
 			return e, nil

@@ -5,6 +5,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
+Inputs = dict[str, np.ndarray]
+Rivals = dict[str, Callable[[], object]]
 ROOT = Path(__file__).resolve().parents[2]
 
 

@@ -11,15 +11,15 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import general
 import numpy as np
-from common import build, fastest, output, row, table
+from common import Inputs, Rivals, build, fastest, output, row, table
 from scipy import fft, linalg, sparse
+from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import NearestNeighbors
 
-Inputs = dict[str, np.ndarray]
-Rivals = dict[str, Callable[[], object]]
 SHOTS = 10  # images to a person
 
 
@@ -152,7 +152,10 @@ KINDS: dict[str, Callable[..., Rivals]] = {
     "lda": lda,
     "ldalpp": ldalpp,
     "nearest": nearest,
-}
+} | general.KINDS
+
+# A case that ends in @digits runs on scikit-learn's digits in place of generated samples.
+DIGITS = [f"ica/1797x64-{k}@digits" for k in (10, 20, 30, 61)]
 
 
 def main() -> None:
@@ -164,9 +167,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         ours = build("./bench/rivals/ours", args.tags, Path(scratch))
         table("Case", "facekern, ms", "Fastest rival", "Its time, ms", "Ratio")
-        for case in args.cases or output(ours, f"-odd={args.odd}").split():
+        listed = output(ours, f"-odd={args.odd}").split() + ([] if args.odd else DIGITS)
+        for case in args.cases or listed:
             with tempfile.TemporaryDirectory() as folder:
-                our_time = float(output(ours, case, folder))
+                if case.endswith("@digits"):
+                    np.save(Path(folder, "given.npy"), load_digits().data)
+                our_time = float(output(ours, case.removesuffix("@digits"), folder))
                 inputs = {f.stem: np.load(f) for f in Path(folder).iterdir()}
             kind, sizes = case.split("/")
             rivals = KINDS[kind](inputs, *map(int, re.findall(r"\d+", sizes)))

@@ -4,18 +4,13 @@ package workload
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/gabor"
-	"github.com/facekern/facekern/internal/synth"
-	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/randproj"
-	"github.com/facekern/facekern/subspace"
 )
 
 // Headline lists the cases that the performance page reports.
@@ -27,6 +22,16 @@ var Headline = []string{
 	"pca/200x40960-199", "pca/4000x1024-100", "lda/200x40960", "lda/4000x1024",
 	"ldalpp/240x56x48-7", "ldalpp/4000x112x92-10",
 	"nearest/1x100000x49", "nearest/1000x100000x49",
+}
+
+// General lists the cases on data other than faces.
+var General = []string{
+	"graph/100000x3-10", "graph/20000x32-10", "eigenmap/4000x3-3", "eigenmap/4000x2-11", "eigenmap/4000x50-3",
+	"lpp/10000x50-5", "lpp/100000x50-5",
+	"csr-signs/1000x131072-256-100", "csr-ternary/1000x131072-256-100", "csr-very-sparse/1000x131072-256-100",
+	"csr-gaussian/1000x131072-256-100", "csr-pca/1000x131072-10-100",
+	"pca-decaying/5000x5000-10", "pca-noise/5000x5000-10",
+	"transform/1000000x20-5", "transform/1000000x20-20", "reconstruct/1x4096-50", "reconstruct/1x64-10",
 }
 
 // Odd lists cases at sizes that suit no block, lane or transform.
@@ -47,6 +52,8 @@ type Workload struct {
 	Run    func() error
 }
 
+const sparseSizes = "SAMPLESxVALUES-OUTPUTS-NONZEROS"
+
 var kinds = map[string]struct {
 	sizes string
 	build func(sizes []int) (Workload, error)
@@ -65,6 +72,20 @@ var kinds = map[string]struct {
 	"lda":         {"SAMPLESxVALUES", lda},
 	"ldalpp":      {"IMAGESxROWSxCOLS-COMPONENTS", ldalpp},
 	"nearest":     {"QUERIESxGALLERYxVALUES", nearest},
+
+	"graph":           {"SAMPLESxVALUES-NEIGHBORS", neighborGraph},
+	"eigenmap":        {"SAMPLESxVALUES-PAIRS", eigenmap},
+	"lpp":             {"SAMPLESxVALUES-CLASSES", lpp},
+	"csr-signs":       {sparseSizes, sparseProjection(randproj.Signs)},
+	"csr-ternary":     {sparseSizes, sparseProjection(randproj.Ternary)},
+	"csr-very-sparse": {sparseSizes, sparseProjection(randproj.VerySparse)},
+	"csr-gaussian":    {sparseSizes, sparseProjection(randproj.Gaussian)},
+	"csr-pca":         {sparseSizes, sparsePCA},
+	"pca-decaying":    {"SAMPLESxVALUES-COMPONENTS", spectrumPCA(0.5)},
+	"pca-noise":       {"SAMPLESxVALUES-COMPONENTS", spectrumPCA(0)},
+	"ica":             {"SAMPLESxVALUES-COMPONENTS", ica},
+	"transform":       {"SAMPLESxVALUES-COMPONENTS", transform},
+	"reconstruct":     {"SAMPLESxVALUES-COMPONENTS", reconstruct},
 }
 
 // New builds the case with the given name.
@@ -89,123 +110,12 @@ func New(name string) (Workload, error) {
 	return kind.build(sizes)
 }
 
-// Faces returns n generated faces, ten to a person, and their labels.
-func Faces(n, rows, cols int) (*kernels.Stack, []int) {
-	pixels, labels := synth.Faces((n+9)/10, 10, rows, cols)
-	return kernels.NewStack(n, rows, cols, pixels[:n*rows*cols]), labels[:n]
-}
-
-// Features returns n samples of d values: Gabor magnitudes in float32 if d is 40 times a square, and
-// otherwise the pixels of the squarest image of that size.
-func Features(n, d int) (mat.Matrix, []int, error) {
-	if side := int(math.Sqrt(float64(d / 40))); d == 40*side*side {
-		images, labels := Faces(n, side, side)
-		bank, err := gabor.NewBank(side, side, gabor.Params{})
-		if err != nil {
-			return nil, nil, err
-		}
-		x, err := bank.Transform(images)
-		return x, labels, err
-	}
-	rows := int(math.Sqrt(float64(d)))
-	for d%rows != 0 {
-		rows--
-	}
-	images, labels := Faces(n, rows, d/rows)
-	return images, labels, nil
-}
-
 func run[T any](inputs map[string]mat.Matrix, f func() (T, error)) Workload {
 	return Workload{inputs, func() error { _, err := f(); return err }}
-}
-
-func filtering(s []int) (Workload, error) {
-	images, _ := Faces(s[0], s[1], s[2])
-	bank, err := gabor.NewBank(s[1], s[2], gabor.Params{})
-	return run(map[string]mat.Matrix{"x": images}, func() (*kernels.Dense32, error) { return bank.Transform(images) }), err
-}
-
-func projection(kind randproj.Kind) func([]int) (Workload, error) {
-	return func(s []int) (Workload, error) {
-		rng, values := rand.New(rand.NewPCG(1, 1)), make([]float32, s[0]*s[1])
-		for i := range values {
-			values[i] = rng.Float32()
-		}
-		x := kernels.NewDense32(s[0], s[1], values)
-		p, err := randproj.New(kind, s[1], s[2], 1)
-		return run(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
-	}
-}
-
-// eigen finds every pair of a covariance matrix.
-func eigen(s []int) (Workload, error) {
-	w, err := pencil([]int{s[0], 1})
-	a, _ := w.Inputs["b"].(*mat.SymDense)
-	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.All()) }), err
-}
-
-// noise finds the largest pairs of a covariance of noise, whose spectrum has no gap and no cluster to help.
-func noise(s []int) (Workload, error) {
-	var scatter kernels.Scatter
-	err := scatter.Add(normal(rand.New(rand.NewPCG(1, 1)), 2*s[0], s[0]), nil)
-	a := scatter.Total()
-	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.Largest(s[1])) }), err
 }
 
 func normal(rng *rand.Rand, rows, cols int) *mat.Dense {
 	m := mat.NewDense(rows, cols, nil)
 	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
 	return m
-}
-
-// pencil is LDA's: the scatter between and within 40 classes.
-func pencil(s []int) (Workload, error) {
-	x, labels, err := Features(2*s[0]+400, s[0])
-	if err != nil {
-		return Workload{}, err
-	}
-	for i := range labels {
-		labels[i] %= 40
-	}
-	var scatter kernels.Scatter
-	err = scatter.Add(x, labels)
-	a, b := scatter.Between(), scatter.Within()
-	return run(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, kernels.Largest(s[1])) }), err
-}
-
-func scatter(s []int) (Workload, error) {
-	x, labels, err := Features(s[0], s[1])
-	return Workload{map[string]mat.Matrix{"x": x}, func() error { return new(kernels.Scatter).Add(x, labels) }}, err
-}
-
-func laplacian(s []int) (Workload, error) {
-	x, labels, err := Features(s[0], s[1])
-	if err != nil {
-		return Workload{}, err
-	}
-	graph, err := kernels.ClassGraph(x, labels, 0)
-	return Workload{map[string]mat.Matrix{"x": x}, func() error { return new(kernels.Laplacian).Add(x, graph) }}, err
-}
-
-func pca(s []int) (Workload, error) {
-	x, _, err := Features(s[0], s[1])
-	return run(map[string]mat.Matrix{"x": x}, func() (*subspace.Linear, error) { return subspace.PCA{Components: s[2]}.Fit(x, nil) }), err
-}
-
-func lda(s []int) (Workload, error) {
-	x, labels, err := Features(s[0], s[1])
-	return run(map[string]mat.Matrix{"x": x}, func() (*subspace.Linear, error) { return subspace.LDA{}.Fit(x, labels) }), err
-}
-
-func ldalpp(s []int) (Workload, error) {
-	images, labels := Faces(s[0], s[1], s[2])
-	method := subspace.TwoSided{Left: subspace.LDA2D{Components: s[3]}, Right: subspace.LPP2D{Components: s[3]}}
-	return run(map[string]mat.Matrix{"x": images}, func() (*subspace.Bilinear, error) { return method.Fit(images, labels) }), nil
-}
-
-func nearest(s []int) (Workload, error) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	queries, gallery := normal(rng, s[0], s[2]), normal(rng, s[1], s[2])
-	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
-	return run(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, 1) }), err
 }

@@ -110,6 +110,9 @@ func (s *moments) gradient(light []bool) matrix {
 	return g
 }
 
+// spiky is the variance past which a source counts as a few spikes. It was chosen on the digits.
+const spiky = 20
+
 // hessian is E[ψ′(yᵢ)yⱼ²], from a recent curvature.
 func (s *moments) hessian(curvature matrix, light []bool) matrix {
 	h, variances := curvature.Clone(), make([]float64, curvature.Rows)
@@ -119,6 +122,15 @@ func (s *moments) hessian(curvature matrix, light []bool) matrix {
 	for i := range h.Rows {
 		if !light[i] {
 			simd.Center(h.Row(i), variances, curvature.Row(i), 1)
+		}
+	}
+	// A source that is a few spikes grows large. Where tanh is flat at its spikes the curvature looks small,
+	// but a short step leaves that region, so the curvature is held near what independence would give.
+	for j, variance := range variances {
+		for i := 0; variance > spiky && i < h.Rows; i++ {
+			if !light[i] && i != j {
+				h.Row(i)[j] = max(h.At(i, j), 0.25*(1-s.tanh2[i])*variance)
+			}
 		}
 	}
 	return h

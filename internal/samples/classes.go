@@ -1,7 +1,7 @@
 package samples
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/facekern/facekern/internal/fault"
@@ -19,16 +19,19 @@ func Group(labels []int, n int) (Classes, error) {
 	if len(labels) != n {
 		return Classes{}, fault.New(fault.ErrShape, "%d labels for %d samples", len(labels), n)
 	}
-	c := Classes{Order: make([]int, n)}
-	for i := range c.Order {
-		c.Order[i] = i
+	next := map[int]int{} // first each label's count, and then its next place in the order
+	for _, label := range labels {
+		next[label]++
 	}
-	slices.SortFunc(c.Order, func(i, j int) int { return cmp.Or(cmp.Compare(labels[i], labels[j]), i-j) })
-	for first, end := 0, 1; end <= n; end++ {
-		if label := labels[c.Order[first]]; end == n || labels[c.Order[end]] != label {
-			c.Labels, c.Members = append(c.Labels, label), append(c.Members, c.Order[first:end])
-			first = end
-		}
+	c := Classes{Labels: slices.Sorted(maps.Keys(next)), Order: make([]int, n)}
+	first := 0
+	for _, label := range c.Labels {
+		end := first + next[label]
+		c.Members, next[label], first = append(c.Members, c.Order[first:end]), first, end
+	}
+	for i, label := range labels {
+		c.Order[next[label]] = i
+		next[label]++
 	}
 	return c, nil
 }

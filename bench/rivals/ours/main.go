@@ -1,5 +1,6 @@
 // Command ours is facekern's side of kernels.py. With no arguments it lists the cases. Given a case and a
-// folder, it leaves the case's inputs there as .npy files and prints its best time in seconds.
+// folder, it leaves the case's inputs there as .npy files and prints its best time in seconds. If the folder
+// has a file given.npy, that takes the place of the generated samples.
 package main
 
 import (
@@ -7,9 +8,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,13 +35,16 @@ func main() {
 	case *odd:
 		fmt.Println(strings.Join(workload.Odd, "\n"))
 	default:
-		fmt.Println(strings.Join(workload.Headline, "\n"))
+		fmt.Println(strings.Join(slices.Concat(workload.Headline, workload.General), "\n"))
 	}
 }
 
 func measure(name, folder string) error {
 	w, err := workload.New(name)
 	if err != nil {
+		return err
+	}
+	if err := replaceSamples(w, filepath.Join(folder, "given.npy")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	best := time.Hour
@@ -54,6 +60,19 @@ func measure(name, folder string) error {
 		err = errors.Join(err, save(filepath.Join(folder, input+".npy"), m))
 	}
 	return err
+}
+
+func replaceSamples(w workload.Workload, path string) error {
+	file, err := npy.OpenFile(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	x, ok := w.Inputs["x"].(*mat.Dense)
+	if !ok || file.Len() != len(x.RawMatrix().Data) {
+		return fmt.Errorf("%s is not of the shape of the case's samples", path)
+	}
+	return npy.Read(file.Array, x.RawMatrix().Data, 0)
 }
 
 func save(path string, m mat.Matrix) (err error) {

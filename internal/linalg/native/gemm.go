@@ -11,7 +11,9 @@ import (
 type kernel[T simd.Float] struct{}
 
 func (kernel[T]) Multiply(p dense.Product[T]) {
-	if p.C.Rows <= 4 && p.Mode&(dense.TransA|dense.TransB) == dense.TransB {
+	// With so few results, transposing B would cost more than the products.
+	m, n, k := p.Dims()
+	if few := m <= 4 || max(m, n) <= 16 && k >= depthStep; few && p.Mode&(dense.TransA|dense.TransB) == dense.TransB {
 		viaDots(p)
 	} else {
 		viaTiles(p)

@@ -1,4 +1,4 @@
-"""Writes kernels.json: a few of OpenCV's and scikit-image's Gabor kernels, with their settings."""
+"""Writes others.json: a few of OpenCV's and scikit-image's Gabor kernels, with their settings."""
 
 import json
 from pathlib import Path
@@ -44,4 +44,4 @@ kernels = {
     "opencv": [opencv(4, 0.7, 10, 0.5), opencv(1.5, 2.5, 3.3, 1)],
     "skimage": [skimage(0.2, 0.4, 2, 3.5), skimage(0.11, -1.9, 3, 1.5)],
 }
-Path(__file__).with_name("kernels.json").write_text(json.dumps(kernels) + "\n")
+Path(__file__).with_name("others.json").write_text(json.dumps(kernels) + "\n")
