@@ -152,7 +152,8 @@ KINDS: dict[str, Callable[..., Rivals]] = {
     "lda": lda,
     "ldalpp": ldalpp,
     "nearest": nearest,
-} | general.KINDS
+    **general.KINDS,
+}
 
 # A case that ends in @digits runs on scikit-learn's digits in place of generated samples.
 DIGITS = [f"ica/1797x64-{k}@digits" for k in (10, 20, 30, 61)]
