@@ -93,10 +93,11 @@ func TestPitfallTimestampsBesideMeasurements(t *testing.T) {
 			model := kit.Must(subspace.PCA{Whiten: true}.Fit(x, nil))
 			require.Len(t, model.Values(), exist, why)
 			scores := kit.Must(model.Transform(x))
-			kit.Close(t, kit.Affine(kit.Identity(exist), float64(n-1), 0), kit.Times(scores.T(), scores), 1e-6, why)
+			const tolerance = 1e-5 // a wide fit multiplies in float32 where the columns allow it
+			kit.Close(t, kit.Affine(kit.Identity(exist), float64(n-1), 0), kit.Times(scores.T(), scores), tolerance, why)
 			basis := kit.Must(subspace.PCA{}.Fit(x, nil)).Basis()
-			kit.Within(t, kit.Identity(exist), kit.Times(basis, basis.T()), 1e-6, why)
-			kit.Close(t, kit.Span(basis, 0, 5), kit.Must(subspace.PCA{Components: 5}.Fit(x, nil)).Basis(), 1e-6, why)
+			kit.Within(t, kit.Identity(exist), kit.Times(basis, basis.T()), tolerance, why)
+			kit.Close(t, kit.Span(basis, 0, 5), kit.Must(subspace.PCA{Components: 5}.Fit(x, nil)).Basis(), tolerance, why)
 
 			for m, want := range map[method]int{subspace.LDA{}: 3, subspace.LPP{Components: 9}: 9, subspace.ICA{Components: 4}: 4} {
 				model, err := m.Fit(x, kit.Labels(n, 4))
