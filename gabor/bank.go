@@ -6,8 +6,10 @@
 // with x along a row and y down. [Params] can also list the wavelengths and angles, and make the envelope an
 // ellipse; docs/other-libraries.md converts OpenCV's and scikit-image's settings.
 //
-// A response is the linear convolution, the size of the image. It is
-// computed by FFT in float32, in tiles, so that a large image needs little memory beyond its result, and stays within 10⁻³ of the untruncated result, relative to the largest.
+// A response is the linear convolution, the size of the image. It is computed by FFT in float32, and in tiles,
+// so that a large image needs little memory beyond its result.
+//
+// A response stays within 10⁻³ of the untruncated one, relative to the largest.
 // Where every response nearly vanishes, as on a flat image with a mirrored border, the bound is instead
 // 10⁻⁴ of the largest pixel. Pixels beyond ±3·10³² are ErrNotFinite.
 //

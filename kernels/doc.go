@@ -1,16 +1,18 @@
 // Package kernels holds the matrix types and numeric building blocks of facekern.
 //
-//   - [Dense32] and [Stack] are float32 data and images of one size. Both are a [mat.Matrix].
+//   - [Dense32] and [Stack] are float32 data and images of one size, and [CSR] is sparse. Each is a [mat.Matrix].
 //   - [EigenSym] and [GenEigenSym] find all, the largest or the smallest eigenpairs.
-//   - [Scatter] and [WholeScatter] gather between- and within-class scatter, batch by batch.
-//   - [ClassGraph] and [NeighborGraph] build sparse graphs, and [Laplacian] gathers their quadratic forms.
-//   - [Index] finds exact nearest neighbours.
+//   - [Scatter] gathers between- and within-class scatter, batch by batch.
+//   - [NewGraph], [ClassGraph] and [NeighborGraph] build sparse graphs. [Laplacian] gathers their quadratic
+//     forms, and [LaplacianEigen] and [Eigenmap] find their smallest eigenpairs.
+//   - [Index] finds exact nearest neighbours, among rows that can be added and removed.
 //
 // # Conventions
 //
 // These hold in every facekern package. A matrix has one sample in each row, and sizes are rows × columns.
-// [mat.Dense], Dense32 and Stack are read in place; other matrices are copied first. Inputs are never
-// modified. Labels are any integers, in any order. Bad input gives an error that says where, and that
+// [mat.Dense], Dense32 and Stack are read in place. Of a [mat.RowNonZeroDoer] only the non-zeros are read, and
+// other matrices are copied first. Inputs are never modified.
+// Labels are any integers, in any order. Bad input gives an error that says where, and that
 // [errors.Is] matches to one of this package's Err values. Large calls use up to GOMAXPROCS threads,
 // which changes results by rounding alone.
 package kernels

@@ -8,7 +8,11 @@
 //
 // On vectors, [PCA] (Eigenfaces), [LDA], [Fisherfaces], [LPP], [Laplacianfaces] and [ICA] give a [Linear].
 // On images, [TwoSided] pairs [PCA2D], [LDA2D] and [LPP2D] to give a [Bilinear]; (2D)²LDALPP is LDA2D on
-// the left and LPP2D on the right. A [Chain] runs one method after another.
+// the left and LPP2D on the right. A [Chain] runs one method after another, and the
+// [Pipeline] that it fits is stored whole.
+//
+// [Fit] runs any method under a context. A method of your own is a [MethodFunc], and a criterion for one side
+// of images is a [CriterionFunc].
 //
 // Data that does not fit in memory goes through [TwoSided.FitBatches], or through a [kernels.Scatter]
 // and the FitScatter methods. The largest entry of every direction is positive.
