@@ -8,6 +8,7 @@ import (
 // Limits on one image, checked before memory is set aside for it.
 const (
 	MaxPixels    = 1 << 28
+	MaxSide      = 1 << 16 // rows or columns of an image in a file
 	MaxFileBytes = 1 << 30
 )
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/bep/imagemeta"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/webp"
 
 	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
 )
@@ -28,42 +27,42 @@ type format struct {
 	name       string
 	extensions string
 	matches    func(head []byte) bool
-	config     func(data []byte) (image.Config, error)
+	header     func(data []byte) (header, error)
 	decode     func(data []byte) (image.Image, error) // nil if it can only be named
 	metadata   imagemeta.ImageFormat                  // zero if it has no EXIF
-	// pixelsPerByte is the most that the format's compression can achieve.
+	// pixelsPerByte is the most that the format's compression can achieve, or 0 if it has no bound.
 	pixelsPerByte int64
 }
 
 var formats = []format{
 	{
 		name: "JPEG", extensions: ".jpg .jpeg .jpe .jfif", matches: magic(0, "\xff\xd8\xff"),
-		config: onBytes(jpeg.DecodeConfig), decode: decodeJPEG, metadata: imagemeta.JPEG, pixelsPerByte: 512,
+		header: headerAt(3, onBytes(jpeg.DecodeConfig)), decode: decodeJPEG, metadata: imagemeta.JPEG, pixelsPerByte: 512,
 	},
 	{
 		name: "PNG", extensions: ".png", matches: magic(0, "\x89PNG"),
-		config: onBytes(png.DecodeConfig), decode: onBytes(png.Decode), metadata: imagemeta.PNG, pixelsPerByte: 8 * 1032,
+		header: pngHeader, decode: onBytes(png.Decode), metadata: imagemeta.PNG, pixelsPerByte: 8 * 1032,
 	},
 	{
 		name: "GIF", extensions: ".gif", matches: magic(0, "GIF87a", "GIF89a"),
-		config: onBytes(gif.DecodeConfig), decode: onBytes(gif.Decode), pixelsPerByte: 4096,
+		header: headerAt(3, onBytes(gif.DecodeConfig)), decode: onBytes(gif.Decode), pixelsPerByte: 4096,
 	},
 	{
 		name: "BMP", extensions: ".bmp .dib", matches: isBMP,
-		config: onBytes(bmp.DecodeConfig), decode: decodeBMP, pixelsPerByte: 8,
+		header: headerAt(4, onBytes(bmp.DecodeConfig)), decode: decodeBMP, pixelsPerByte: 8,
 	},
 	{
 		name: "TIFF", extensions: ".tif .tiff", matches: magic(0, "II*\x00", "MM\x00*"),
-		config: tiffConfig, decode: decodeTIFF, metadata: imagemeta.TIFF, pixelsPerByte: 1 << 15,
+		header: headerAt(8, tiffConfig), decode: decodeTIFF, metadata: imagemeta.TIFF,
 	},
 	{name: "animated WebP", matches: isAnimatedWebP},
 	{
 		name: "WebP", extensions: ".webp", matches: magic(8, "WEBPVP8"),
-		config: onBytes(webp.DecodeConfig), decode: decodeWebP, metadata: imagemeta.WebP, pixelsPerByte: 1 << 15,
+		header: webpHeader, decode: decodeWebP, metadata: imagemeta.WebP,
 	},
 	{
 		name: "Netpbm", extensions: ".pbm .pgm .ppm .pnm .pam", matches: isNetpbm,
-		config: netpbm.DecodeConfig, decode: netpbm.Decode, pixelsPerByte: 8,
+		header: netpbmHeader, decode: netpbm.Decode, pixelsPerByte: 8,
 	},
 	{name: "AVIF", extensions: ".avif", matches: magic(4, "ftypavif", "ftypavis")},
 	{name: "HEIC", extensions: ".heic .heif", matches: magic(4, "ftyphei", "ftyphev", "ftypmif1", "ftypmsf1")},

@@ -1,6 +1,10 @@
 package imageset
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+	"io/fs"
+)
 
 // Frame brings images of any size to one size: it crops, then resizes to
 // Rows × Cols, stretching if the proportions differ.
@@ -21,7 +25,39 @@ func (f Frame) Fit(dst []float64, im *Image) error {
 	if err := im.validate(); err != nil {
 		return err
 	}
-	window, err := f.Crop.window(im.Rows, im.Cols)
+	return f.fit(dst, im.Rows, im.Cols, func(top, _ int) []float32 { return im.Pix[top*im.Cols:] })
+}
+
+// Read fills dst from the image at path, with the values that [Open] and then
+// [Frame.Fit] give. Its errors are of type [*fs.PathError].
+//
+// Any number of goroutines may call it. They share a budget of 384 MiB for files
+// and decoded pixels, and wait for their part of it until ctx ends. An image
+// that needs more is read alone.
+func (f Frame) Read(ctx context.Context, dst []float64, path string) error {
+	// Neighbouring rows of dst share rows of the image, so a small image is converted once and kept.
+	const small = 1 << 20
+	if err := f.validate(len(dst)); err != nil {
+		return &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return withFile(ctx, path, func(data []byte) error {
+		return withPicture(ctx, data, small, func(p *picture) error {
+			if p.rows*p.cols <= small {
+				im := p.whole()
+				return f.fit(dst, p.rows, p.cols, func(top, _ int) []float32 { return im.Pix[top*p.cols:] })
+			}
+			band := make([]float32, min(bandRows, p.rows)*p.cols)
+			return f.fit(dst, p.rows, p.cols, func(top, n int) []float32 {
+				p.band(band, top, n)
+				return band
+			})
+		})
+	})
+}
+
+// fit crops and resizes an image of which band returns n rows from top on, at most bandRows at a time.
+func (f Frame) fit(dst []float64, rows, cols int, band func(top, n int) []float32) error {
+	window, err := f.Crop.window(rows, cols)
 	if err != nil {
 		return err
 	}
@@ -29,7 +65,11 @@ func (f Frame) Fit(dst []float64, im *Image) error {
 	across := f.Resampling.taps(window.Dx(), f.Cols)
 	blend := make([]float64, window.Dx())
 	for y, down := range f.Resampling.taps(window.Dy(), f.Rows) {
-		blendRows(blend, im.Pix[(window.Min.Y+down.first)*im.Cols+window.Min.X:], im.Cols, down.weights)
+		clear(blend)
+		for k := 0; k < len(down.weights); k += bandRows {
+			weights := down.weights[k:min(k+bandRows, len(down.weights))]
+			blendRows(blend, band(window.Min.Y+down.first+k, len(weights))[window.Min.X:], cols, weights)
+		}
 		resizeRow(dst[y*f.Cols:][:f.Cols], blend, across)
 	}
 	return nil
@@ -45,10 +85,9 @@ func (f Frame) validate(room int) error {
 	return f.Resampling.validate()
 }
 
-// blendRows sets blend to the weighted sum of the first rows of pix. Taking two
+// blendRows adds to blend the weighted sum of the first rows of pix. Taking two
 // at a time halves the traffic to blend.
 func blendRows(blend []float64, pix []float32, stride int, weights []float64) {
-	clear(blend)
 	for k := 0; k+1 < len(weights); k += 2 {
 		upper, lower := pix[k*stride:][:len(blend)], pix[(k+1)*stride:][:len(blend)]
 		upperWeight, lowerWeight := weights[k], weights[k+1]

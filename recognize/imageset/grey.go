@@ -24,12 +24,7 @@ func FromImage(picture image.Image) (*Image, error) {
 	if err := checkPixelCount(bounds.Dy(), bounds.Dx()); err != nil {
 		return nil, err
 	}
-	im := newImage(bounds.Dy(), bounds.Dx())
-	convert := rowConverter(picture)
-	for y := range im.Rows {
-		convert(im.row(y), bounds.Min.X, bounds.Min.Y+y)
-	}
-	return im, nil
+	return newPicture(picture, 0).whole(), nil
 }
 
 // rowConverter returns a function that fills row with the pixels from (x, y)

@@ -21,8 +21,6 @@ func newImage(rows, cols int) *Image {
 	return &Image{Rows: rows, Cols: cols, Pix: make([]float32, rows*cols)}
 }
 
-func (im *Image) row(y int) []float32 { return im.Pix[y*im.Cols:][:im.Cols] }
-
 // Digest identifies the size and the pixels, so that copies of a picture can be
 // found even when they were saved in different lossless formats.
 func (im *Image) Digest() [32]byte {

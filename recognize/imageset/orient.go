@@ -30,32 +30,25 @@ func readOrientation(data []byte, container imagemeta.ImageFormat) (orientation 
 	return orientation
 }
 
-// upright returns the image as a viewer shows it under an EXIF orientation.
-func (im *Image) upright(orientation uint16) *Image {
-	if orientation < 2 || orientation > 8 {
-		return im
-	}
-	// The steps through Pix that go right and down in the upright picture.
-	step := [...]struct{ right, down int }{
-		2: {-1, im.Cols}, 3: {-1, -im.Cols}, 4: {1, -im.Cols},
-		5: {im.Cols, 1}, 6: {-im.Cols, 1}, 7: {-im.Cols, -1}, 8: {im.Cols, -1},
-	}[orientation]
-	rows, cols := im.Rows, im.Cols
-	if orientation >= 5 {
-		rows, cols = cols, rows
-	}
-	corner := max(0, -step.right)*(cols-1) + max(0, -step.down)*(rows-1)
+// turn makes a stored picture upright: first the transposition, then the reversals of order.
+type turn struct{ transpose, flipRows, flipCols bool }
 
-	// Narrow bands keep a quarter turn of a large photograph in the cache.
-	const band = 64
-	turned := newImage(rows, cols)
-	for left := 0; left < cols; left += band {
-		for y := range rows {
-			row, from := turned.row(y)[left:min(left+band, cols)], corner+y*step.down+left*step.right
-			for x := range row {
-				row[x] = im.Pix[from+x*step.right]
-			}
-		}
+func turnFor(orientation uint16) turn {
+	switch orientation {
+	case 2:
+		return turn{flipCols: true}
+	case 3:
+		return turn{flipRows: true, flipCols: true}
+	case 4:
+		return turn{flipRows: true}
+	case 5:
+		return turn{transpose: true}
+	case 6:
+		return turn{transpose: true, flipCols: true}
+	case 7:
+		return turn{transpose: true, flipRows: true, flipCols: true}
+	case 8:
+		return turn{transpose: true, flipRows: true}
 	}
-	return turned
+	return turn{}
 }

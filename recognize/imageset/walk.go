@@ -1,8 +1,6 @@
 package imageset
 
 import (
-	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -155,7 +153,6 @@ func startsLikeImage(path string) bool {
 		return true
 	}
 	defer file.Close() //nolint:errcheck // only read
-	head := make([]byte, sniffBytes)
-	n, err := file.ReadAt(head, 0)
-	return err != nil && !errors.Is(err, io.EOF) || sniff(head[:n]) != nil
+	head, err := readHead(file)
+	return err != nil || sniff(head) != nil
 }

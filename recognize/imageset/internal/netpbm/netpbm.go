@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
+	"image/color"
 	"math"
 	"slices"
 )
@@ -23,10 +24,14 @@ func Sniff(head []byte, goesOn bool) bool {
 	return !h.plain || !s.more() || isDigit(s.rest[0])
 }
 
-// DecodeConfig returns the size that the header claims.
+// DecodeConfig returns the size that the header claims, and whether it is grey or colour.
 func DecodeConfig(data []byte) (image.Config, error) {
 	h, _, err := readHeader(data)
-	return image.Config{Width: h.width, Height: h.height}, err
+	model := color.NRGBA64Model
+	if h.depth == 1 {
+		model = color.Gray16Model
+	}
+	return image.Config{ColorModel: model, Width: h.width, Height: h.height}, err
 }
 
 // Decode returns the first image in data, and may share memory with data. It

@@ -1,0 +1,90 @@
+package imageset
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+
+	"golang.org/x/image/webp"
+
+	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
+)
+
+// header is what a file claims, before any pixel is decoded.
+type header struct {
+	rows, cols    int
+	bytesPerPixel float64 // that the decoder allocates, at most
+}
+
+func (h header) pixels() int64 { return int64(h.rows) * int64(h.cols) }
+
+func (h header) memory() int64 { return int64(min(float64(h.pixels())*h.bytesPerPixel, 1<<60)) }
+
+// checkClaim refuses a header that is over the limits, or that asks for far more than its file is worth.
+func (f *format) checkClaim(h header, fileSize int64) error {
+	if err := checkPixelCount(h.rows, h.cols); err != nil {
+		return err
+	}
+	if max(h.rows, h.cols) > MaxSide {
+		return fmt.Errorf("%w: %dx%d is over the limit of %d pixels a side", ErrTooLarge, h.rows, h.cols, MaxSide)
+	}
+	// Small claims are let through, since they cost little and the decoder's own error says more.
+	if f.pixelsPerByte > 0 && h.pixels() > max(1<<22, f.pixelsPerByte*fileSize) {
+		return f.explain(fmt.Errorf("%d bytes cannot hold the %dx%d pixels that the header claims", fileSize, h.rows, h.cols))
+	}
+	// A decompression bomb: photographs expand about 10 times, and a blank PNG at least 1,000 times.
+	const freelyGiven, mostExpansion = 128 << 20, 512
+	if h.memory() > max(freelyGiven, mostExpansion*fileSize) {
+		return fmt.Errorf("%w: a file of %d bytes claims %dx%d pixels, which need %d MiB; no photograph is so compressed",
+			ErrTooLarge, fileSize, h.rows, h.cols, h.memory()>>20)
+	}
+	return nil
+}
+
+// headerAt reads the header of a format whose decoder needs a fixed number of bytes a pixel.
+func headerAt(bytesPerPixel float64, config func([]byte) (image.Config, error)) func([]byte) (header, error) {
+	return func(data []byte) (header, error) {
+		c, err := config(data)
+		return header{c.Height, c.Width, bytesPerPixel}, err
+	}
+}
+
+func pngHeader(data []byte) (header, error) {
+	c, err := png.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return header{}, err
+	}
+	const depthAt, interlaceAt = 24, 28
+	h := header{c.Height, c.Width, 4}
+	// Grey with a transparent level is decoded as RGBA. A chance match only overstates the need.
+	grey := (c.ColorModel == color.GrayModel || c.ColorModel == color.Gray16Model) && !bytes.Contains(data, []byte("tRNS"))
+	if _, paletted := c.ColorModel.(color.Palette); paletted || grey {
+		h.bytesPerPixel = 1
+	}
+	if data[depthAt] == 16 {
+		h.bytesPerPixel *= 2
+	}
+	if data[interlaceAt] != 0 {
+		h.bytesPerPixel *= 2 // the passes are decoded apart and then merged
+	}
+	return h, nil
+}
+
+func webpHeader(data []byte) (header, error) {
+	c, err := webp.DecodeConfig(bytes.NewReader(data))
+	if magic(12, "VP8 ")(data) { // lossy, with no alpha
+		return header{c.Height, c.Width, 1.5}, err
+	}
+	return header{c.Height, c.Width, 8}, err
+}
+
+// netpbmHeader counts 16-bit samples and the picture made of them.
+func netpbmHeader(data []byte) (header, error) {
+	c, err := netpbm.DecodeConfig(data)
+	if c.ColorModel == color.Gray16Model {
+		return header{c.Height, c.Width, 4}, err
+	}
+	return header{c.Height, c.Width, 16}, err
+}
