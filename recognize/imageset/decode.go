@@ -7,8 +7,9 @@ import (
 	"image/jpeg"
 	"image/png"
 
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
+	"github.com/jsummers/gobmp"
+
+	"github.com/facekern/facekern/recognize/imageset/internal/tiff"
 )
 
 // Decode reads an image from the contents of a file. Of several frames or
@@ -49,7 +50,11 @@ func withPicture(ctx context.Context, data []byte, greyPixels int, use func(*pic
 		if err := checkPixelCount(stored.Bounds().Dy(), stored.Bounds().Dx()); err != nil {
 			return err
 		}
-		return use(newPicture(stored, readOrientation(data, f.metadata)))
+		var orientation uint16
+		if f.orientation != nil {
+			orientation = f.orientation(data)
+		}
+		return use(newPicture(stored, orientation))
 	})
 }
 
@@ -69,7 +74,7 @@ func guarded[T any](f *format, read func([]byte) (T, error), data []byte) (resul
 // explain tells a sound file that the decoder cannot read from a damaged one.
 func (f *format) explain(err error) error {
 	if errors.As(err, new(jpeg.UnsupportedError)) || errors.As(err, new(png.UnsupportedError)) ||
-		errors.As(err, new(tiff.UnsupportedError)) || errors.Is(err, bmp.ErrUnsupported) {
+		errors.As(err, new(tiff.UnsupportedError)) || errors.As(err, new(gobmp.UnsupportedError)) {
 		return errUnsupported(fmt.Sprintf("this kind of %s (%v)", f.name, err))
 	}
 	return fmt.Errorf("%w (%s): %w", ErrDamaged, f.name, err)

@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -110,6 +111,7 @@ func TestFilesFromPillow(t *testing.T) {
 
 func TestOneBitTIFFIsTheSameHoweverCompressed(t *testing.T) {
 	assert.Equal(t, decode(t, fixture(t, "bilevel-raw.tif")), decode(t, fixture(t, "bilevel-group4.tif")))
+	assert.Equal(t, decode(t, fixture(t, "bilevel-raw.tif")), decode(t, fixture(t, "bilevel-group3.tif")))
 }
 
 func TestBrokenMetadataKeepsThePicture(t *testing.T) {
@@ -128,6 +130,43 @@ func TestBMPWithUnusedAlphaIsOpaque(t *testing.T) {
 	copy(file, "BM")
 	file[10], file[14], file[18], file[22], file[26], file[28] = headers, 108, 1, 1, 1, 32
 	assert.Equal(t, []float32{70}, decode(t, append(file, 70, 70, 70, 0)).Pix)
+}
+
+func TestJPEGFromAWebcam(t *testing.T) {
+	var sound bytes.Buffer
+	require.NoError(t, jpeg.Encode(&sound, otherType{greyFixture(t, "face.png")}, nil))
+	data := sound.Bytes()
+	tables, scan := bytes.Index(data, []byte("\xff\xc4")), bytes.Index(data, []byte("\xff\xda"))
+	assert.Equal(t, decode(t, data), decode(t, slices.Concat(data[:tables], data[scan:])), "no Huffman tables")
+	assert.Equal(t, decode(t, data), decode(t, data[:len(data)-2]), "no end marker")
+}
+
+func TestProgressiveJPEGHasTheStandardDecodersLuma(t *testing.T) {
+	data := fixture(t, "lossy-progressive.jpg")
+	picture, err := jpeg.Decode(bytes.NewReader(data))
+	require.NoError(t, err)
+	want, err := imageset.FromImage(picture)
+	require.NoError(t, err)
+	assert.Equal(t, want, decode(t, data))
+	assert.Equal(t, want, decode(t, fixture(t, "lossy-progressive-restarts.jpg")))
+}
+
+func TestGIFHasTheSizeOfItsCanvas(t *testing.T) {
+	save := func(spare color.Color) []byte {
+		palette := color.Palette{color.Gray{Y: 10}, color.Gray{Y: 20}, spare}
+		var file bytes.Buffer
+		require.NoError(t, gif.EncodeAll(&file, &gif.GIF{
+			Image: []*image.Paletted{image.NewPaletted(image.Rect(1, 1, 2, 2), palette)}, Delay: []int{5},
+			Config: image.Config{ColorModel: palette, Width: 3, Height: 2}, BackgroundIndex: 1,
+		}))
+		return file.Bytes()
+	}
+	assert.Equal(t, []float32{20, 20, 20, 20, 10, 20}, decode(t, save(color.Black)).Pix)
+	assert.Equal(t, []float32{255, 255, 255, 255, 10, 255}, decode(t, save(color.Transparent)).Pix)
+
+	tooSmall := save(color.Black)
+	tooSmall[6], tooSmall[8] = 1, 1
+	assert.Equal(t, []float32{20, 20, 20, 10}, decode(t, tooSmall).Pix)
 }
 
 // otherType hides a picture's type, and so its fast path.
@@ -168,7 +207,7 @@ func TestFromImageRefusesNothingAndEverything(t *testing.T) {
 
 func TestTruncatedFilesAreDamaged(t *testing.T) {
 	files := losslessCopies(t, greyFixture(t, "small.png"))
-	for _, name := range fixtureNames(t, "lossy*") {
+	for _, name := range slices.Concat(fixtureNames(t, "lossy*"), fixtureNames(t, "exact*")) {
 		files[name] = fixture(t, name)
 	}
 	for name, data := range files {
@@ -216,7 +255,11 @@ func TestOpenSaysWhatIsWrongAndWhere(t *testing.T) {
 		{"phone.jpg", "\x00\x00\x00\x18ftypheic", errors.ErrUnsupported, "HEIC; convert"},
 		{"web", "\x00\x00\x00\x18ftypavif", errors.ErrUnsupported, "AVIF; convert"},
 		{"new", "\xff\x0a\x00", errors.ErrUnsupported, "JPEG XL; convert"},
-		{"scan", string(fixture(t, "unsupported-float.tif")), errors.ErrUnsupported, "TIFF"},
+		{"scan", string(fixture(t, "unsupported-lzma.tif")), errors.ErrUnsupported, "TIFF"},
+		{"centred", string(fixture(t, "unsupported-negative.tif")), errors.ErrUnsupported, "no usual scale"},
+		{"rare", string(fixture(t, "unsupported-arithmetic.jpg")), errors.ErrUnsupported, "arithmetic"},
+		{"Yale_32x32.mat", "MATLAB 5.0 MAT-file", imageset.ErrNotImage, "scipy.io.loadmat"},
+		{"download", "PK\x03\x04" + string(make([]byte, 2<<20)), imageset.ErrNotImage, "unpack it"},
 		{"moving", string(fixture(t, "unsupported-animated.webp")), errors.ErrUnsupported, "animated WebP"},
 	} {
 		path := filepath.Join(dir, c.name)
@@ -245,7 +288,7 @@ func TestDigestTellsImagesApart(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	for _, name := range append(fixtureNames(f, "lossy*"), append(fixtureNames(f, "exact*6*"), fixtureNames(f, "*.tif")...)...) {
+	for _, name := range slices.Concat(fixtureNames(f, "lossy*"), fixtureNames(f, "exact*"), fixtureNames(f, "[bc]*.tif")) {
 		f.Add(fixture(f, name))
 	}
 	for _, data := range losslessCopies(f, image.NewGray(image.Rect(0, 0, 3, 2))) {

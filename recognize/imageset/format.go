@@ -1,21 +1,16 @@
 package imageset
 
 import (
-	"bytes"
-	"encoding/binary"
 	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bep/imagemeta"
-	"golang.org/x/image/bmp"
 
+	"github.com/facekern/facekern/recognize/imageset/internal/jpegsplit"
 	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
+	"github.com/facekern/facekern/recognize/imageset/internal/tiff"
 )
 
 // sniffBytes is how much of a file decides its format.
@@ -24,12 +19,12 @@ const sniffBytes = 1024
 // format is a kind of picture file. The table stands in for image.Decode, whose
 // registry any other package in the program could change.
 type format struct {
-	name       string
-	extensions string
-	matches    func(head []byte) bool
-	header     func(data []byte) (header, error)
-	decode     func(data []byte) (image.Image, error) // nil if it can only be named
-	metadata   imagemeta.ImageFormat                  // zero if it has no EXIF
+	name        string
+	extensions  string
+	matches     func(head []byte) bool
+	header      func(data []byte) (header, error)
+	decode      func(data []byte) (image.Image, error) // nil if it can only be named
+	orientation func(data []byte) uint16               // nil if it has no EXIF
 	// pixelsPerByte is the most that the format's compression can achieve, or 0 if it has no bound.
 	pixelsPerByte int64
 }
@@ -37,28 +32,28 @@ type format struct {
 var formats = []format{
 	{
 		name: "JPEG", extensions: ".jpg .jpeg .jpe .jfif", matches: magic(0, "\xff\xd8\xff"),
-		header: headerAt(3, onBytes(jpeg.DecodeConfig)), decode: decodeJPEG, metadata: imagemeta.JPEG, pixelsPerByte: 512,
+		header: measuredBy(jpegsplit.Measure), decode: jpegsplit.Decode, orientation: exifIn(imagemeta.JPEG), pixelsPerByte: 512,
 	},
 	{
 		name: "PNG", extensions: ".png", matches: magic(0, "\x89PNG"),
-		header: pngHeader, decode: onBytes(png.Decode), metadata: imagemeta.PNG, pixelsPerByte: 8 * 1032,
+		header: pngHeader, decode: decodePNG, orientation: exifIn(imagemeta.PNG), pixelsPerByte: 8 * 1032,
 	},
 	{
 		name: "GIF", extensions: ".gif", matches: magic(0, "GIF87a", "GIF89a"),
-		header: headerAt(3, onBytes(gif.DecodeConfig)), decode: onBytes(gif.Decode), pixelsPerByte: 4096,
+		header: gifHeader, decode: decodeGIF, pixelsPerByte: 4096,
 	},
 	{
 		name: "BMP", extensions: ".bmp .dib", matches: isBMP,
-		header: headerAt(4, onBytes(bmp.DecodeConfig)), decode: decodeBMP, pixelsPerByte: 8,
+		header: bmpHeader, decode: decodeBMP, pixelsPerByte: 128,
 	},
 	{
-		name: "TIFF", extensions: ".tif .tiff", matches: magic(0, "II*\x00", "MM\x00*"),
-		header: headerAt(8, tiffConfig), decode: decodeTIFF, metadata: imagemeta.TIFF,
+		name: "TIFF", extensions: ".tif .tiff", matches: magic(0, "II*\x00", "MM\x00*", "II+\x00", "MM\x00+"),
+		header: measuredBy(tiff.Measure), decode: tiff.Decode, orientation: tiff.Orientation,
 	},
 	{name: "animated WebP", matches: isAnimatedWebP},
 	{
 		name: "WebP", extensions: ".webp", matches: magic(8, "WEBPVP8"),
-		header: webpHeader, decode: decodeWebP, metadata: imagemeta.WebP,
+		header: webpHeader, decode: decodeWebP, orientation: exifIn(imagemeta.WebP),
 	},
 	{
 		name: "Netpbm", extensions: ".pbm .pgm .ppm .pnm .pam", matches: isNetpbm,
@@ -68,7 +63,6 @@ var formats = []format{
 	{name: "HEIC", extensions: ".heic .heif", matches: magic(4, "ftyphei", "ftyphev", "ftypmif1", "ftypmsf1")},
 	{name: "JPEG XL", extensions: ".jxl", matches: magic(0, "\xff\x0a", "\x00\x00\x00\x0cJXL ")},
 	{name: "JPEG 2000", extensions: ".jp2 .j2k", matches: magic(0, "\xff\x4f\xff\x51", "\x00\x00\x00\x0cjP  ")},
-	{name: "BigTIFF", matches: magic(0, "II+\x00", "MM\x00+")},
 }
 
 // sniff returns the format of a file that starts with data, or nil.
@@ -102,16 +96,7 @@ func magic(offset int, choices ...string) func([]byte) bool {
 	}
 }
 
-func onBytes[T any](read func(io.Reader) (T, error)) func([]byte) (T, error) {
-	return func(data []byte) (T, error) { return read(bytes.NewReader(data)) }
-}
-
 func isNetpbm(head []byte) bool { return netpbm.Sniff(head, len(head) == sniffBytes) }
-
-// isBMP also asks for a small header length, which no text has.
-func isBMP(head []byte) bool {
-	return len(head) >= 18 && string(head[:2]) == "BM" && binary.LittleEndian.Uint32(head[14:]) < 256
-}
 
 func isAnimatedWebP(head []byte) bool {
 	const flags, animation = 20, 1 << 1

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
+
+	"github.com/facekern/facekern/recognize/imageset/internal/tiff"
 )
 
 const (
@@ -78,6 +81,15 @@ func rowConverter(picture image.Image) func(row []float32, x, y int) {
 			for i := range row {
 				v := uint32(p.Y[p.YOffset(x+i, y)]) * widen
 				row[i] = straight(v, v, v, uint32(p.A[p.AOffset(x+i, y)])*widen)
+			}
+		}
+	case *tiff.Image:
+		var pixels []color.RGBA64
+		return func(row []float32, x, y int) {
+			pixels = slices.Grow(pixels[:0], len(row))[:len(row)]
+			p.Row(pixels, x, y)
+			for i, c := range pixels {
+				row[i] = premultiplied(c.RGBA())
 			}
 		}
 	case *image.CMYK:

@@ -1,13 +1,9 @@
 package imageset
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	"image/color"
-	"image/png"
-
-	"golang.org/x/image/webp"
 
 	"github.com/facekern/facekern/recognize/imageset/internal/netpbm"
 )
@@ -43,41 +39,11 @@ func (f *format) checkClaim(h header, fileSize int64) error {
 	return nil
 }
 
-// headerAt reads the header of a format whose decoder needs a fixed number of bytes a pixel.
-func headerAt(bytesPerPixel float64, config func([]byte) (image.Config, error)) func([]byte) (header, error) {
+func measuredBy(measure func([]byte) (image.Point, float64, error)) func([]byte) (header, error) {
 	return func(data []byte) (header, error) {
-		c, err := config(data)
-		return header{c.Height, c.Width, bytesPerPixel}, err
+		size, bytesPerPixel, err := measure(data)
+		return header{size.Y, size.X, bytesPerPixel}, err
 	}
-}
-
-func pngHeader(data []byte) (header, error) {
-	c, err := png.DecodeConfig(bytes.NewReader(data))
-	if err != nil {
-		return header{}, err
-	}
-	const depthAt, interlaceAt = 24, 28
-	h := header{c.Height, c.Width, 4}
-	// Grey with a transparent level is decoded as RGBA. A chance match only overstates the need.
-	grey := (c.ColorModel == color.GrayModel || c.ColorModel == color.Gray16Model) && !bytes.Contains(data, []byte("tRNS"))
-	if _, paletted := c.ColorModel.(color.Palette); paletted || grey {
-		h.bytesPerPixel = 1
-	}
-	if data[depthAt] == 16 {
-		h.bytesPerPixel *= 2
-	}
-	if data[interlaceAt] != 0 {
-		h.bytesPerPixel *= 2 // the passes are decoded apart and then merged
-	}
-	return h, nil
-}
-
-func webpHeader(data []byte) (header, error) {
-	c, err := webp.DecodeConfig(bytes.NewReader(data))
-	if magic(12, "VP8 ")(data) { // lossy, with no alpha
-		return header{c.Height, c.Width, 1.5}, err
-	}
-	return header{c.Height, c.Width, 8}, err
 }
 
 // netpbmHeader counts 16-bit samples and the picture made of them.

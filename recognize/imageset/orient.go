@@ -6,11 +6,12 @@ import (
 	"github.com/bep/imagemeta"
 )
 
+func exifIn(container imagemeta.ImageFormat) func([]byte) uint16 {
+	return func(data []byte) uint16 { return readOrientation(data, container) }
+}
+
 // readOrientation returns the EXIF orientation, or 0 if none can be read.
 func readOrientation(data []byte, container imagemeta.ImageFormat) (orientation uint16) {
-	if container == imagemeta.ImageFormatAuto {
-		return 0
-	}
 	// Broken metadata is no reason to lose the picture.
 	_, _ = imagemeta.Decode(imagemeta.Options{
 		R: bytes.NewReader(data), ImageFormat: container, Sources: imagemeta.EXIF,
