@@ -1,6 +1,9 @@
 package imageset
 
 import (
+	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,4 +48,16 @@ func adviceFor(path string, head []byte) string {
 		}
 	}
 	return ""
+}
+
+// refuseContainer returns the error that Open gives for a container, and nil for anything else.
+func refuseContainer(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || hasImageExtension(path) {
+		return nil
+	}
+	head, err := headOf(path)
+	if advice := adviceFor(path, head); err == nil && advice != "" && sniff(head) == nil {
+		return &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: %s", ErrNotImage, advice)}
+	}
+	return nil
 }

@@ -14,6 +14,7 @@ import (
 type fileName struct {
 	path               string
 	text, number, rest string
+	bare               string // the text without separators around it or a description of the shot
 }
 
 // stem returns a file's name in NFC without its image extension. Any other
@@ -26,120 +27,82 @@ func stem(path string) string {
 	return name
 }
 
-func parseFileName(path string) fileName {
-	name := fileName{path: path, text: stem(path)}
-	if at := strings.IndexAny(name.text, digits); at >= 0 {
-		name.number, name.rest = cutNumber(name.text[at:])
-		name.text = name.text[:at]
-	}
-	return name
+// numberApart reports whether there is a number and a separator before it, as in ann_1 and not in s1.
+func (n fileName) numberApart() bool {
+	return n.number != "" && n.text != strings.TrimRight(n.text, separators)
 }
-
-// bareText is the text without separators around it or a description of the shot.
-func (n fileName) bareText() string {
-	return shotWords().ReplaceAllString(strings.Trim(n.text, separators), "")
-}
-
-// joined reports whether the number follows the text directly, as in s1.
-func (n fileName) joined() bool { return n.text == strings.TrimRight(n.text, separators) }
 
 func (s *Set) labelByFileName(paths []string) error {
 	families := map[string][]fileName{} // files that share their text
 	for _, path := range paths {
-		if isAnonymous(stem(path)) {
-			return errNamesNobody(path)
+		whole := stem(path)
+		n, at := fileName{path: path}, strings.IndexAny(whole+"0", digits)
+		n.text = whole[:at]
+		n.number, n.rest = cutNumber(whole[at:])
+		n.bare = shotWords().ReplaceAllString(strings.Trim(n.text, separators), "")
+		key := spelling(n.bare)
+		if anonymous().MatchString(whole) || key+n.number == "" {
+			return ambiguousf("the name of %s does not say whom it shows", path)
 		}
-		name := parseFileName(path)
-		key := spelling(name.bareText())
-		families[key] = append(families[key], name)
+		families[key] = append(families[key], n)
 	}
-
-	for _, key := range slices.Sorted(maps.Keys(families)) {
+	spelt := map[string]string{}
+	keys := slices.Sorted(maps.Keys(families))
+	for i, key := range keys {
+		if i > 0 && couldBeOnePerson(families[keys[i-1]][0], families[key][0], len(keys) == len(paths)) {
+			return ambiguousf("%s and %s could show one person or two", families[keys[i-1]][0].path, families[key][0].path)
+		}
 		numberIsPerson, err := numbersCountPeople(families[key], len(families) == 1)
 		if err != nil {
 			return err
 		}
-		firstSpelt := map[string]string{}
-		for _, name := range families[key] {
-			person := name.bareText()
+		for _, n := range families[key] {
+			person := n.bare
 			if numberIsPerson {
-				person = strings.Trim(name.text+name.number, separators)
+				person = strings.Trim(n.text+n.number, separators)
 			}
-			if person == "" {
-				return errNamesNobody(name.path)
-			}
-			id := spelling(person)
-			firstSpelt[id] = cmp.Or(firstSpelt[id], person)
-			s.add(firstSpelt[id], name.path)
+			spelt[spelling(person)] = cmp.Or(spelt[spelling(person)], person)
+			s.add(spelt[spelling(person)], n.path)
 		}
 	}
-	s.noteFileNames()
+	s.notef("read %d name(s) from %d file name(s), such as %q from %s", len(spelt), len(paths), s.Files[0].Person, filepath.Base(s.Files[0].Path))
 	return nil
 }
 
-func errNamesNobody(path string) error {
-	return ambiguousf("the name of %s does not say whom it shows; use a folder per person, or names such as ann_1.jpg", path)
+// couldBeOnePerson is true of two names with one first word, such as ann_beach and ann_work, unless each shows
+// where it ends, as Ann_Lee_1 and Ann_Ray_1 do. With a name for each file, they must have one number too.
+func couldBeOnePerson(a, b fileName, namePerFile bool) bool {
+	x, y := words(a.bare), words(b.bare)
+	ended := (a.numberApart() || len(x) == 1) && b.numberApart() && (!namePerFile || a.number == b.number)
+	return len(x) > 0 && x[0] == y[0] && !ended
 }
 
 // numbersCountPeople reports whether the first number in names that share their
 // text tells people apart (s1_3, s2_3) or one person's shots (ann_1, ann_2).
 func numbersCountPeople(family []fileName, alone bool) (bool, error) {
-	family = slices.DeleteFunc(slices.Clone(family), func(n fileName) bool { return n.number == "" })
-	if len(family) == 0 {
-		return false, nil
-	}
-	first := family[0]
-	text := first.bareText()
 	stems, numbers := map[string]bool{}, map[string]bool{}
-	for _, name := range family {
-		numbers[name.number], stems[name.number+name.rest] = true, true
+	first, joined, dated, numbersFollow := family[0], true, true, true
+	for _, n := range slices.Backward(family) {
+		if n.number != "" {
+			first, numbers[n.number], stems[n.number+n.rest] = n, true, true
+			joined, dated = joined && !n.numberApart(), dated && date().MatchString(n.number)
+			numbersFollow = numbersFollow && strings.ContainsAny(n.rest, digits)
+		}
 	}
-	shotsFollow := len(stems) > len(numbers)
-	numbersFollow := every(family, func(n fileName) bool { return strings.ContainsAny(n.rest, digits) })
-	joined := every(family, fileName.joined)
-
+	shotsFollow, oneWord := len(stems) > len(numbers), len(words(first.bare)) == 1
 	switch {
-	case text == "":
-		// 1.jpg, 2.jpg, … is what one person's folder looks like.
-		if first.rest == "" && !shotsFollow && len(strings.TrimLeft(first.number, "0")) <= 1 {
-			return false, errNamesNobody(first.path)
-		}
+	case first.bare == "" && !shotsFollow && !numbersFollow:
+		return false, ambiguousf("the name of %s does not say whom it shows", first.path)
+	case first.bare == "", role().MatchString(first.bare):
 		return true, nil
-	case isRole(text):
-		return true, nil
-	case every(family, func(n fileName) bool { return isDate(n.number) }):
+	case dated:
 		return false, nil
-	case joined && (alone || shotsFollow || numbersFollow):
+	case joined && oneWord && (alone || shotsFollow):
 		return true, nil
-	case !shotsFollow || len(numbers) == 1:
+	case joined && !shotsFollow && !numbersFollow, !joined && (!shotsFollow || len(numbers) == 1):
 		return false, nil
-	case alone || len(text) == 1:
+	case !joined && (alone || len(first.bare) == 1):
 		return true, nil
 	}
-	return false, ambiguousf("%s could show %q or %q; use a folder per person", first.path, text, first.text+first.number)
-}
-
-// noteFileNames shows how the names were read, since no rule fits every habit.
-func (s *Set) noteFileNames() {
-	people := peopleIn(s.Files)
-	s.notef("read %d name(s) from %d file name(s), such as %q from %s", len(people), len(s.Files), s.Files[0].Person, filepath.Base(s.Files[0].Path))
-
-	byFirstWord := map[string]string{}
-	for _, person := range people {
-		first, _, _ := strings.Cut(spelling(person), " ")
-		if other, shared := byFirstWord[first]; shared {
-			s.notef("took names such as %q and %q for different people", other, person)
-			return
-		}
-		byFirstWord[first] = person
-	}
-}
-
-func peopleIn(files []File) []string {
-	people := make([]string, len(files))
-	for i, file := range files {
-		people[i] = file.Person
-	}
-	slices.Sort(people)
-	return slices.Compact(people)
+	return false, ambiguousf("%s could show %q or %q", first.path, first.bare, first.text+first.number)
 }

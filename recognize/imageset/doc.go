@@ -1,17 +1,16 @@
 // Package imageset reads face images, and folders of them, as people have them.
 //
-// [Scan] finds the images in a folder and says whom each shows, and [List]
-// finds images that have no labels. [Open] reads one as an upright grey
-// [Image], and a [Frame] crops and resizes that to the size a model works at:
+// [Scan] finds the images in a folder or a "path;label" list and says whom each
+// shows, and [List] finds images that have no labels. [Open] reads one as an
+// upright grey [Image], and a [Frame] crops and resizes that to the size a model
+// works at. [Frame.Read] does both, in less memory:
 //
 //	set, err := imageset.Scan("faces")
 //	...
 //	frame := imageset.Frame{Rows: 32, Cols: 32}
 //	pixels := make([]float64, 32*32)
 //	for _, file := range set.Files {
-//		im, err := imageset.Open(file.Path)
-//		...
-//		err = frame.Fit(pixels, im)
+//		err := frame.Read(ctx, pixels, file.Path)
 //		...
 //	}
 //

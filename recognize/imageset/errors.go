@@ -12,6 +12,9 @@ const (
 	MaxFileBytes = 1 << 30
 )
 
+// MaxListBytes limits the size of a list of images, to about a million lines.
+const MaxListBytes = 64 << 20
+
 // Reasons why an image cannot be read. A picture in a format that is known but
 // not decoded, such as HEIC, gives [errors.ErrUnsupported].
 var (

@@ -31,3 +31,13 @@ func (p patterns) match(relative string) bool {
 		return whole || base
 	})
 }
+
+// matchAnyLevel also tries the folders above a path, which a walk would not have entered.
+func (p patterns) matchAnyLevel(relative string) bool {
+	for ; relative != "." && relative != "/"; relative = path.Dir(relative) {
+		if p.match(relative) {
+			return true
+		}
+	}
+	return false
+}

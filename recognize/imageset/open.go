@@ -64,6 +64,15 @@ func readFile(ctx context.Context, path string, use func(data []byte) error) err
 	})
 }
 
+func headOf(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	return readHead(file)
+}
+
 // readHead returns as much of a file as decides its format.
 func readHead(file *os.File) ([]byte, error) {
 	head := make([]byte, sniffBytes)

@@ -22,48 +22,67 @@ type Set struct {
 	Notes []string
 }
 
-// Scan finds the images under dir and the person in each. People come in
-// natural order (2 before 10), and each person's files come together in
+// Scan finds the images in a folder or a list, and the person in each. People
+// come in natural order (2 before 10), and each person's files come together in
 // natural order. It is an error to find no image.
 //
-// The person is the folder that holds the image. Folders that group people
-// (female/ann/1.jpg) are looked into, and those named for a date or an occasion
-// (ann/2019/1.jpg, train/ann/1.jpg) are looked through. With no folders, the
-// person is the start of the file's name: ann_1.jpg, s1_3.pgm, subject01.happy.
-// A layout that reads as well one way as another gives [ErrAmbiguous].
+// A list is a text file with an image's path and its person on each line, as
+// OpenCV's "path;label", or a CSV file from a spreadsheet. Relative paths start
+// from the list's folder. Files that are missing are reported together, by an
+// error that wraps [io/fs.ErrNotExist].
 //
-// A file is an image if its extension or its first bytes say so; none is
-// decoded. Hidden files and folders are passed over. Symbolic links are
-// followed, and each folder is read once. Each exclude is a [path.Match]
-// pattern for the name of a file or folder, or for its path relative to dir.
-func Scan(dir string, exclude ...string) (*Set, error) {
+// In a folder, the person is the sub-folder that holds the image. Folders that
+// group people (female/ann/ann.1.jpg) are looked into, and those named for a date
+// or an occasion (ann/2019/1.jpg, train/ann/1.jpg) are looked through. With no
+// sub-folders, the person is the start of the file's name: ann_1.jpg, s1_3.pgm,
+// subject01.happy. A layout that could be misread gives [ErrAmbiguous].
+//
+// A file in a folder is an image if its extension or its first bytes say so;
+// none is decoded. Hidden files and folders are passed over. Symbolic links are
+// followed, and each folder is read once. Each exclude is a [path.Match] pattern
+// for the name of a file or folder, or for its relative path.
+func Scan(source string, exclude ...string) (*Set, error) {
 	globs, err := parsePatterns(exclude)
 	if err != nil {
 		return nil, err
 	}
 	set := new(Set)
-	top, err := set.walk(dir, globs)
-	if err != nil {
+	read := set.readFolder
+	if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() {
+		read = set.readList
+	}
+	if err := read(source, globs); err != nil {
 		return nil, err
 	}
-	if len(top.images)+len(top.folders) == 0 {
-		return nil, fmt.Errorf("no images in %s (%d other files, %d excluded)", dir, set.Skipped, set.Excluded)
-	}
-	if err := set.label(top); err != nil {
-		return nil, err
+	if len(set.Files) == 0 {
+		return nil, fmt.Errorf("no images in %s (%d other files, %d excluded)", source, set.Skipped, set.Excluded)
 	}
 	slices.SortStableFunc(set.Files, func(a, b File) int { return compareNatural(a.Person, b.Person) })
 	return set, nil
 }
 
+func (s *Set) readFolder(dir string, exclude patterns) error {
+	top, err := s.walk(dir, exclude)
+	if err != nil || len(top.images)+len(top.folders) == 0 {
+		return err
+	}
+	return s.label(top)
+}
+
 // List finds images without labelling them, in the order of paths. A folder is
 // searched to any depth, as by [Scan]. Any other path is listed as it is, even
 // if it is missing or no image, so that the caller can report what [Open] says
-// of it and go on to the rest.
+// of it and go on to the rest. If the only path is an archive, a MATLAB file or
+// the like, the error is [ErrNotImage] with advice.
 func List(paths []string, exclude ...string) (*Set, error) {
 	globs, err := parsePatterns(exclude)
 	if err != nil {
 		return nil, err
+	}
+	if len(paths) == 1 {
+		if err := refuseContainer(paths[0]); err != nil {
+			return nil, err
+		}
 	}
 	set := new(Set)
 	for _, path := range paths {
@@ -90,6 +109,7 @@ func (s *Set) notef(format string, args ...any) {
 	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
 
+// ambiguousf is the error for a folder's layout.
 func ambiguousf(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrAmbiguous, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: %s; use one folder per person, or a list file with a path;person on each line", ErrAmbiguous, fmt.Sprintf(format, args...))
 }

@@ -73,9 +73,9 @@ func TestScanFindsThePeople(t *testing.T) {
 		{"train/ann/1.jpg, train/bob/1.jpg, test/ann/1.jpg", "ann, ann, bob"},
 		{"train/ann_1.jpg, train/bob_1.jpg, test/ann_2.jpg", "ann, ann, bob"},
 		{"ann/2019/x.jpg, ann/2020/y.jpg, bob/2019/z.jpg", "ann, ann, bob"},
-		{"ann/2019/x.jpg, ann/wedding/y.jpg, bob/2021-03-01/z.jpg", "ann, ann, bob"},
+		{"staff/ann/1.jpg, guests/bob/1.jpg", "ann, bob"},
 		{"ann/session1/1.jpg, ann/session2/1.jpg, bob/session1/1.jpg", "ann, ann, bob"},
-		{"ann/1.jpg, ann/beach/2.jpg, bob/1.jpg, cy/work/1.jpg", "ann, ann, bob, cy"},
+		{"ann/1.jpg, ann/beach/2.jpg, bob/1.jpg", "ann, ann, bob"},
 		{"ann/beach/ann_1.jpg, ann/work/ann_2.jpg, bob/work/bob_1.jpg", "ann, ann, bob"},
 
 		{"subject01.gif, subject01.happy, subject01.glasses.gif, subject02.sad", "subject01, subject01, subject01, subject02"},
@@ -88,7 +88,10 @@ func TestScanFindsThePeople(t *testing.T) {
 		{"1_1.pgm, 1_2.pgm, 2_1.pgm", "1, 1, 2"},
 		{"ann.jpg, bob.jpg", "ann, bob"},
 		{"person1.jpg, person2.jpg", "person1, person2"},
-		{"1041.jpg, 1077.jpg", "1041, 1077"},
+		{"s1.pgm, s2.pgm", "s1, s2"},
+		{"00001fa010_930831.tif, 00002fa010_930831.tif", "00001, 00002"},
+		{"ann.jpg, ann (2).jpg, ann_2019_1.jpg, Bob_Lee_0001.jpg", "Bob_Lee, ann, ann, ann"},
+		{"ann.jpg, ann (2).jpg, ann_2019_1.jpg, Ann_Lee_0001.jpg", "Ann_Lee, ann, ann, ann"},
 		{"ann1.jpg, ann2.jpg, bob1.jpg", "ann, ann, bob"},
 		{"User.1.1.jpg, User.1.2.jpg, User.2.1.jpg", "User.1, User.1, User.2"},
 		{"m-001-01.bmp, m-001-02.bmp, m-002-01.bmp, w-001-01.bmp, w-001-02.bmp, w-002-01.bmp", "m-001, m-001, m-002, w-001, w-001, w-002"},
@@ -115,10 +118,21 @@ func TestScanRefusesToGuess(t *testing.T) {
 		{"IMG_0001.jpg, DSC00002.jpg", "does not say"},
 		{"20190301_120000.jpg, 20190302_120000.jpg", "does not say"},
 		{"male_1_1.jpg, male_1_2.jpg, male_2_1.jpg, female_1_1.jpg", `"male" or "male_1"`},
+		{"QA.AN1.39.tiff, QA.HA2.40.tiff, QB.AN1.41.tiff", `"QA.AN" or "QA.AN1"`},
+		{"QA.AN1.39.tiff, QA.AN2.40.tiff, QB.AN1.41.tiff", `"QA.AN" or "QA.AN1"`},
+		{"QA.AN1.39.tiff, QA.AN2.40.tiff", `"QA.AN" or "QA.AN1"`},
+		{"QA.AN.39.tiff, QA.HA.40.tiff, QB.AN.41.tiff", "one person or two"},
+		{"ann_beach.jpg, ann_work.jpg", "one person or two"},
+		{"1041.jpg, 1077.jpg", "does not say"},
+		{"001_ann.jpg, 002_ann.jpg, 003_bob.jpg", "does not say"},
+		{"2019-03-01.jpg, 2019-03-02.jpg", "does not say"},
+		{"ann/2019/x.jpg, ann/wedding/y.jpg, bob/2021-03-01/z.jpg", "ann could be one person"},
+		{"ann/1.jpg, cy/work/1.jpg", "cy could be one person"},
 	} {
 		_, err := imageset.Scan(tree(t, c[0]))
 		assert.ErrorIs(t, err, imageset.ErrAmbiguous, c[0])
 		assert.ErrorContains(t, err, c[1], c[0])
+		assert.ErrorContains(t, err, "list file", c[0])
 	}
 }
 
@@ -129,7 +143,7 @@ func TestScanNotesWhatCouldBeMistaken(t *testing.T) {
 		"ann/beach/1.jpg, ann/work/1.jpg, bob/x/1.jpg":   "ann for different people",
 		"ann/1.jpg, ann/bea/1.jpg, bob/1.jpg":            "ann for one person",
 		"ann/2019/1.jpg, ann/2020/1.jpg, bob/2019/1.jpg": "for occasions",
-		"ann_beach.jpg, ann_work.jpg":                    `"ann_beach" and "ann_work"`,
+		"ann_beach_1.jpg, ann_work_1.jpg":                `read 2 name(s) from 2 file name(s), such as "ann_beach"`,
 	} {
 		assert.Contains(t, strings.Join(scan(t, tree(t, layout)).Notes, "\n"), want)
 	}
@@ -197,6 +211,7 @@ func loadAll(t testing.TB, set *imageset.Set) (imagesOf map[string]int) {
 func TestPublicSetsLoadAsTheyLie(t *testing.T) {
 	for name, want := range map[string][3]int{
 		"orl": {40, 400, 1}, "yale": {15, 166, 1}, "yale-aligned": {15, 165, 0}, "yaleb": {10, 650, 10},
+		"caltech": {9, 192, 1}, "lfw": {31, 620, 0},
 	} {
 		set := scan(t, dataSet(t, name))
 		assert.Equal(t, want, [3]int{len(loadAll(t, set)), len(set.Files), set.Skipped}, "people, images and other files in %s", name)

@@ -11,30 +11,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// folder is a directory with images somewhere beneath it.
-type folder struct {
-	name     string // in NFC
-	path     string
-	relative string // to the top of the walk, in NFC with forward slashes
-	images   []string
-	folders  []*folder
-}
-
-// allImages returns the paths of f's own images and then of those beneath it.
-func (f *folder) allImages() []string {
-	images := slices.Clone(f.images)
-	for _, sub := range f.folders {
-		images = append(images, sub.allImages()...)
-	}
-	return images
-}
-
-// prune drops the folders that lead to no image, and reports whether f is one.
-func (f *folder) prune() bool {
-	f.folders = slices.DeleteFunc(f.folders, (*folder).prune)
-	return len(f.images)+len(f.folders) == 0
-}
-
 // walker reads one tree, and counts in set what it leaves out.
 type walker struct {
 	set     *Set
@@ -148,11 +124,6 @@ func isHousekeeping(name string) bool {
 // startsLikeImage is also true of a file that cannot be read, so that Open
 // reports it and no image is lost in silence.
 func startsLikeImage(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close() //nolint:errcheck // only read
-	head, err := readHead(file)
+	head, err := headOf(path)
 	return err != nil || sniff(head) != nil
 }
