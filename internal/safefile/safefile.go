@@ -26,7 +26,8 @@ func Check(path string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// Write replaces the file by what write produces, whole or not at all, and only its owner can read it.
+// Write replaces the file by what write produces, whole or not at all. On Unix, a replaced file keeps its
+// owner, group and mode, and a new one can be read only by its owner.
 // Writers of one file take turns, in this process or another, so write may build on the old contents.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
 	target, err := resolve(path)
@@ -50,10 +51,16 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	cause := write(buffered)
 	// The buffer keeps the disk's first error, which tells it from one of write's own.
 	if err = buffered.Flush(); err == nil && cause == nil {
+		if old, err := os.Stat(target); err == nil {
+			inherit(draft, old)
+		}
 		err = draft.Sync()
 	}
 	if err = cmp.Or(err, draft.Close(), ctx.Err()); err == nil && cause == nil {
 		if err = os.Rename(name, target); err == nil {
+			if err := syncFolder(filepath.Dir(target)); err != nil {
+				return fmt.Errorf("%s was written, but may not last through a power cut: %w", path, err)
+			}
 			return nil
 		}
 	}
