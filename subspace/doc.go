@@ -7,6 +7,7 @@
 //	scores, err := model.Transform(features)
 //
 // On vectors, [PCA] (Eigenfaces), [LDA], [Fisherfaces], [LPP], [Laplacianfaces] and [ICA] give a [Linear].
+// [WCCN] keeps every dimension, and gives a [Whitening].
 // On images, [TwoSided] pairs [PCA2D], [LDA2D] and [LPP2D] to give a [Bilinear]; (2D)²LDALPP is LDA2D on
 // the left and LPP2D on the right. A [Chain] runs one method after another, and the
 // [Pipeline] that it fits is stored whole.

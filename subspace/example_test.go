@@ -136,3 +136,18 @@ func ExampleChain() {
 	fmt.Println(scores.Dims())
 	// Output: 20 4
 }
+
+// Both classes vary along the first column alone, so WCCN shrinks it.
+func ExampleWCCN() {
+	x := mat.NewDense(4, 2, []float64{-3, 0, 3, 0, -3, 1, 3, 1})
+	model, err := subspace.WCCN{Ridge: 0.02}.Fit(x, []int{0, 0, 1, 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	z, err := model.Transform(mat.NewDense(1, 2, []float64{1, 1}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.1f\n", z.RawRowView(0))
+	// Output: [0.1 1.0]
+}

@@ -3,6 +3,8 @@ package subspace
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/internal/wire"
@@ -10,13 +12,15 @@ import (
 )
 
 const (
-	linearKind   = "subspace.Linear"
-	bilinearKind = "subspace.Bilinear"
+	linearKind    = "subspace.Linear"
+	bilinearKind  = "subspace.Bilinear"
+	whiteningKind = "subspace.Whitening"
 )
 
 func init() {
 	wire.Register(linearKind, new(Linear))
 	wire.Register(bilinearKind, new(Bilinear))
+	wire.Register(whiteningKind, new(Whitening))
 }
 
 type storedLinear struct {
@@ -88,6 +92,46 @@ func (m *Bilinear) UnmarshalBinary(data []byte) error {
 	model, err := NewBilinear(v.Rows, v.Cols, sides[0], sides[1])
 	if err != nil {
 		return wire.Damaged(bilinearKind, err)
+	}
+	*m = *model
+	return nil
+}
+
+type storedWhitening struct {
+	Scale []float64
+	Bases []wire.Array
+}
+
+// MarshalBinary returns the model in a versioned, checksummed form that every back end reads.
+// The error is ErrEmpty, for a model that was never fitted.
+func (m *Whitening) MarshalBinary() ([]byte, error) {
+	if m == nil || m.scale == nil {
+		return nil, errUnfitted
+	}
+	v := storedWhitening{Scale: m.scale}
+	for _, basis := range m.bases {
+		v.Bases = append(v.Bases, wire.ArrayOf(basis))
+	}
+	return wire.Marshal(whiteningKind, v)
+}
+
+// UnmarshalBinary replaces the model by a stored one. The error is ErrFormat.
+func (m *Whitening) UnmarshalBinary(data []byte) error {
+	var v storedWhitening
+	if err := wire.Unmarshal(whiteningKind, data, &v); err != nil {
+		return err
+	}
+	bases := make([]mat.Matrix, len(v.Bases))
+	for i, stored := range v.Bases {
+		if basis, ok := stored.Matrix(); ok {
+			bases[i] = &basis
+		} else if stored.Rows != 0 {
+			return wire.Damaged(whiteningKind, "its parts do not fit together")
+		}
+	}
+	model, err := NewWhitening(v.Scale, bases...)
+	if err != nil {
+		return wire.Damaged(whiteningKind, err)
 	}
 	*m = *model
 	return nil
