@@ -22,8 +22,8 @@ type entry struct {
 var (
 	personHeading = lazyRegexp(`(?i)^(label|person|name|subject|identity|class)([ _-]?(id|name))?$`)
 
-	// lostLabel matches what a spreadsheet leaves of a long number or of a failed formula.
-	lostLabel = lazyRegexp(`^(\d([.,]\d+)?E\+\d+|#(N/A|REF!|VALUE!|NAME\?))$`)
+	// lostLabel matches what a spreadsheet leaves of a long number, a failed formula or a missing value.
+	lostLabel = lazyRegexp(`^(\d([.,]\d+)?E\+\d+|#(REF!|VALUE!|NAME\?)|#?N/A|n/a|NaN|NULL)$`)
 
 	wholeNumber = lazyRegexp(`^0*(\d+?)([.,]0+)?$`)
 )
@@ -61,7 +61,7 @@ func (s *Set) readEntries(rows []row, score func(cell string) int) ([]entry, err
 	var entries []entry
 	for _, r := range rows {
 		if !slices.Equal(r.cells, heading.cells) { // joined lists repeat it
-			entries = append(entries, entry{r.line, r.cell(paths), norm.NFC.String(r.cell(people))})
+			entries = append(entries, entry{r.line, r.cell(paths), norm.NFC.String(strings.ReplaceAll(r.cell(people), "\u00a0", " "))})
 		}
 	}
 	return entries, checkEntries(entries)
@@ -113,7 +113,7 @@ func personColumn(heading row, rows []row, paths int) (int, error) {
 func checkEntries(entries []entry) error {
 	first := map[string]entry{}
 	for _, e := range entries {
-		key := wholeNumber().ReplaceAllString(strings.ToLower(strings.Join(strings.Fields(e.person), " ")), "$1")
+		key := looseLabel(e.person)
 		other, seen := first[key]
 		switch {
 		case e.path == "":
@@ -123,7 +123,7 @@ func checkEntries(entries []entry) error {
 		case strings.ContainsFunc(e.person, func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }):
 			return fmt.Errorf("line %d: %.80q holds a character that is not text; save the list as UTF-8", e.line, e.person)
 		case lostLabel().MatchString(e.person):
-			return fmt.Errorf("line %d: %w: a spreadsheet replaced the label by %q; format the column as text", e.line, ErrAmbiguous, e.person)
+			return fmt.Errorf("line %d: %w: %q stands for a label that was lost; format the column as text and fill it in", e.line, ErrAmbiguous, e.person)
 		case !seen:
 			first[key] = e
 		case other.person != e.person:
@@ -132,4 +132,10 @@ func checkEntries(entries []entry) error {
 		}
 	}
 	return nil
+}
+
+// looseLabel is the same for labels that a reader, or OpenCV's atoi, could take for one.
+func looseLabel(label string) string {
+	label = strings.ReplaceAll(strings.ToLower(norm.NFKC.String(label)), "’", "'")
+	return wholeNumber().ReplaceAllString(strings.Join(strings.Fields(label), " "), "$1")
 }

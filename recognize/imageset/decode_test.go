@@ -167,6 +167,11 @@ func TestGIFHasTheSizeOfItsCanvas(t *testing.T) {
 	tooSmall := save(color.Black)
 	tooSmall[6], tooSmall[8] = 1, 1
 	assert.Equal(t, []float32{20, 20, 20, 10}, decode(t, tooSmall).Pix)
+
+	vast := save(color.Black)
+	vast[7], vast[9] = 60, 60
+	_, err := imageset.Decode(vast)
+	assert.ErrorIs(t, err, imageset.ErrTooLarge)
 }
 
 // otherType hides a picture's type, and so its fast path.
@@ -227,7 +232,6 @@ func TestFalseSizesAllocateNothing(t *testing.T) {
 		photo := fixture(t, "lossy-progressive.jpg")
 		for _, data := range [][]byte{
 			fmt.Appendf(nil, "P5 %d %d 255\nabc", side, side),
-			claim(copies["gif"], binary.LittleEndian, 6, 2),
 			claim(copies["bmp-RGBA"], binary.LittleEndian, 18, 4),
 			claim(photo, binary.BigEndian, bytes.Index(photo, []byte("\xff\xc2"))+5, 2),
 		} {

@@ -40,7 +40,7 @@ var formats = []format{
 	},
 	{
 		name: "GIF", extensions: ".gif", matches: magic(0, "GIF87a", "GIF89a"),
-		header: gifHeader, decode: decodeGIF, pixelsPerByte: 4096,
+		header: gifHeader, decode: decodeGIF,
 	},
 	{
 		name: "BMP", extensions: ".bmp .dib", matches: isBMP,

@@ -82,6 +82,8 @@ func TestAnUnclearListNamesTheCauseAndTheLine(t *testing.T) {
 		"a/2.jpg;Ann\na/10.jpg;ann\n":        `"ann" could be "Ann"`,
 		"a/2.jpg;1.23457E+11\n":              "format the column as text",
 		"a/2.jpg;0\na/10.jpg;\"Ann\nb;c\n":   "line 2: a quote is not closed",
+		"a/2.jpg;O'Neil\na/10.jpg;O’Neil\n":  `could be "O'Neil"`,
+		"path,label\na/2.jpg,\"Ann\nLee\"\n": "line 2: a quote is not closed",
 		"a/2.jpg;\x1b[2J\n":                  `line 1: "\x1b[2J" holds a character`,
 		"subject01.sad;0\na/2.jpg;1\n":       `line 1: "subject01.sad"`,
 		"subject01.sad;Ann\na/2.jpg;Ann\n":   `line 1: "subject01.sad"`,

@@ -83,9 +83,10 @@ func splitTable(text string, score func(cell string) int) ([]row, error) {
 		rows, _ := splitRows(text[:min(len(text), 1<<13)], delimiter)
 		total := 0
 		for _, r := range rows[:min(len(rows), sampleRows)] {
-			for _, cell := range r.cells {
-				if len(r.cells) > 1 {
-					total += score(cell)
+			if len(r.cells) > 1 {
+				total = max(total, 1) // a heading alone beats nothing
+				for _, cell := range r.cells {
+					total += 2 * score(cell)
 				}
 			}
 		}

@@ -122,6 +122,14 @@ func (m *Image) At(x, y int) color.Color {
 
 // Row fills dst with the pixels from (x, y) on, which must lie in the picture.
 func (m *Image) Row(dst []color.RGBA64, x, y int) {
+	if m.photometric == rgb && m.depth == 8 && m.format == unsigned && m.interleaved == 3 && !m.tiled { // the usual photograph
+		row := m.raster[y*m.rowBytes+3*x:]
+		for i := range dst {
+			s := row[3*i : 3*i+3]
+			dst[i] = color.RGBA64{R: uint16(s[0]) * 0x101, G: uint16(s[1]) * 0x101, B: uint16(s[2]) * 0x101, A: full}
+		}
+		return
+	}
 	const piece = 128
 	var s [4][piece]uint16
 	var alpha [piece]uint16

@@ -86,6 +86,9 @@ func readLayout(data []byte) (*layout, error) {
 		photometric: d.first(tagPhotometric, whiteIsZero), compression: d.first(tagCompression, uncompressed),
 		samples: d.first(tagSamples, max(1, d.count(tagBits))), depth: d.first(tagBits, 1), format: d.first(tagSampleFormat, unsigned),
 	}
+	if d.count(tagPhotometric) == 0 && l.samples >= 3 {
+		l.photometric = rgb
+	}
 	if err := l.checkSamples(); err != nil {
 		return nil, err
 	}
