@@ -73,7 +73,7 @@ func (s *Set) labelByFileName(paths []string) error {
 // where it ends, as Ann_Lee_1 and Ann_Ray_1 do. With a name for each file, they must have one number too.
 func couldBeOnePerson(a, b fileName, namePerFile bool) bool {
 	x, y := words(a.bare), words(b.bare)
-	ended := (a.numberApart() || len(x) == 1) && b.numberApart() && (!namePerFile || a.number == b.number)
+	ended := b.numberApart() && (len(x) == 1 || a.numberApart() && (!namePerFile || a.number == b.number))
 	return len(x) > 0 && x[0] == y[0] && !ended
 }
 
@@ -97,7 +97,7 @@ func numbersCountPeople(family []fileName, alone bool) (bool, error) {
 		return true, nil
 	case dated:
 		return false, nil
-	case joined && oneWord && (alone || shotsFollow):
+	case joined && oneWord && (alone || shotsFollow || numbersFollow && len(first.bare) == 1):
 		return true, nil
 	case joined && !shotsFollow && !numbersFollow, !joined && (!shotsFollow || len(numbers) == 1):
 		return false, nil

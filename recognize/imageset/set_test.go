@@ -89,6 +89,8 @@ func TestScanFindsThePeople(t *testing.T) {
 		{"ann.jpg, bob.jpg", "ann, bob"},
 		{"person1.jpg, person2.jpg", "person1, person2"},
 		{"s1.pgm, s2.pgm", "s1, s2"},
+		{"ann.jpg, Ann_Lee_0001.jpg, s1_3.pgm", "Ann_Lee, ann, s1"},
+		{"s1/1.pgm, more/s2/1.pgm", "s1, s2"},
 		{"00001fa010_930831.tif, 00002fa010_930831.tif", "00001, 00002"},
 		{"ann.jpg, ann (2).jpg, ann_2019_1.jpg, Bob_Lee_0001.jpg", "Bob_Lee, ann, ann, ann"},
 		{"ann.jpg, ann (2).jpg, ann_2019_1.jpg, Ann_Lee_0001.jpg", "Ann_Lee, ann, ann, ann"},
