@@ -3,7 +3,6 @@ package recognize
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
 	"math/rand/v2"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/recognize/internal/gallery"
+	"github.com/facekern/facekern/recognize/internal/match"
 )
 
 // Protocol says how [Evaluate] splits each person's images.
@@ -49,6 +49,9 @@ type Report struct {
 
 	// OpenSet is nil if there are too few people to leave any out.
 	OpenSet *OpenSet `json:"open_set"`
+
+	// Warnings names the blank images, which are neither trained on nor tested.
+	Warnings []Warning `json:"warnings,omitempty"`
 }
 
 // Confusion is how often one person was taken for another.
@@ -65,7 +68,7 @@ const (
 
 // Evaluate trains on some images of each person and tests on the rest. It reads each image once.
 //
-// Errors are those of [Train], and ErrSetting if the protocol leaves nothing to test.
+// Errors are those of [Train], ErrClasses for one person, and ErrSetting if the protocol leaves nothing to test.
 func Evaluate(ctx context.Context, faces []Face, opts Options, protocol Protocol) (*Report, error) {
 	if protocol.Train < 0 || protocol.Splits < 0 || protocol.Splits > mostSplits || protocol.First && protocol.Splits > 1 {
 		return nil, fault.New(fault.ErrSetting, "%d training images and %d splits; give up to %d random splits, or the first images", protocol.Train, protocol.Splits, mostSplits)
@@ -77,7 +80,13 @@ func Evaluate(ctx context.Context, faces []Face, opts Options, protocol Protocol
 	if err != nil {
 		return nil, err
 	}
-	e := evaluation{t, protocol, opts.Progress.counter("testing", protocol.Splits+strangerRuns)}
+	if len(t.people) == 1 {
+		return nil, fault.New(fault.ErrClasses, "every image shows %q, and an evaluation needs at least two people", t.people[0])
+	}
+	e := evaluation{t, protocol, originals(t.gallery.Rows), opts.Progress.counter("testing", protocol.Splits+strangerRuns)}
+	if e.gallery.Rows, err = t.prepare(ctx, t.gallery.Rows); err != nil {
+		return nil, err
+	}
 	report, err := e.closedSet(ctx)
 	if err != nil {
 		return nil, err
@@ -88,10 +97,12 @@ func Evaluate(ctx context.Context, faces []Face, opts Options, protocol Protocol
 	return report, nil
 }
 
+// evaluation has its gallery's features prepared.
 type evaluation struct {
 	training
-	protocol Protocol
-	tick     func()
+	protocol  Protocol
+	originals []int
+	tick      func()
 }
 
 // split marks the images to train on.
@@ -108,10 +119,14 @@ func (e evaluation) split(number int) []bool {
 	return trains
 }
 
-// match visits the candidates for the given images, a batch at a time.
-func (e evaluation) match(ctx context.Context, m gallery.Matcher, rows []int, top int, visit func(row int, found []gallery.Candidate)) error {
+// rank visits the candidates for the given images, a batch at a time.
+func (e evaluation) rank(ctx context.Context, m *match.Matcher, rows []int, top int, visit func(row int, found []match.Candidate)) error {
 	for batch := range slices.Chunk(rows, e.batchSize()) {
-		found, err := m.Match(gallery.Select(e.gallery.Rows, batch), top)
+		points, err := m.Embed(ctx, gallery.Select(e.gallery.Rows, batch))
+		if err != nil {
+			return err
+		}
+		found, err := m.Rank(points, top)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -123,9 +138,9 @@ func (e evaluation) match(ctx context.Context, m gallery.Matcher, rows []int, to
 }
 
 func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
-	r := &Report{Recipe: e.recipe, People: len(e.people), Splits: e.protocol.Splits, TopK: make([]float64, min(listed, len(e.people)))}
+	r := &Report{Recipe: e.recipe, People: len(e.people), Splits: e.protocol.Splits, Warnings: e.warnings, TopK: make([]float64, min(listed, len(e.people)))}
 	var accuracies []float64
-	mistakes, originals, rightCopies := map[[2]int]int{}, originals(e.gallery.Rows), 0
+	mistakes, rightCopies := map[[2]int]int{}, 0
 	for split := range e.protocol.Splits {
 		trains, seen := e.split(split), map[int]bool{}
 		train, test := e.gallery.Where(func(row, _ int) bool { return trains[row] }), e.gallery.Where(func(row, _ int) bool { return !trains[row] })
@@ -133,17 +148,17 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 			return nil, fault.New(fault.ErrSetting, "no image is left to test, since no one has more than %d", max(1, e.protocol.Train))
 		}
 		for _, row := range train {
-			seen[originals[row]] = true
+			seen[e.originals[row]] = true
 		}
 		known, _ := e.gallery.Subset(train)
-		matcher, err := e.fit(ctx, known, forClosedSet)
+		matcher, err := e.fitAsAsked(ctx, known)
 		if err != nil {
 			return nil, err
 		}
 		before := r.Correct
-		err = e.match(ctx, matcher, test, len(r.TopK), func(row int, found []gallery.Candidate) {
+		err = e.rank(ctx, matcher, test, len(r.TopK), func(row int, found []match.Candidate) {
 			person := e.gallery.Owners[row]
-			rank := slices.IndexFunc(found, func(c gallery.Candidate) bool { return c.Person == person })
+			rank := slices.IndexFunc(found, func(c match.Candidate) bool { return c.Person == person })
 			for k := rank; k >= 0 && k < len(r.TopK); k++ {
 				r.TopK[k]++
 			}
@@ -152,7 +167,7 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 			} else {
 				mistakes[[2]int{person, found[0].Person}]++
 			}
-			if seen[originals[row]] {
+			if seen[e.originals[row]] {
 				if r.Copies++; rank == 0 {
 					rightCopies++
 				}
@@ -161,11 +176,11 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.Tested, accuracies = r.Tested+len(test), append(accuracies, share(r.Correct-before, len(test)))
+		r.Tested, accuracies = r.Tested+len(test), append(accuracies, fraction(r.Correct-before, len(test)))
 		e.tick()
 	}
 
-	r.Accuracy, r.AccuracyWithoutCopies = share(r.Correct, r.Tested), share(r.Correct-rightCopies, r.Tested-r.Copies)
+	r.Accuracy, r.AccuracyWithoutCopies = fraction(r.Correct, r.Tested), fraction(r.Correct-rightCopies, r.Tested-r.Copies)
 	if len(accuracies) > 1 {
 		r.Spread = stat.StdDev(accuracies, nil)
 	}
@@ -176,7 +191,7 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 	return r, nil
 }
 
-func share(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }
+func fraction(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }
 
 func (e evaluation) commonest(mistakes map[[2]int]int) []Confusion {
 	confusions := []Confusion{}
@@ -187,26 +202,4 @@ func (e evaluation) commonest(mistakes map[[2]int]int) []Confusion {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Person, b.Person), cmp.Compare(a.TakenFor, b.TakenFor))
 	})
 	return confusions[:min(listed, len(confusions))]
-}
-
-// originals returns, for each image, the first with the very same features. That finds copies whatever
-// their names and lossless formats.
-func originals(features gallery.Rows) []int {
-	const sampled = 256
-	first, alike := make([]int, features.Rows), map[uint64][]int{}
-	var hash maphash.Hash
-	for i := range first {
-		row := features.Row(i)
-		hash.Reset()
-		for j := 0; j < len(row); j += 1 + len(row)/sampled {
-			maphash.WriteComparable(&hash, row[j])
-		}
-		earlier := alike[hash.Sum64()]
-		if at := slices.IndexFunc(earlier, func(j int) bool { return slices.Equal(row, features.Row(j)) }); at >= 0 {
-			first[i] = earlier[at]
-		} else {
-			first[i], alike[hash.Sum64()] = i, append(earlier, i)
-		}
-	}
-	return first
 }

@@ -80,3 +80,45 @@ func ExampleEvaluate() {
 	fmt.Println(report.Correct, "of", report.Tested, "with", report.Recipe)
 	// Output: 10 of 10 with 32x32 gabor, rp+lda, cosine
 }
+
+func ExampleModel_Verify() {
+	model, err := recognize.Train(context.Background(), generated(0, 1, 0, 1, 2, 3), recognize.Options{})
+	if err == nil {
+		model, err = model.WithFalseAccept(0.005)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, person := range []int{0, 77} {
+		verdict, err := model.Verify("person 0", portrait(person, 9))
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(verdict.Match)
+	}
+	// Output:
+	// true
+	// false
+}
+
+// Vectors from elsewhere, such as a neural network's embeddings, get the same calibration as images.
+func ExampleModel_Rank() {
+	faces := []recognize.Face{
+		{Person: "Ann", Vector: []float32{1, 0.1, 0}}, {Person: "Ann", Vector: []float32{1, -0.1, 0}},
+		{Person: "Bob", Vector: []float32{0, 1, 0.1}}, {Person: "Bob", Vector: []float32{0, 1, -0.1}},
+	}
+	model, err := recognize.Train(context.Background(), faces, recognize.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for ranking, err := range model.Rank(context.Background(), []recognize.Face{{Vector: []float32{0.6, 0.8, 0}}}, 2) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%q %.1v\n", ranking.Name, ranking.Candidates[0].Score)
+		fmt.Println(ranking.Candidates[0].Name, ranking.Candidates[1].Name)
+	}
+	// Output:
+	// "" 0.8
+	// Bob Ann
+}

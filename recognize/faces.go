@@ -18,8 +18,16 @@ type Face struct {
 	// Path is the image's file, and its name in errors.
 	Path string
 	// Open, if set, supplies the image in place of the file. It may be called from any goroutine.
+	// A panic in it reaches the goroutine that called this package.
 	Open func() (*imageset.Image, error)
+	// Vector, if set, is the face's features from elsewhere, such as a neural network's embedding, and no image is
+	// read. A model takes either images or vectors of one length.
+	Vector []float32
 }
+
+// Extractor computes features of your own from an image, in place of a recipe's. It gets the image as it was
+// read, returns the same number of values each time, and may be called from several goroutines at once.
+type Extractor func(*imageset.Image) ([]float32, error)
 
 // InMemory returns the face for an image that is already decoded.
 func InMemory(person string, image *imageset.Image) Face {
@@ -35,8 +43,8 @@ func Files(set *imageset.Set) []Face {
 	return faces
 }
 
-// Folder returns the faces under dir, labelled as [imageset.Scan] labels them. Call that directly to
-// learn what was passed over.
+// Folder returns the faces under dir, or in a list of paths and names, labelled as [imageset.Scan] labels them.
+// Call that directly to learn what was passed over.
 func Folder(dir string, exclude ...string) ([]Face, error) {
 	set, err := imageset.Scan(dir, exclude...)
 	if err != nil {

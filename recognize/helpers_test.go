@@ -2,13 +2,17 @@ package recognize_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/facekern/facekern/internal/npy"
 	"github.com/facekern/facekern/internal/synth"
+	"github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
 )
@@ -33,14 +37,69 @@ func generated(first, end int, shots ...int) (faces []recognize.Face) {
 	return faces
 }
 
+// realSets holds each set once it is read. The tests do not run in parallel.
+var realSets = map[string][]recognize.Face{}
+
 func realSet(t *testing.T, name string) []recognize.Face {
 	data := os.Getenv("FACEKERN_DATA")
 	if data == "" || testing.Short() {
 		t.Skip("needs FACEKERN_DATA, and time")
 	}
-	faces, err := recognize.Folder(filepath.Join(data, name), "*_Ambient.pgm")
-	require.NoError(t, err)
+	if realSets[name] == nil && name == "lfw-embeddings" {
+		realSets[name] = embeddings(t, filepath.Join(data, name, "dlib"))
+	} else if realSets[name] == nil {
+		for _, face := range testkit.Must(recognize.Folder(filepath.Join(data, name), "*_Ambient.pgm")) {
+			realSets[name] = append(realSets[name], recognize.InMemory(name+" "+face.Person, testkit.Must(imageset.Open(face.Path))))
+		}
+	}
+	return realSets[name]
+}
+
+func embeddings(t *testing.T, stem string) (faces []recognize.Face) {
+	array, labels := testkit.Must(npy.OpenFile(stem+".npy")), testkit.Must(npy.OpenFile(stem+".labels.npy"))
+	defer array.Close()
+	defer labels.Close()
+	for i, person := range testkit.Must(labels.Strings()) {
+		faces = append(faces, recognize.Face{Person: person, Vector: make([]float32, array.Shape[1])})
+		require.NoError(t, npy.Read(array.Array, faces[i].Vector, i*array.Shape[1]))
+	}
 	return faces
+}
+
+// divide returns so many random images of each person from first up to end, then the
+// rest of their images, and those of everyone else. It returns at most 16 images of a person.
+func divide(faces []recognize.Face, first, end, each int) (enrolled, own, strangers []recognize.Face) {
+	var people [][]recognize.Face
+	for i, face := range faces {
+		if i == 0 || face.Person != faces[i-1].Person {
+			people = append(people, nil)
+		}
+		people[len(people)-1] = append(people[len(people)-1], face)
+	}
+	for person, shots := range people {
+		rand.New(rand.NewPCG(1, uint64(person))).Shuffle(len(shots), func(i, j int) { shots[i], shots[j] = shots[j], shots[i] })
+		if shots = shots[:min(16, len(shots))]; person < first || person >= end {
+			strangers = append(strangers, shots...)
+		} else {
+			enrolled, own = append(enrolled, shots[:each]...), append(own, shots[each:]...)
+		}
+	}
+	return enrolled, own, strangers
+}
+
+func renamed(name string, faces ...recognize.Face) []recognize.Face {
+	faces = slices.Clone(faces)
+	for i := range faces {
+		faces[i].Person = name
+	}
+	return faces
+}
+
+func enroll(t *testing.T, model *recognize.Model, faces []recognize.Face) *recognize.Model {
+	t.Helper()
+	grown, err := model.Enroll(t.Context(), faces, nil)
+	require.NoError(t, err)
+	return grown
 }
 
 func train(t testing.TB, faces []recognize.Face, recipe recognize.Recipe) *recognize.Model {

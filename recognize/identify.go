@@ -4,8 +4,11 @@ import (
 	"context"
 	"iter"
 
-	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/recognize/imageset"
+	"github.com/facekern/facekern/recognize/internal/features"
+	"github.com/facekern/facekern/recognize/internal/gallery"
+	"github.com/facekern/facekern/recognize/internal/match"
 )
 
 // Match is the answer for one image.
@@ -20,6 +23,27 @@ type Match struct {
 	Score float64
 }
 
+// Candidate is a person and an image's score against them.
+type Candidate struct {
+	Name  string  `json:"name"`
+	Score float64 `json:"score"`
+}
+
+// Ranking is a match and the closest people, closest first.
+type Ranking struct {
+	Match
+	Candidates []Candidate
+}
+
+// Verdict says whether an image shows the person that it is claimed to.
+type Verdict struct {
+	// Path is that of the face, if it had one.
+	Path  string
+	Match bool
+	// Score is against the claimed person, on the scale of [Match.Score].
+	Score float64
+}
+
 // Identify says whom an image shows.
 func (m *Model) Identify(image *imageset.Image) (match Match, err error) {
 	for match, err = range m.IdentifyAll(context.Background(), []Face{InMemory("", image)}) {
@@ -31,38 +55,142 @@ func (m *Model) Identify(image *imageset.Image) (match Match, err error) {
 // an error, and the rest go on. Any other error, such as the context's, ends the sequence.
 func (m *Model) IdentifyAll(ctx context.Context, faces []Face) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
-		if m.pipeline == nil {
-			yield(Match{}, errUntrained)
+		m.Rank(ctx, faces, 1)(func(r Ranking, err error) bool { return yield(r.Match, err) })
+	}
+}
+
+// Rank is [Model.IdentifyAll] with the top closest people for each face, or everyone if there are fewer.
+func (m *Model) Rank(ctx context.Context, faces []Face, top int) iter.Seq2[Ranking, error] {
+	return func(yield func(Ranking, error) bool) {
+		if top < 1 {
+			yield(Ranking{}, fault.New(fault.ErrSetting, "top is %d; it must be 1 or more", top))
 			return
 		}
-		size := min(len(faces), m.pipeline.batchSize())
-		buffer, failures := dense.New[float32](size, m.pipeline.extractor.Width()), make([]error, size)
-		for first := 0; first < len(faces); first += size {
-			features := buffer.RowRange(0, min(size, len(faces)-first))
-			err := m.pipeline.extractEach(ctx, features, faces, first, func(row int, err error) bool {
-				failures[row] = err
-				return true
-			})
+		for b, err := range m.probes(ctx, faces) {
+			var found [][]match.Candidate
+			if err == nil {
+				found, err = m.matcher.Rank(b.points, top)
+			}
 			if err != nil {
-				yield(Match{}, err)
+				yield(Ranking{}, err)
 				return
 			}
-			found, err := m.matcher.Match(features, 1)
-			if err != nil {
-				yield(Match{}, err)
-				return
-			}
-			for row, candidates := range found {
-				match := Match{Path: faces[first+row].Path}
-				if best := candidates[0]; failures[row] == nil {
-					if match.Nearest, match.Score = m.people[best.Person], best.Score; best.Score >= m.threshold {
-						match.Name = match.Nearest
-					}
+			for i, candidates := range found {
+				r := Ranking{Match: Match{Path: faces[b.first+i].Path}}
+				if b.failures[i] == nil {
+					m.decide(&r, b, i, candidates)
 				}
-				if !yield(match, failures[row]) {
+				if !yield(r, b.failures[i]) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func (m *Model) decide(r *Ranking, b probes, i int, found []match.Candidate) {
+	for rank, c := range found {
+		score := b.limit(i, c.Score)
+		if rank == 0 {
+			score = m.allowCopy(b, i, c.Person, score)
+		}
+		r.Candidates = append(r.Candidates, Candidate{m.people[c.Person], score})
+	}
+	if r.Nearest, r.Score = r.Candidates[0].Name, r.Candidates[0].Score; m.passes(b, i, r.Score, m.toIdentify[found[0].Person]) {
+		r.Name = r.Nearest
+	}
+}
+
+// Verify says whether an image shows the named person. An impostor is accepted at the model's false-accept rate.
+// Only one person is tried, so a lower score passes than in [Model.Identify].
+//
+// The error for an unknown name is ErrNotEnrolled.
+func (m *Model) Verify(name string, image *imageset.Image) (verdict Verdict, err error) {
+	for verdict, err = range m.VerifyAll(context.Background(), name, []Face{InMemory("", image)}) {
+	}
+	return verdict, err
+}
+
+// VerifyAll yields the verdict on each face in turn, with errors as in [Model.IdentifyAll].
+func (m *Model) VerifyAll(ctx context.Context, name string, faces []Face) iter.Seq2[Verdict, error] {
+	return func(yield func(Verdict, error) bool) {
+		person, err := m.person(name)
+		if err != nil {
+			yield(Verdict{}, err)
+			return
+		}
+		for b, err := range m.probes(ctx, faces) {
+			if err != nil {
+				yield(Verdict{}, err)
+				return
+			}
+			for i, failure := range b.failures {
+				v := Verdict{Path: faces[b.first+i].Path}
+				if failure == nil {
+					v.Score = m.allowCopy(b, i, person, b.limit(i, m.matcher.Score(b.points.Row(i), person)))
+					v.Match = m.passes(b, i, v.Score, m.toVerify[person])
+				}
+				if !yield(v, failure) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// probes is a batch of faces and their points in the model's space.
+type probes struct {
+	batch
+	points gallery.Rows
+	// faceless marks the images that are blank, or have no structure in some direction.
+	faceless []bool
+}
+
+func (m *Model) probes(ctx context.Context, faces []Face) iter.Seq2[probes, error] {
+	return func(yield func(probes, error) bool) {
+		if m.pipeline == nil {
+			yield(probes{}, errUntrained)
+			return
+		}
+		for b, err := range m.pipeline.read(ctx, faces, func() {}) {
+			p := probes{batch: b}
+			if err == nil {
+				p.points, err = m.embed(ctx, b.rows)
+			}
+			for i, blank := range b.blank {
+				p.faceless = append(p.faceless, blank || m.pipeline.usesPrior && features.Featureless(b.rows.Row(i)))
+			}
+			if !yield(p, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (m *Model) embed(ctx context.Context, rows gallery.Rows) (_ gallery.Rows, err error) {
+	if !m.version1 {
+		if rows, err = m.pipeline.prepare(ctx, rows); err != nil {
+			return rows, err
+		}
+	}
+	return m.matcher.Embed(ctx, rows)
+}
+
+// limit keeps an image with no face from resembling anyone.
+func (p probes) limit(i int, score float64) float64 {
+	if p.faceless[i] {
+		return min(0, score)
+	}
+	return score
+}
+
+func (m *Model) allowCopy(p probes, i, person int, score float64) float64 {
+	if p.blank[i] || m.matcher.Classifier != match.Mean { // the others compare with each image anyway
+		return score
+	}
+	return max(score, m.pipeline.copies.scoreAgainst(p.rows.Row(i), m.gallery.Rows, m.gallery.Members[person]))
+}
+
+func (m *Model) passes(p probes, i int, score, threshold float64) bool {
+	return score >= threshold && (!p.blank[i] || m.falseAccept == 1)
 }

@@ -7,17 +7,25 @@ import (
 	"slices"
 
 	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/recognize/internal/calibrate"
 	"github.com/facekern/facekern/recognize/internal/gallery"
+	"github.com/facekern/facekern/recognize/internal/match"
 )
 
-// Model is a fitted recipe, the people that it knows, and a threshold. It never changes, and is safe for
-// concurrent use. Get one from [Train] or [Load].
+// Model is a fitted recipe, the people that it knows, and a threshold for each. It never changes, and is safe
+// for concurrent use. Get one from [Train] or [Load].
 type Model struct {
 	pipeline    *pipeline
-	matcher     gallery.Matcher
 	people      []string
-	falseAccept float64
-	threshold   float64
+	gallery     gallery.Gallery // each image's features, as extracted
+	matcher     *match.Matcher
+	calibration calibrate.Calibration
+	// version1 marks a fit that was read from a file of that version; see migrate.go.
+	version1 bool
+
+	falseAccept          float64
+	toIdentify, toVerify []float64 // each person's thresholds at that rate
+	warnings             []Warning
 }
 
 // ErrNotEnrolled is a name that the model does not know.
@@ -25,18 +33,10 @@ var ErrNotEnrolled = errors.New("no such person")
 
 var errUntrained = fault.New(fault.ErrEmpty, "the model was neither trained nor loaded")
 
-func newModel(p *pipeline, matcher gallery.Matcher, people []string, falseAccept float64) *Model {
-	return &Model{p, matcher, people, falseAccept, threshold(matcher, falseAccept)}
-}
-
-// belowEveryScore is small enough that subtracting it keeps the order of scores.
-const belowEveryScore = -1e6
-
-func threshold(matcher gallery.Matcher, falseAccept float64) float64 {
-	if falseAccept == 1 {
-		return belowEveryScore
-	}
-	return matcher.Threshold(falseAccept)
+func (m *Model) setRate(rate float64) {
+	m.falseAccept = rate
+	m.toIdentify = m.pipeline.thresholds(m.calibration.ToIdentify(len(m.people), rate), rate)
+	m.toVerify = m.pipeline.thresholds(m.calibration.ToVerify(len(m.people), rate), rate)
 }
 
 // Person is someone whom a model knows.
@@ -49,9 +49,16 @@ type Person struct {
 func (m *Model) People() []Person {
 	people := make([]Person, len(m.people))
 	for i, name := range m.people {
-		people[i] = Person{name, len(m.matcher.Gallery().Members[i])}
+		people[i] = Person{name, len(m.gallery.Members[i])}
 	}
 	return people
+}
+
+func (m *Model) person(name string) (int, error) {
+	if person := slices.Index(m.people, canonical(name)); person >= 0 {
+		return person, nil
+	}
+	return 0, fmt.Errorf("%w: %q", ErrNotEnrolled, name)
 }
 
 // Recipe returns the recipe, with its defaults filled in.
@@ -62,55 +69,86 @@ func (m *Model) Recipe() Recipe {
 	return m.pipeline.recipe
 }
 
-// Threshold returns the least score that gets a name.
-func (m *Model) Threshold() float64 { return m.threshold }
+// Threshold returns the least score that gets a name. Some people may need more: see [Model.Thresholds].
+func (m *Model) Threshold() float64 {
+	if m.pipeline == nil {
+		return 0
+	}
+	return slices.Min(m.toIdentify)
+}
 
-// FalseAccept returns the rate that the threshold was calibrated for.
+// Thresholds returns the score that gets each name, in the order of [Model.People]. It is higher for a person
+// whose images are unlike the others', since a stranger before the same camera would resemble them too.
+func (m *Model) Thresholds() []float64 { return slices.Clone(m.toIdentify) }
+
+// FalseAccept returns the rate that the thresholds are set for.
 func (m *Model) FalseAccept() float64 { return m.falseAccept }
 
-// Enroll returns the model with more images, of new people or known ones, and a threshold to match.
-// The standard recipe gives just the model that training on all the images would. Other recipes keep the
-// basis that they were trained with. progress may be nil.
+// WithFalseAccept returns the model with thresholds for another rate, above 0 and up to 1. Nothing is fitted.
+// The error is ErrSetting.
+func (m *Model) WithFalseAccept(rate float64) (*Model, error) {
+	if m.pipeline == nil {
+		return nil, errUntrained
+	} else if err := checkRate(rate); err != nil {
+		return nil, err
+	}
+	changed := *m
+	changed.setRate(rate)
+	return &changed, nil
+}
+
+// WithExtractor returns a model of external features that also takes images, through the extractor that it was
+// trained with. A model needs this after [Load]. The error is ErrSetting, for a model with features of its own.
+func (m *Model) WithExtractor(extract Extractor) (*Model, error) {
+	if m.Recipe().Features != External {
+		return nil, fault.New(fault.ErrSetting, "the model was not trained on features from elsewhere")
+	}
+	changed, p := *m, *m.pipeline
+	p.external, changed.pipeline = extract, &p
+	return &changed, nil
+}
+
+// Warnings returns what the call of [Train] or [Model.Enroll] that made this model found in its images. They are
+// not saved.
+func (m *Model) Warnings() []Warning { return slices.Clone(m.warnings) }
+
+// Enroll returns the model with more images, of new people or known ones. It is the model that training on all
+// the images would give. progress may be nil, and errors are those of [Train].
 func (m *Model) Enroll(ctx context.Context, faces []Face, progress Progress) (*Model, error) {
 	if m.pipeline == nil {
 		return nil, errUntrained
 	}
-	owners, people, err := number(faces, m.people)
-	if err != nil {
+	t := training{pipeline: m.pipeline, falseAccept: m.falseAccept, people: m.people, gallery: m.gallery}
+	if err := t.add(ctx, faces, progress); err != nil {
 		return nil, err
 	}
-	features, err := m.pipeline.extractAll(ctx, faces, progress)
-	if err != nil {
-		return nil, err
+	grown, err := t.model(ctx, t.fit)
+	if err == nil && m.keepsOldBasis() {
+		grown.inheritOldBasis(m)
 	}
-	entries, err := m.matcher.Entries(features)
-	if err != nil {
-		return nil, err
-	}
-	return m.with(m.matcher.Gallery().Plus(entries, owners), people)
+	return grown, err
 }
 
-// Forget returns the model without a person's name and images. Under the standard recipe, nothing of
-// them remains. Other recipes keep their basis, which still reflects everyone it was trained on.
+// Forget returns the model that training without the person would give, so that nothing in it depends on them.
 //
-// Errors are ErrNotEnrolled, and ErrClasses for the last person.
+// Errors are ErrNotEnrolled, ErrClasses for the last person, and ErrFormat for a model that the first release
+// trained with a method of the papers, whose basis cannot be fitted again.
 func (m *Model) Forget(name string) (*Model, error) {
-	gone := slices.Index(m.people, canonical(name))
-	if gone < 0 {
-		return nil, fmt.Errorf("%w: %q", ErrNotEnrolled, name)
-	}
-	if len(m.people) == 1 {
-		return nil, fault.New(fault.ErrClasses, "%q is the only person left; delete the model instead", name)
-	}
-	all := m.matcher.Gallery()
-	rest, _ := all.Subset(all.Where(func(_, person int) bool { return person != gone }))
-	return m.with(rest, slices.Concat(m.people[:gone], m.people[gone+1:]))
+	return m.ForgetContext(context.Background(), name)
 }
 
-func (m *Model) with(g gallery.Gallery, people []string) (*Model, error) {
-	matcher, err := m.matcher.With(g)
-	if err != nil {
+// ForgetContext is [Model.Forget] under a context.
+func (m *Model) ForgetContext(ctx context.Context, name string) (*Model, error) {
+	gone, err := m.person(name)
+	switch {
+	case err != nil:
 		return nil, err
+	case len(m.people) == 1:
+		return nil, fault.New(fault.ErrClasses, "%q is the only person left; delete the model instead", name)
+	case m.keepsOldBasis():
+		return nil, fmt.Errorf("%w; train again without %q", errOldBasis, name)
 	}
-	return newModel(m.pipeline, matcher, people, m.falseAccept), nil
+	t := training{pipeline: m.pipeline, falseAccept: m.falseAccept, people: slices.Concat(m.people[:gone], m.people[gone+1:])}
+	t.gallery, _ = m.gallery.Subset(m.gallery.Where(func(_, person int) bool { return person != gone }))
+	return t.model(ctx, t.fit)
 }

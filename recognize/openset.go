@@ -2,11 +2,9 @@ package recognize
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/recognize/internal/gallery"
+	"github.com/facekern/facekern/recognize/internal/match"
 )
 
 // OpenSet is how a recipe deals with strangers. Each fourth of the people is left out of training in
@@ -15,35 +13,35 @@ type OpenSet struct {
 	// Strangers and Enrolled count the tested images of each kind.
 	Strangers int `json:"strangers"`
 	Enrolled  int `json:"enrolled"`
-	// OperatingPoint is at the threshold that training chose.
+	// OperatingPoint is at the thresholds that training chose.
 	OperatingPoint
 	// WorstFalseAccept is the highest FalseAccept of the four runs.
 	WorstFalseAccept float64 `json:"worst_false_accept"`
-	// Curve is what moving that threshold would give, from strict to lax.
+	// Curve is what moving those thresholds would give, from strict to lax.
 	Curve []OperatingPoint `json:"curve"`
 }
 
 // OperatingPoint is the outcome at one threshold.
 type OperatingPoint struct {
-	// FalseAccept is the share of strangers' images that got a name.
+	// FalseAccept is the fraction of strangers' images that got a name.
 	FalseAccept float64 `json:"false_accept"`
-	// Named and Misnamed are the shares of enrolled people's images that got the right name and a wrong one.
+	// Named and Misnamed are the fractions of enrolled people's images that got the right name and a wrong one.
 	Named    float64 `json:"named"`
 	Misnamed float64 `json:"misnamed"`
 }
 
 const strangerRuns = 4
 
-// margins are scores less their run's threshold, which makes the runs comparable.
+// margins are scores less the nearest person's threshold, which makes people and runs comparable.
 type margins struct{ strangers, right, wrong []float64 }
 
-func (m margins) at(bar float64) OperatingPoint {
+func (m margins) at(shift float64) OperatingPoint {
 	passing := func(sorted []float64) int {
-		below, _ := slices.BinarySearch(sorted, bar)
+		below, _ := slices.BinarySearch(sorted, shift)
 		return len(sorted) - below
 	}
 	enrolled := len(m.right) + len(m.wrong)
-	return OperatingPoint{share(passing(m.strangers), len(m.strangers)), share(passing(m.right), enrolled), share(passing(m.wrong), enrolled)}
+	return OperatingPoint{fraction(passing(m.strangers), len(m.strangers)), fraction(passing(m.right), enrolled), fraction(passing(m.wrong), enrolled)}
 }
 
 func (e evaluation) openSet(ctx context.Context) (*OpenSet, error) {
@@ -56,15 +54,17 @@ func (e evaluation) openSet(ctx context.Context) (*OpenSet, error) {
 		trains := e.split(run % e.protocol.Splits)
 		enrolled := func(row, person int) bool { return trains[row] && person%strangerRuns != run }
 		known, numbers := e.gallery.Subset(e.gallery.Where(enrolled))
-		matcher, err := e.fit(ctx, known, forOpenSet)
-		if errors.Is(err, fault.ErrComponents) || errors.Is(err, fault.ErrClasses) {
-			return nil, nil
-		} else if err != nil {
+		matcher, err := e.fit(ctx, known)
+		if err != nil {
 			return nil, err
 		}
-		bar, strangers, accepted := threshold(matcher, e.falseAccept), 0, 0
-		err = e.match(ctx, matcher, e.gallery.Where(func(row, person int) bool { return !enrolled(row, person) }), 1, func(row int, found []gallery.Candidate) {
-			switch person, margin := e.gallery.Owners[row], found[0].Score-bar; {
+		calibration, err := e.calibrate(ctx, known, matcher)
+		if err != nil {
+			return nil, err
+		}
+		thresholds, strangers, accepted := e.thresholds(calibration.ToIdentify(len(numbers), e.falseAccept), e.falseAccept), 0, 0
+		err = e.rank(ctx, matcher, e.gallery.Where(func(row, person int) bool { return !enrolled(row, person) }), 1, func(row int, found []match.Candidate) {
+			switch person, margin := e.gallery.Owners[row], found[0].Score-thresholds[found[0].Person]; {
 			case person%strangerRuns == run:
 				if all.strangers, strangers = append(all.strangers, margin), strangers+1; margin >= 0 {
 					accepted++
@@ -78,7 +78,7 @@ func (e evaluation) openSet(ctx context.Context) (*OpenSet, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.WorstFalseAccept = max(result.WorstFalseAccept, share(accepted, strangers))
+		result.WorstFalseAccept = max(result.WorstFalseAccept, fraction(accepted, strangers))
 		e.tick()
 	}
 

@@ -8,23 +8,25 @@ import (
 
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/recognize/imageset"
-	"github.com/facekern/facekern/recognize/internal/classic"
-	"github.com/facekern/facekern/recognize/internal/gallery"
-	"github.com/facekern/facekern/recognize/internal/standard"
+	"github.com/facekern/facekern/recognize/internal/chain"
+	"github.com/facekern/facekern/recognize/internal/features"
+	"github.com/facekern/facekern/recognize/internal/match"
 )
 
 // Recipe says how images become features and features become names. The zero value is the standard
 // recipe, which takes only a size and a crop. With a Method, the other zero fields mean pixels, the
 // nearest neighbour, and the image size and way of resizing of that method's paper.
 type Recipe struct {
-	// Features is "pixels" or "gabor". Given without a Method, the features are not reduced.
+	// Features is "pixels" or "gabor". Given without a Method, the features are not reduced. It is [External]
+	// where they come from [Face.Vector] or an [Extractor], and training sets that itself.
 	Features string `json:"features"`
 	// Method is one of [Methods], or a chain of them such as "rp+lda".
 	Method string `json:"method"`
 	// Dims is how much the method keeps: "39", "7x7" for a two-sided one, or "95%" of the variance for
 	// PCA. A chain takes one for each step, such as "1000+39", and any may be left out.
 	Dims string `json:"dims,omitempty"`
-	// Classifier is "nearest", "cosine" or "bayes".
+	// Classifier is "nearest", "cosine", "bayes", or "mean" for the cosine to each person's mean. That is the
+	// default for external features with no Method.
 	Classifier string `json:"classifier"`
 
 	// Rows and Cols are the size that images are brought to, after Crop. The limit is MaxFramePixels.
@@ -43,14 +45,20 @@ type Recipe struct {
 // MaxFramePixels is the largest size, Rows×Cols, that a recipe may work at.
 const MaxFramePixels = 1 << 20
 
+// External is the Recipe.Features of vectors from elsewhere.
+const External = "external"
+
 const standardMethod = "standard"
 
 // Methods returns the names that Recipe.Method accepts.
-func Methods() []string { return append([]string{standardMethod}, classic.Methods()...) }
+func Methods() []string { return append([]string{standardMethod}, chain.Methods()...) }
 
 // String describes the recipe in a line.
 func (r Recipe) String() string {
-	text := fmt.Sprintf("%dx%d %s, %s", r.Rows, r.Cols, r.Features, r.Method)
+	text := r.Features + ", " + r.Method
+	if r.Features != External {
+		text = fmt.Sprintf("%dx%d %s", r.Rows, r.Cols, text)
+	}
 	if r.Dims != "" {
 		text += " " + r.Dims
 	}
@@ -67,64 +75,52 @@ func (r Recipe) IsStandard() bool {
 
 // NeedsImages reports whether the recipe depends on how the pixels lie, and so cannot take plain vectors.
 func (r Recipe) NeedsImages() bool {
-	steps, _ := classic.ParseSteps(r.Method, "")
-	return r.IsStandard() || r.Features == "gabor" || r.Crop != (imageset.Crop{}) || len(steps) > 0 && steps[0].OnImages()
+	steps, _ := chain.ParseSteps(r.Method, "")
+	return r.IsStandard() || r.Features == "gabor" || r.Crop != (imageset.Crop{}) || startsOnImages(steps)
 }
 
-// pipeline is a recipe with its defaults filled in, ready to run.
-type pipeline struct {
-	recipe    Recipe
-	frame     imageset.Frame
-	extractor gallery.Extractor
-	classic   *classic.Features // the extractor again, unless the recipe is the standard one
-}
-
-func newPipeline(r Recipe) (*pipeline, error) {
+// complete checks a recipe and fills in its defaults. It also returns the steps that the method names.
+func (r Recipe) complete() (Recipe, []chain.Step, error) {
 	switch {
-	case !slices.Contains([]string{"", "pixels", "gabor"}, r.Features):
-		return nil, fault.New(fault.ErrSetting, "features %q; there are pixels and gabor", r.Features)
-	case !slices.Contains([]classic.Classifier{"", classic.Nearest, classic.Cosine, classic.Bayes}, classic.Classifier(r.Classifier)):
-		return nil, fault.New(fault.ErrSetting, "classifier %q; there are nearest, cosine and bayes", r.Classifier)
+	case !slices.Contains([]string{"", "pixels", "gabor", External}, r.Features):
+		return r, nil, fault.New(fault.ErrSetting, "features %q; there are pixels and gabor", r.Features)
+	case !slices.Contains([]match.Classifier{"", match.Nearest, match.Cosine, match.Mean, match.Bayes}, match.Classifier(r.Classifier)):
+		return r, nil, fault.New(fault.ErrSetting, "classifier %q; there are nearest, cosine, mean and bayes", r.Classifier)
 	case r.Rows < 0 || r.Cols < 0 || (r.Rows == 0) != (r.Cols == 0):
-		return nil, fault.New(fault.ErrSetting, "size %dx%d", r.Rows, r.Cols)
+		return r, nil, fault.New(fault.ErrSetting, "size %dx%d", r.Rows, r.Cols)
 	case r.Rows > 0 && r.Cols > MaxFramePixels/r.Rows:
-		return nil, fault.New(fault.ErrTooLarge, "size %dx%d has over %d pixels; faces need far fewer", r.Rows, r.Cols, MaxFramePixels)
+		return r, nil, fault.New(fault.ErrTooLarge, "size %dx%d has over %d pixels; faces need far fewer", r.Rows, r.Cols, MaxFramePixels)
 	case !(r.Heat >= 0 && r.Heat <= math.MaxFloat64 && math.Abs(r.Ridge) <= math.MaxFloat64) || r.Neighbors < 0:
-		return nil, fault.New(fault.ErrSetting, "heat %v, ridge %v, neighbors %d; they must be finite, and not negative", r.Heat, r.Ridge, r.Neighbors)
+		return r, nil, fault.New(fault.ErrSetting, "heat %v, ridge %v, neighbors %d; they must be finite, and not negative", r.Heat, r.Ridge, r.Neighbors)
+	case r.Features == External && (r.NeedsImages() || r.Rows != 0):
+		return r, nil, fault.New(fault.ErrSetting, "features from elsewhere take no size, no crop and no method that works on images")
 	case r.IsStandard():
-		return standardPipeline(r)
+		return r.completeStandard()
 	}
-	return classicPipeline(r)
+	usual := match.Nearest
+	if r.Features == External && r.Method == "" {
+		usual = match.Mean
+	}
+	r.Method, r.Features, r.Classifier = cmp.Or(r.Method, chain.None), cmp.Or(r.Features, "pixels"), cmp.Or(r.Classifier, string(usual))
+	steps, err := chain.ParseSteps(r.Method, r.Dims)
+	if r.Rows == 0 && r.Features != External {
+		if r.Rows, r.Cols = 32, 32; startsOnImages(steps) {
+			r.Rows, r.Cols = 56, 48
+		}
+	}
+	return r, steps, err
 }
 
-func standardPipeline(r Recipe) (*pipeline, error) {
-	r.Method, r.Features, r.Classifier = standardMethod, cmp.Or(r.Features, "gabor"), cmp.Or(r.Classifier, string(classic.Cosine))
-	r.Rows, r.Cols = cmp.Or(r.Rows, standard.Side), cmp.Or(r.Cols, standard.Side)
-	if r.Features != "gabor" || r.Classifier != string(classic.Cosine) || r.Dims != "" {
-		return nil, fault.New(fault.ErrSetting, "the standard recipe has its own features, dims and classifier; choose a method to set them")
-	}
-	if min(r.Rows, r.Cols) < standard.LeastSide {
-		return nil, fault.New(fault.ErrSetting, "size %dx%d; the standard recipe needs %d on a side", r.Rows, r.Cols, standard.LeastSide)
-	}
-	features, err := standard.NewFeatures(r.Rows, r.Cols)
-	return &pipeline{recipe: r, frame: imageset.Frame{Rows: r.Rows, Cols: r.Cols, Crop: r.Crop}, extractor: features}, err
-}
+func startsOnImages(steps []chain.Step) bool { return len(steps) > 0 && steps[0].OnImages() }
 
-func classicPipeline(r Recipe) (*pipeline, error) {
-	r.Method, r.Features, r.Classifier = cmp.Or(r.Method, classic.None), cmp.Or(r.Features, "pixels"), cmp.Or(r.Classifier, string(classic.Nearest))
-	steps, err := classic.ParseSteps(r.Method, r.Dims)
-	if err != nil {
-		return nil, err
+func (r Recipe) completeStandard() (Recipe, []chain.Step, error) {
+	r.Method, r.Features, r.Classifier = standardMethod, cmp.Or(r.Features, "gabor"), cmp.Or(r.Classifier, string(match.Cosine))
+	r.Rows, r.Cols = cmp.Or(r.Rows, features.PooledSide), cmp.Or(r.Cols, features.PooledSide)
+	if r.Features != "gabor" || r.Classifier != string(match.Cosine) || r.Dims != "" {
+		return r, nil, fault.New(fault.ErrSetting, "the standard recipe has its own features, dims and classifier; choose a method to set them")
 	}
-	frame := imageset.Frame{Rows: 32, Cols: 32, Crop: r.Crop, Resampling: imageset.Bilinear}
-	if len(steps) > 0 && steps[0].OnImages() {
-		frame.Rows, frame.Cols, frame.Resampling = 56, 48, imageset.Nearest
+	if min(r.Rows, r.Cols) < features.LeastPooledSide {
+		return r, nil, fault.New(fault.ErrSetting, "size %dx%d; the standard recipe needs %d on a side", r.Rows, r.Cols, features.LeastPooledSide)
 	}
-	r.Rows, r.Cols = cmp.Or(r.Rows, frame.Rows), cmp.Or(r.Cols, frame.Cols)
-	frame.Rows, frame.Cols = r.Rows, r.Cols
-	features, err := classic.NewFeatures(classic.Settings{
-		Gabor: r.Features == "gabor", Rows: r.Rows, Cols: r.Cols, Steps: steps, Classifier: classic.Classifier(r.Classifier),
-		Heat: r.Heat, Ridge: r.Ridge, Neighbors: r.Neighbors, Seed: r.Seed,
-	})
-	return &pipeline{r, frame, features, features}, err
+	return r, []chain.Step{chain.Mirrored}, nil
 }

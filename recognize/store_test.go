@@ -24,7 +24,7 @@ import (
 	"github.com/facekern/facekern/recognize"
 )
 
-const version1 = "testdata/version1"
+const version1, version2 = "testdata/version1", "testdata/version2"
 
 func fixture(name string) []byte { return testkit.Must(os.ReadFile(filepath.Join(version1, name))) }
 
@@ -32,15 +32,54 @@ func fixture(name string) []byte { return testkit.Must(os.ReadFile(filepath.Join
 func TestVersion1KeepsOpening(t *testing.T) {
 	faces := testkit.Must(recognize.Folder(filepath.Join(version1, "faces")))
 	for _, name := range []string{"standard", "two-sided", "chain"} {
-		var want []recognize.Match
-		for line := range bytes.Lines(fixture(name + ".jsonl")) {
-			want = append(want, recognize.Match{})
-			require.NoError(t, json.Unmarshal(line, &want[len(want)-1]))
-		}
+		want := answersIn(t, filepath.Join(version1, name+".jsonl"))
 		model, err := recognize.Load(filepath.Join(version1, name+".npz"))
 		require.NoError(t, err)
 		sameAnswers(t, want, identify(t, model, faces), 1e-3)
-		assert.Equal(t, 1.0, try(t, testkit.Must(model.Enroll(t.Context(), faces[3:], nil)), faces[3:]).right)
+		sameAnswers(t, want, identify(t, reloaded(model), faces), 1e-3)
+		assert.LessOrEqual(t, testkit.Must(model.WithFalseAccept(0.3)).Threshold(), model.Threshold())
+
+		grown := reloaded(testkit.Must(model.Enroll(t.Context(), faces[3:], nil)))
+		assert.Equal(t, 1.0, try(t, grown, faces[3:]).right)
+		for _, m := range []*recognize.Model{model, reloaded(model), grown} {
+			rest, err := m.Forget("person01")
+			if name != "standard" {
+				assert.ErrorIs(t, err, kernels.ErrFormat)
+				assert.ErrorContains(t, err, "train again")
+			} else if assert.NoError(t, err) {
+				assert.Len(t, rest.People(), len(m.People())-1)
+			}
+		}
+	}
+}
+
+func reloaded(m *recognize.Model) *recognize.Model {
+	var loaded recognize.Model
+	testkit.Must(0, loaded.UnmarshalBinary(testkit.Must(m.MarshalBinary())))
+	return &loaded
+}
+
+// These files were written by the second release, from the faces of version 1. They must never be made again.
+func TestVersion2KeepsOpening(t *testing.T) {
+	faces := testkit.Must(recognize.Folder(filepath.Join(version1, "faces")))
+	for _, name := range []string{"standard", "chain"} {
+		model := testkit.Must(recognize.Load(filepath.Join(version2, name+".npz")))
+		sameAnswers(t, answersIn(t, filepath.Join(version2, name+".jsonl")), identify(t, model, faces), 1e-3)
+	}
+}
+
+func answersIn(t *testing.T, path string) (answers []recognize.Match) {
+	for line := range bytes.Lines(testkit.Must(os.ReadFile(path))) {
+		answers = append(answers, recognize.Match{})
+		require.NoError(t, json.Unmarshal(line, &answers[len(answers)-1]))
+	}
+	return answers
+}
+
+func TestAStoredCalibrationIsChecked(t *testing.T) {
+	whole := testkit.Must(os.ReadFile(filepath.Join(version2, "standard.npz")))
+	for _, c := range [][2]string{{`"person": 0`, `"person": 9`}, {`"freedom": 15`, `"freedom": 0`}, {`"weight": 1`, `"weight": -1`}, {`lfw-1`, `lfw-9`}} {
+		assert.ErrorIs(t, new(recognize.Model).UnmarshalBinary(edited(whole, c[0], c[1])), kernels.ErrFormat, c[1])
 	}
 }
 
@@ -73,7 +112,7 @@ func TestFalseClaimsAreRefusedBeforeAllocating(t *testing.T) {
 	whole := fixture("chain.npz")
 	require.NoError(t, new(recognize.Model).UnmarshalBinary(edited(whole, "person01", "somebody")))
 	for _, c := range [][3]string{
-		{`"version": 1`, `"version": 2`, "newer"},
+		{`"version": 1`, `"version": 3`, "newer"},
 		{`"rows": 32`, `"rows": 99999999`, "size"},
 		{`"dims": "40"`, `"dims": "4000000"`, "projection"},
 		{`"dims": "40"`, `"dims": "41"`, "shape"},
@@ -94,7 +133,7 @@ func FuzzModel(f *testing.F) {
 	f.Add(uint8(0), `"cols": 20`, `"cols": 2`)
 	f.Add(uint8(1), `<f4`, `<i4`)
 	f.Add(uint8(2), `(3, 1312, )`, `(1312, 3, )`)
-	models, image := [][]byte{fixture("two-sided.npz"), fixture("chain.npz"), fixture("standard.npz")}, portrait(0, 0)
+	models, image := [][]byte{fixture("two-sided.npz"), fixture("chain.npz"), fixture("standard.npz"), testkit.Must(os.ReadFile(filepath.Join(version2, "chain.npz")))}, portrait(0, 0)
 	f.Fuzz(func(t *testing.T, which uint8, old, replacement string) {
 		var model recognize.Model
 		if len(old) < 2 {
@@ -110,7 +149,6 @@ func FuzzModel(f *testing.F) {
 func TestUpdatesAtOnceLoseNothing(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "model")
-	require.NoError(t, os.WriteFile(path, nil, 0o644))
 	require.NoError(t, train(t, generated(0, 2, 0, 1), recognize.Recipe{}).Save(path))
 	var updates sync.WaitGroup
 	for person := 2; person < 10; person++ {

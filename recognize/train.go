@@ -3,44 +3,80 @@ package recognize
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/recognize/internal/classic"
 	"github.com/facekern/facekern/recognize/internal/gallery"
-	"github.com/facekern/facekern/recognize/internal/standard"
+	"github.com/facekern/facekern/recognize/internal/match"
 )
 
 // Options are the settings of training. The zero value is a good choice.
 type Options struct {
 	Recipe Recipe
-	// FalseAccept is the share of strangers' images that may get a name, above 0 and up to 1. The default
-	// is 0.01. Calibration errs low, and 1 names every image.
+	// FalseAccept is the fraction of strangers' images that may get a name, above 0 and up to 1. The default
+	// is 0.01, and 1 names every image. [Model.WithFalseAccept] changes it later.
 	FalseAccept float64
+	// Extractor, if set, replaces the recipe's features. A model file does not hold it: see [Model.WithExtractor].
+	Extractor Extractor
 	// Progress may be nil.
 	Progress Progress
 }
 
-func (o Options) falseAccept() (float64, error) {
-	if !(o.FalseAccept >= 0 && o.FalseAccept <= 1) {
-		return 0, fault.New(fault.ErrSetting, "the false-accept rate is %v; it must be a share, such as 0.01 for 1%%", o.FalseAccept)
+func checkRate(rate float64) error {
+	if !(rate > 0 && rate <= 1) {
+		return fault.New(fault.ErrSetting, "the false-accept rate is %v; it must be a fraction, such as 0.01 for 1%%", rate)
 	}
-	return cmp.Or(o.FalseAccept, 0.01), nil
+	return nil
 }
 
-// Train returns the model of the given faces, which show two people or more. One image of a person is
-// enough for the standard recipe. An image that cannot be read stops it, with that image's path.
+// pipeline also returns the faces, of which the first has its vector if the features are external.
+func (o Options) pipeline(ctx context.Context, faces []Face) (*pipeline, []Face, error) {
+	external := o.Extractor != nil || o.Recipe.Features == External || len(faces) > 0 && faces[0].Vector != nil
+	if !external {
+		p, err := newPipeline(o.Recipe, 0)
+		return p, faces, err
+	}
+	if o.Recipe.Features = cmp.Or(o.Recipe.Features, External); o.Recipe.Features != External {
+		return nil, nil, fault.New(fault.ErrSetting, "the recipe asks for %s, and the features come from elsewhere", o.Recipe.Features)
+	} else if len(faces) == 0 {
+		return nil, nil, errNoImages
+	}
+	// The first vector gives the length of all.
+	faces = slices.Clone(faces)
+	var failure error
+	err := inWorkers(ctx, 1, func(int) error {
+		v, err := faces[0].vector(0, o.Extractor)
+		faces[0].Vector = slices.Clone(v)
+		return err
+	}, func(_ int, err error) { failure = err })
+	if err := cmp.Or(err, failure); err != nil {
+		return nil, nil, err
+	}
+	p, err := newPipeline(o.Recipe, len(faces[0].Vector))
+	if err == nil {
+		p.external = o.Extractor
+	}
+	return p, faces, err
+}
+
+// Train returns the model of the given faces. For the standard recipe, one image of one person is enough.
+// Blank images are left out; see [Model.Warnings] for those and for people who seem to be enrolled twice.
+//
+// If images cannot be read, the error joins one for each, with its path. If ctx ends, Train returns its error
+// within about 0.2 s, without waiting for a call of Face.Open or of the Extractor.
 func Train(ctx context.Context, faces []Face, opts Options) (*Model, error) {
 	t, err := newTraining(ctx, faces, opts)
 	if err != nil {
 		return nil, err
 	}
 	done := opts.Progress.counter("fitting", 1)
-	matcher, err := t.fit(ctx, t.gallery, forUse)
+	m, err := t.model(ctx, t.fitAsAsked)
 	if err != nil {
 		return nil, err
 	}
 	done()
-	return newModel(t.pipeline, matcher, t.people, t.falseAccept), nil
+	return m, nil
 }
 
 // training is labelled faces, read into features.
@@ -49,49 +85,66 @@ type training struct {
 	falseAccept float64
 	people      []string
 	gallery     gallery.Gallery
+	// files names the last rows of the gallery, which were just read.
+	files    []string
+	warnings []Warning
 }
 
 func newTraining(ctx context.Context, faces []Face, opts Options) (t training, err error) {
-	if t.falseAccept, err = opts.falseAccept(); err != nil {
+	t.falseAccept = cmp.Or(opts.FalseAccept, 0.01)
+	if err := checkRate(t.falseAccept); err != nil {
 		return t, err
 	}
-	if t.pipeline, err = newPipeline(opts.Recipe); err != nil {
+	if t.pipeline, faces, err = opts.pipeline(ctx, faces); err != nil {
 		return t, err
 	}
-	var owners []int
-	if owners, t.people, err = number(faces, nil); err != nil {
-		return t, err
-	}
-	if len(t.people) == 1 {
-		return t, fault.New(fault.ErrClasses, "every image shows %q, and telling people apart needs at least two", t.people[0])
-	}
-	features, err := t.extractAll(ctx, faces, opts.Progress)
-	if err == nil {
-		t.gallery, _ = gallery.New(features, owners)
-	}
-	return t, err
+	return t, t.add(ctx, faces, opts.Progress)
 }
 
-// purpose says what a fit is for, which matters only to the papers' recipes.
-type purpose int
+// add reads more faces into the gallery, and leaves out the blank ones.
+func (t *training) add(ctx context.Context, faces []Face, progress Progress) error {
+	if _, _, err := number(faces, nil); err != nil { // before the work, not after it
+		return err
+	}
+	all, err := t.readAll(ctx, faces, progress)
+	if err != nil {
+		return err
+	}
+	var kept []Face
+	var blanks []error
+	for i, face := range faces {
+		if all.blank[i] {
+			t.warnings = append(t.warnings, Warning{Blank, []string{canonical(face.Person)}, []string{face.label(i)}})
+			blanks = append(blanks, face.blame(i, fault.New(fault.ErrEmpty, "the image is blank")))
+			continue
+		}
+		copy(all.rows.Row(len(kept)), all.rows.Row(i))
+		kept, t.files = append(kept, face), append(t.files, face.label(i))
+	}
+	if kept == nil {
+		return errors.Join(blanks...)
+	}
+	owners, people, err := number(kept, t.people)
+	t.people, t.gallery = people, t.gallery.Plus(all.rows.RowRange(0, len(kept)), owners)
+	return err
+}
 
-const (
-	forUse       purpose = iota
-	forClosedSet         // needs no threshold, which would cost four more fits
-	forOpenSet           // has some of the people left out
-)
-
-func (p *pipeline) fit(ctx context.Context, g gallery.Gallery, why purpose) (gallery.Matcher, error) {
-	if p.classic == nil {
-		return standard.Fit(g)
+// model fits and calibrates.
+func (t training) model(ctx context.Context, fit func(context.Context, gallery.Gallery) (*match.Matcher, error)) (_ *Model, err error) {
+	m, prepared := &Model{pipeline: t.pipeline, people: t.people, gallery: t.gallery}, t.gallery
+	if prepared.Rows, err = t.prepare(ctx, t.gallery.Rows); err != nil {
+		return nil, err
 	}
-	fit := classic.Fit
-	if why == forOpenSet {
-		fit = classic.FitFewer
+	if m.matcher, err = fit(ctx, prepared); err != nil {
+		return nil, err
 	}
-	matcher, err := fit(p.classic, g)
-	if err == nil && why != forClosedSet {
-		err = matcher.Calibrate(ctx, g)
+	if m.calibration, err = t.calibrate(ctx, prepared, m.matcher); err != nil {
+		return nil, err
 	}
-	return matcher, err
+	if m.warnings, err = t.duplicates(ctx, m); err != nil {
+		return nil, err
+	}
+	m.warnings = slices.Concat(t.warnings, m.warnings)
+	m.setRate(t.falseAccept)
+	return m, nil
 }

@@ -1,7 +1,8 @@
 package recognize_test
 
 import (
-	"context"
+	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -26,6 +27,8 @@ func TestEveryRecipeRecognisesAndSurvivesSaving(t *testing.T) {
 		{Method: "2d2-lpp", Neighbors: 2},
 		{Features: "gabor", Rows: 16, Cols: 12},
 		{Rows: 47, Cols: 33},
+		{Method: "pca+wccn", Classifier: "mean"},
+		{Method: "rp", Classifier: "mean"},
 	}
 	for _, method := range recognize.Methods() {
 		recipes = append(recipes, recognize.Recipe{Method: method, Rows: 20, Cols: 18})
@@ -52,18 +55,6 @@ func TestEveryRecipeRecognisesAndSurvivesSaving(t *testing.T) {
 	}
 }
 
-func TestPitfallStrangersGetNoName(t *testing.T) {
-	strangers := generated(100, 160, 0)
-	for _, people := range []int{2, 3, 5, 8, 25} {
-		for _, shots := range [][]int{{0}, {0, 1}, {0, 1, 2, 3}} {
-			known := generated(0, people, shots...)
-			model := train(t, known, recognize.Recipe{})
-			assert.LessOrEqual(t, try(t, model, strangers).named, 0.03, "%d people, %d shots", people, len(shots))
-			assert.Equal(t, 1.0, try(t, model, known).right, "%d people, %d shots", people, len(shots))
-		}
-	}
-}
-
 func TestBlankImagesGetNoName(t *testing.T) {
 	model := train(t, generated(0, 10, 0, 1, 2), recognize.Recipe{})
 	for _, row := range [][]float32{{0, 0, 0}, {128, 128, 128}, {255, 255, 255}, {150, 165, 180}} {
@@ -83,39 +74,35 @@ func TestAGalleryOfOnePictureStaysFinite(t *testing.T) {
 	assert.NoError(t, err)
 }
 
-func TestALaxerRateLowersTheThreshold(t *testing.T) {
-	faces, last := generated(0, 12, 0, 1, 2), math.Inf(1)
-	for _, rate := range []float64{1e-4, 0, 0.2, 1} {
-		model := testkit.Must(recognize.Train(t.Context(), faces, recognize.Options{FalseAccept: rate}))
-		assert.Less(t, model.Threshold(), last)
-		if last = model.Threshold(); rate == 1 {
-			assert.Equal(t, 1.0, try(t, model, generated(50, 60, 0)).named)
-		}
+func TestEnrollingAndForgettingEqualTraining(t *testing.T) {
+	first, more, probes := generated(0, 9, 0, 1, 2), generated(8, 11, 3, 4), generated(0, 14, 5)
+	saved := func(m *recognize.Model) []byte { return testkit.Must(m.MarshalBinary()) }
+	for _, recipe := range []recognize.Recipe{{}, {Method: "eigenfaces"}, {Method: "lda", Classifier: "bayes"}, {Method: "2d2-ldalpp"}, {Method: "ica", Dims: "5"}} {
+		var model recognize.Model
+		require.NoError(t, model.UnmarshalBinary(saved(train(t, first, recipe))))
+		before := identify(t, &model, probes)
+		assert.True(t, bytes.Equal(saved(train(t, slices.Concat(first, more), recipe)), saved(testkit.Must(model.Enroll(t.Context(), more, nil)))), recipe)
+		assert.True(t, bytes.Equal(saved(train(t, first[3:], recipe)), saved(testkit.Must(model.Forget("person 0")))), recipe)
+		assert.Equal(t, before, identify(t, &model, probes), "the first model is untouched")
 	}
 }
 
-func TestEnrollingAndForgettingEqualTraining(t *testing.T) {
-	first, more, probes := generated(0, 9, 0, 1, 2), generated(8, 11, 3, 4), generated(0, 14, 5)
-	model := train(t, first, recognize.Recipe{})
-	before := identify(t, model, probes)
-
-	grown := testkit.Must(model.Enroll(t.Context(), more, nil))
-	whole := train(t, slices.Concat(first, more), recognize.Recipe{})
-	assert.Equal(t, testkit.Must(whole.MarshalBinary()), testkit.Must(grown.MarshalBinary()))
-
-	shrunk := testkit.Must(model.Forget("person 0"))
-	assert.Equal(t, testkit.Must(train(t, first[3:], recognize.Recipe{}).MarshalBinary()), testkit.Must(shrunk.MarshalBinary()))
-	assert.Equal(t, before, identify(t, model, probes), "the first model is untouched")
-}
-
-func TestForgettingDownToOnePerson(t *testing.T) {
-	for _, recipe := range []recognize.Recipe{{}, {Method: "pca", Classifier: "bayes"}} {
-		faces := generated(0, 2, 0, 1)
-		model := testkit.Must(train(t, faces, recipe).Forget("person 1"))
-		assert.Equal(t, 1.0, try(t, model, faces[:2]).right)
-		assert.Zero(t, try(t, model, generated(1, 20, 0)).named)
-		assert.ErrorIs(t, testkit.Err(model.Forget("person 1")), recognize.ErrNotEnrolled)
-		assert.ErrorIs(t, testkit.Err(model.Forget("person 0")), kernels.ErrClasses)
+func TestOnePersonIsEnough(t *testing.T) {
+	for _, recipe := range []recognize.Recipe{{}, {Method: "pca", Classifier: "bayes"}, {Method: "rp+lda", Dims: "50+1"}, {Method: "2d2-ldalpp"}} {
+		for _, shots := range [][]int{{0}, {0, 1, 2}} {
+			own := generated(0, 1, shots...)
+			for _, made := range []*recognize.Model{train(t, own, recipe), testkit.Must(train(t, generated(1, 2, 5, 6), recipe).Enroll(t.Context(), own, nil))} {
+				if len(made.People()) == 2 {
+					made = testkit.Must(made.Forget("person 1"))
+				}
+				var model recognize.Model
+				require.NoError(t, model.UnmarshalBinary(testkit.Must(made.MarshalBinary())))
+				assert.Equal(t, 1.0, try(t, &model, own).right, recipe)
+				assert.Zero(t, try(t, &model, generated(1, 20, 0)).named, recipe)
+				assert.ErrorIs(t, testkit.Err(model.Forget("person 1")), recognize.ErrNotEnrolled)
+				assert.ErrorIs(t, testkit.Err(model.Forget("person 0")), kernels.ErrClasses)
+			}
+		}
 	}
 }
 
@@ -139,7 +126,6 @@ func TestTrainRefusesBadInput(t *testing.T) {
 		says   string
 	}{
 		"no images":       {nil, recognize.Recipe{}, kernels.ErrEmpty, "no images"},
-		"one person":      {good[:2], recognize.Recipe{}, kernels.ErrClasses, "person 0"},
 		"no name":         {plus(recognize.InMemory(" ", portrait(0, 0))), recognize.Recipe{}, kernels.ErrClasses, "image 6"},
 		"nil image":       {plus(recognize.InMemory("x", nil)), recognize.Recipe{}, kernels.ErrEmpty, "image 6"},
 		"NaN":             {plus(recognize.InMemory("x", &imageset.Image{Rows: 1, Cols: 1, Pix: []float32{float32(math.NaN())}})), recognize.Recipe{}, imageset.ErrDamaged, "image 6"},
@@ -160,16 +146,14 @@ func TestTrainRefusesBadInput(t *testing.T) {
 	assert.ErrorIs(t, testkit.Err(new(recognize.Model).Identify(portrait(0, 0))), kernels.ErrEmpty)
 }
 
-func TestCancellingStopsTheReading(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	faces, read := slices.Repeat(generated(0, 2, 0), 500), 0
-	_, err := recognize.Train(ctx, faces, recognize.Options{Progress: func(_ string, done, _ int) {
-		if read = done; done == 3 {
-			cancel()
-		}
-	}})
-	assert.ErrorIs(t, err, context.Canceled)
-	assert.Less(t, read, len(faces)/2)
+func TestTrainListsEveryBadFile(t *testing.T) {
+	faces := slices.Repeat(generated(0, 2, 0), 100)
+	for _, i := range []int{3, 4, 199} {
+		faces[i] = recognize.Face{Person: "x", Path: fmt.Sprintf("missing%d.png", i)}
+	}
+	_, err := recognize.Train(t.Context(), faces, recognize.Options{Recipe: recognize.Recipe{Method: "none"}})
+	require.ErrorIs(t, err, os.ErrNotExist)
+	assert.Regexp(t, `^.*missing3.*\n.*missing4.*\n.*missing199.*$`, err.Error())
 }
 
 func TestIdentifyAllGoesOnPastABadImage(t *testing.T) {

@@ -1,14 +1,13 @@
 package recognize
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
 
 	"github.com/facekern/facekern/kernels"
-	"github.com/facekern/facekern/recognize/internal/classic"
 	"github.com/facekern/facekern/recognize/internal/gallery"
-	"github.com/facekern/facekern/recognize/internal/standard"
 )
 
 // Features is a row of features for each face, in order, a batch of rows at a time. An error ends it.
@@ -20,7 +19,7 @@ func (m *Model) Transform(ctx context.Context, faces []Face, progress Progress) 
 	if m.pipeline == nil {
 		return func(yield func(*kernels.Dense32, error) bool) { yield(nil, errUntrained) }
 	}
-	return m.pipeline.stream(ctx, faces, progress, m.matcher.Embed)
+	return m.pipeline.stream(ctx, faces, progress, m.embed)
 }
 
 // Transform fits the recipe to the faces and returns what it makes of them, without building a model.
@@ -28,9 +27,9 @@ func (m *Model) Transform(ctx context.Context, faces []Face, progress Progress) 
 // Gabor features or a random projection, holds one batch at a time.
 func Transform(ctx context.Context, faces []Face, opts Options) Features {
 	return func(yield func(*kernels.Dense32, error) bool) {
-		p, err := newPipeline(opts.Recipe)
-		if err == nil && p.classic != nil && p.classic.Complete() {
-			p.stream(ctx, faces, opts.Progress, func(rows gallery.Rows) (gallery.Rows, error) { return rows, nil })(yield)
+		p, faces, err := opts.pipeline(ctx, faces)
+		if err == nil && !p.steps.Learns() {
+			p.stream(ctx, faces, opts.Progress, p.space.Embed)(yield)
 			return
 		}
 		var rows gallery.Rows
@@ -45,19 +44,21 @@ func Transform(ctx context.Context, faces []Face, opts Options) Features {
 	}
 }
 
-func (p *pipeline) stream(ctx context.Context, faces []Face, progress Progress, embed func(gallery.Rows) (gallery.Rows, error)) Features {
+func (p *pipeline) stream(ctx context.Context, faces []Face, progress Progress, embed func(context.Context, gallery.Rows) (gallery.Rows, error)) Features {
 	return func(yield func(*kernels.Dense32, error) bool) {
-		tick := progress.counter("reading images", len(faces))
-		for first := 0; first == 0 || first < len(faces); first += p.batchSize() {
-			rows, err := p.extract(ctx, faces, first, min(p.batchSize(), len(faces)-first), tick)
-			if err == nil {
-				rows, err = embed(rows)
+		if len(faces) == 0 {
+			yield(nil, errNoImages)
+			return
+		}
+		for b, err := range p.read(ctx, faces, progress.counter("reading images", len(faces))) {
+			if err = cmp.Or(err, b.err()); err == nil {
+				b.rows, err = embed(ctx, b.rows)
 			}
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if !yield(gallery.Dense(rows), nil) {
+			if !yield(gallery.Dense(b.rows), nil) {
 				return
 			}
 		}
@@ -71,20 +72,27 @@ func (p *pipeline) fitAndEmbed(ctx context.Context, faces []Face, progress Progr
 			return rows, err
 		}
 	}
-	if rows, err = p.extractAll(ctx, faces, progress); err != nil {
-		return rows, err
+	all, err := p.readAll(ctx, faces, progress)
+	if err == nil {
+		rows, err = p.prepare(ctx, all.rows)
 	}
-	if p.classic != nil {
-		_, rows, err = classic.Reduce(p.classic, rows, owners)
-		return rows, err
-	}
-	for i := len(owners); i < len(faces); i++ { // without names, no two images are known to be of one person
-		owners = append(owners, i)
-	}
-	g, _ := gallery.New(rows, owners)
-	matcher, err := standard.Fit(g)
 	if err != nil {
 		return rows, err
 	}
-	return matcher.Embed(rows)
+	if p.commonFrom == 0 { // the steps are then all that there is to fit
+		space := p.space
+		if space.Steps, err = p.steps.Fit(ctx, rows, owners); err != nil {
+			return rows, err
+		}
+		return space.Embed(ctx, rows)
+	}
+	if owners == nil { // no two images are known to be of one person
+		owners = gallery.Sequence(len(faces))
+	}
+	g, _ := gallery.New(rows, owners)
+	m, err := p.fit(ctx, g)
+	if err != nil {
+		return rows, err
+	}
+	return m.Embed(ctx, rows)
 }

@@ -18,8 +18,12 @@ const (
 	brightest = 2 * 255
 )
 
-// arrayFaces returns an array's rows as images, and gives the recipe their size unless it has its own.
-func arrayFaces(array *npy.File, recipe *recognize.Recipe, trained bool, labels string) ([]recognize.Face, error) {
+// arrayFaces returns an array's rows as vectors or images, as the recipe takes them. It gives the recipe the
+// images' size unless it has its own. A model needs images on the usual scale, where a mere transform may not.
+func arrayFaces(array *npy.File, recipe *recognize.Recipe, forModel bool) ([]recognize.Face, error) {
+	if recipe.Features == recognize.External {
+		return vectorFaces(array)
+	}
 	rows, cols, err := imageSize(array.Shape, *recipe)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", array.Path, err)
@@ -27,14 +31,10 @@ func arrayFaces(array *npy.File, recipe *recognize.Recipe, trained bool, labels 
 	if !recipe.IsStandard() && recipe.Rows == 0 {
 		recipe.Rows, recipe.Cols = rows, cols
 	}
-	people, err := readLabels(array, labels)
-	if err != nil {
-		return nil, err
-	}
-	onScale := trained || recipe.IsStandard()
+	onScale := forModel || recipe.IsStandard()
 	faces := make([]recognize.Face, array.Shape[0])
 	for i := range faces {
-		faces[i] = recognize.Face{Person: people[i], Path: fmt.Sprintf("%s[%d]", array.Path, i), Open: func() (*imageset.Image, error) {
+		faces[i] = recognize.Face{Path: rowName(array, i), Open: func() (*imageset.Image, error) {
 			image := &imageset.Image{Rows: rows, Cols: cols, Pix: make([]float32, rows*cols)}
 			err := npy.Read(array.Array, image.Pix, i*rows*cols)
 			if err == nil && onScale && slices.Max(image.Pix) > brightest {
@@ -47,6 +47,31 @@ func arrayFaces(array *npy.File, recipe *recognize.Recipe, trained bool, labels 
 		return nil, fmt.Errorf("%s has no value above 1, and %s", array.Path, scaleRule)
 	}
 	return faces, nil
+}
+
+func rowName(array *npy.File, i int) string { return fmt.Sprintf("%s[%d]", array.Path, i) }
+
+// vectorFaces takes an array with one axis as a single vector.
+func vectorFaces(array *npy.File) (faces []recognize.Face, err error) {
+	if len(array.Shape) != 1 && len(array.Shape) != 2 {
+		return nil, fmt.Errorf("%s has the shape %v, where N×D vectors are needed", array.Path, array.Shape)
+	}
+	values := make([]float32, array.Len())
+	if err := npy.Read(array.Array, values, 0); err != nil {
+		return nil, fmt.Errorf("%s: %w", array.Path, err)
+	}
+	for vector := range slices.Chunk(values, array.Shape[len(array.Shape)-1]) {
+		faces = append(faces, recognize.Face{Path: rowName(array, len(faces)), Vector: vector})
+	}
+	return faces, nil
+}
+
+// named gives each face its person, if there is one for each.
+func named(faces []recognize.Face, people []string) []recognize.Face {
+	for i := 0; len(faces) == len(people) && i < len(faces); i++ {
+		faces[i].Person = people[i]
+	}
+	return faces
 }
 
 // brighterThanOne leaves a failure to read for the transform to report.

@@ -34,7 +34,7 @@ func (e evaluateCommand) Run(c *console) error {
 	if err := e.checkPlot(); err != nil { // before the work, not after it
 		return err
 	}
-	faces, opts, err := e.load(c)
+	faces, opts, err := e.load(c, e.Plot)
 	if err != nil {
 		return err
 	}
@@ -42,6 +42,7 @@ func (e evaluateCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
+	c.warn(r.Warnings)
 	if r.Copies > 0 {
 		c.notef("warning: %s; without duplicates, the accuracy is %.2f%%",
 			count(r.Copies, "test was on a copy of a training image", "tests were on copies of training images"), 100*r.AccuracyWithoutCopies)

@@ -16,7 +16,7 @@ type recipeFlags struct {
 	Features   string        `group:"Recipe" placeholder:"pixels|gabor" help:"What to describe an image by."`
 	Method     string        `group:"Recipe" placeholder:"NAME" help:"How to reduce the features: ${methods}. Chain them with +, as in rp+lda. With a method, the defaults are pixels, the nearest neighbour and its paper's image size."`
 	Dims       string        `group:"Recipe" placeholder:"39|7x7|95%" help:"How much the method keeps; for a chain, such as 1000+39."`
-	Classifier string        `group:"Recipe" placeholder:"nearest|cosine|bayes" help:"How to match reduced images to people."`
+	Classifier string        `group:"Recipe" placeholder:"nearest|cosine|mean|bayes" help:"How to match reduced images to people."`
 	Size       size          `group:"Recipe" placeholder:"ROWSxCOLS" help:"The size to bring images to."`
 	Crop       imageset.Crop `group:"Recipe" placeholder:"CROP" help:"The part of each image to keep: ROWSxCOLS+TOP+LEFT, a centred ROWSxCOLS, or a share such as 80%."`
 	Heat       float64       `group:"Recipe" placeholder:"T" help:"The heat of LPP's weights. By default it follows the data."`
@@ -39,17 +39,22 @@ type excludeFlag struct {
 	Exclude []string `sep:"none" placeholder:"GLOB" help:"Pass over files and folders that match. Repeat it for several."`
 }
 
-// trainingFlags are shared by the commands that learn from a folder.
+// trainingFlags are shared by the commands that learn from named faces.
 type trainingFlags struct {
-	Dir         string `arg:"" help:"A folder for each person, or one folder with the person in each file's name."`
-	FalseAccept rate   `aliases:"far" default:"1%" help:"The share of strangers that may get a name, such as 0.001 or 5%; 100% names everyone."`
+	Input       string `arg:"" help:"A folder for each person, a list of path;name lines, or X.npy with its names in X.labels.npy."`
+	FalseAccept rate   `aliases:"far" default:"1%" help:"The fraction of strangers that may get a name, such as 0.001 or 5%; 100% names everyone."`
 	excludeFlag
 	recipeFlags
 }
 
-func (f trainingFlags) load(c *console) ([]recognize.Face, recognize.Options, error) {
-	faces, err := c.faces(imageset.Scan(f.Dir, f.Exclude...))
-	return faces, recognize.Options{Recipe: f.recipe(), FalseAccept: float64(f.FalseAccept), Progress: c.progress}, err
+// load also refuses an output, which may be empty, that would replace an input.
+func (f trainingFlags) load(c *console, output string) ([]recognize.Face, recognize.Options, error) {
+	opts := recognize.Options{Recipe: f.recipe(), FalseAccept: float64(f.FalseAccept), Progress: c.progress}
+	faces, err := c.labelled(f.Input, f.Exclude, &opts.Recipe)
+	if err == nil {
+		err = checkNotInput(output, faces, f.Input, beside(f.Input, "labels"))
+	}
+	return faces, opts, err
 }
 
 // verbatim reads a string as it was typed. Kong's own way replaces the bytes that are not UTF-8.

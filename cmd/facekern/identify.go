@@ -1,19 +1,16 @@
 package main
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/facekern/facekern/internal/spell"
 	"github.com/facekern/facekern/recognize"
-	"github.com/facekern/facekern/recognize/imageset"
 )
 
 type identifyCommand struct {
 	Model string   `arg:"" help:"The model file."`
-	Paths []string `arg:"" name:"path" help:"Images, or folders of them."`
-	JSON  bool     `help:"Print a JSON object for each image: file, name (null for a stranger), nearest and score."`
-	excludeFlag
+	Paths []string `arg:"" name:"path" help:"Images, folders of them, or .npy arrays."`
+	Top   positive `placeholder:"K" help:"Also list the K closest people, each with a score."`
+	JSON  bool     `help:"Print a JSON object for each image: file, name (null for a stranger), nearest, score, and with --top candidates."`
+	queryFlags
 }
 
 func (identifyCommand) Help() string {
@@ -22,61 +19,41 @@ func (identifyCommand) Help() string {
 Examples:
 
 	facekern identify people.npz visitor.jpg
-	facekern identify people.npz inbox/ --json`
+	facekern identify people.npz inbox/ --top 3 --false-accept 0.1% --json`
 }
 
 type answer struct {
-	File    string  `json:"file"`
-	Name    *string `json:"name"`
-	Nearest string  `json:"nearest"`
-	Score   float64 `json:"score"`
+	File       string                `json:"file"`
+	Name       *string               `json:"name"`
+	Nearest    string                `json:"nearest"`
+	Score      float64               `json:"score"`
+	Candidates []recognize.Candidate `json:"candidates,omitempty"`
 }
 
 func (i identifyCommand) Run(c *console) error {
-	model, err := recognize.Load(i.Model)
+	model, faces, err := i.load(c, i.Model, i.Paths)
 	if err != nil {
 		return err
 	}
-	faces, err := c.faces(imageset.List(i.Paths, i.Exclude...))
-	if err != nil {
-		return err
-	}
-	done, unread, shown := 0, 0, time.Now()
-	for match, err := range model.IdentifyAll(c.ctx, faces) {
-		switch {
-		case err != nil && match.Path == "":
-			return err
-		case err != nil:
-			c.notef("facekern: %v", err)
-			unread++
-		default:
-			if err := i.print(c, match); err != nil {
-				return err
-			}
-		}
-		// Answers go out whole lines at a time, and between redrawings of the bar.
-		if done++; c.out.Available() < c.out.Size()/2 || time.Since(shown) > 100*time.Millisecond {
-			if err := c.flush(); err != nil {
-				return err
-			}
-			c.progress("identifying", done, len(faces))
-			shown = time.Now()
-		}
-	}
-	if unread > 0 {
-		return fmt.Errorf("%d of %s could not be read", unread, count(len(faces), "image", "images"))
-	}
-	return nil
+	return printEach(c, model.Rank(c.ctx, faces, max(1, int(i.Top))), len(faces),
+		func(r recognize.Ranking) string { return r.Path }, func(r recognize.Ranking) error { return i.print(c, r) })
 }
 
-func (i identifyCommand) print(c *console, match recognize.Match) error {
-	a, shown := answer{spell.Out(match.Path), nil, match.Nearest, match.Score}, "?"
-	if match.Name != "" {
-		a.Name, shown = &match.Name, match.Name
+func (i identifyCommand) print(c *console, r recognize.Ranking) error {
+	a, shown := answer{File: spell.Out(r.Path), Nearest: r.Nearest, Score: r.Score}, "?"
+	if r.Name != "" {
+		a.Name, shown = &r.Name, r.Name
+	}
+	if i.Top > 0 {
+		a.Candidates = r.Candidates
 	}
 	if i.JSON {
 		return c.printJSON(a)
 	}
-	c.printf("%s\t%s\t%.3f\n", plain(match.Path), plain(shown), match.Score)
+	c.printf("%s\t%s\t%.3f", plain(r.Path), plain(shown), r.Score)
+	for _, candidate := range a.Candidates {
+		c.printf("\t%s\t%.3f", plain(candidate.Name), candidate.Score)
+	}
+	c.printf("\n")
 	return nil
 }

@@ -20,8 +20,9 @@ import (
 )
 
 type commands struct {
-	Train     trainCommand     `cmd:"" help:"Learn the people in a folder."`
+	Train     trainCommand     `cmd:"" help:"Learn the people in a folder, a list or an array."`
 	Identify  identifyCommand  `cmd:"" help:"Say whom images show."`
+	Verify    verifyCommand    `cmd:"" help:"Say whether images show a given person."`
 	Evaluate  evaluateCommand  `cmd:"" help:"Measure a recipe on a folder."`
 	Enroll    enrollCommand    `cmd:"" help:"Add a person, or more images of one, to a model."`
 	Forget    forgetCommand    `cmd:"" help:"Remove a person from a model."`
@@ -67,6 +68,8 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	ctx, finish := context.WithCancel(ctx) // closes what the command has opened
+	defer finish()
 	c, status := newConsole(ctx, stdout, stderr), -1
 	parser := kong.Must(&commands{}, kong.Name("facekern"), kong.Description(description), kong.Writers(stdout, stderr),
 		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
@@ -79,7 +82,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return misused
 	}
 
-	// A fit cannot be stopped part-way, but nothing is lost by leaving it behind.
+	// Some work does not heed the context, and nothing is lost by leaving it behind.
 	finished := make(chan error, 1)
 	go func() { finished <- cmp.Or(command.Run(c), c.flush()) }()
 	select {
@@ -93,8 +96,22 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		c.notef("facekern: interrupted")
 		return interrupted
 	case err != nil:
-		c.notef("facekern: %v", err)
+		for _, failure := range each(err) {
+			c.notef("facekern: %v", failure)
+		}
 		return failed
 	}
 	return 0
+}
+
+// each returns the errors that errors.Join has put on lines of their own, or else the one error.
+func each(err error) (all []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
+		return []error{err}
+	}
+	for _, part := range joined.Unwrap() {
+		all = append(all, each(part)...)
+	}
+	return all
 }

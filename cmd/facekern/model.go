@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/facekern/facekern/internal/safefile"
@@ -22,14 +23,15 @@ Examples:
 
 	facekern train people/ -o people.npz
 	facekern train yale/ -o yale.npz --crop 80% --exclude '*.wink'
-	facekern train orl/ -o orl.npz --method 2d2-ldalpp --dims 7x7`
+	facekern train orl/ -o orl.npz --method 2d2-ldalpp --dims 7x7
+	facekern train embeddings.npy -o people.npz`
 }
 
 func (t trainCommand) Run(c *console) error {
 	if err := safefile.Check(t.Output); err != nil { // before the work, not after it
 		return err
 	}
-	faces, opts, err := t.load(c)
+	faces, opts, err := t.load(c, t.Output)
 	if err != nil {
 		return err
 	}
@@ -41,6 +43,7 @@ func (t trainCommand) Run(c *console) error {
 		return err
 	}
 	c.notef("wrote %s: %s", t.Output, summary(model))
+	c.review(model)
 	return nil
 }
 
@@ -52,12 +55,26 @@ func summary(model *recognize.Model) string {
 	return fmt.Sprintf("%s of %s, threshold %.4g", count(images, "image", "images"), count(len(people), "person", "people"), model.Threshold())
 }
 
+// review says what a user should know of a model that was just fitted.
+func (c *console) review(model *recognize.Model) {
+	if c.warn(model.Warnings()); model.Threshold() >= 0.9999 {
+		c.notef("note: these are too few people or images to tell how close a stranger may come, so only copies of enrolled images get a name")
+	}
+}
+
+func (c *console) warn(warnings []recognize.Warning) {
+	for _, w := range warnings {
+		c.notef("warning: %s", w)
+	}
+}
+
 // update changes a model file, and says what became of it.
 func update(c *console, path, what string, change func(*recognize.Model) (*recognize.Model, error)) error {
 	return c.write(func() error {
 		model, err := recognize.Update(c.ctx, path, change)
 		if err == nil {
 			c.notef("%s; %s has %s", what, path, summary(model))
+			c.review(model)
 		}
 		return err
 	})
@@ -66,7 +83,7 @@ func update(c *console, path, what string, change func(*recognize.Model) (*recog
 type enrollCommand struct {
 	Model string   `arg:"" help:"The model file to change."`
 	Name  string   `arg:"" help:"A new person, or one that the model knows."`
-	Paths []string `arg:"" name:"path" help:"Images of that person, or folders of them."`
+	Paths []string `arg:"" name:"path" help:"Images of that person, folders of them, or .npy arrays."`
 	excludeFlag
 }
 
@@ -82,15 +99,13 @@ func (e enrollCommand) Run(c *console) error {
 			return fmt.Errorf("%s is an image; the person's name comes before the images", e.Name)
 		}
 	}
-	faces, err := c.faces(imageset.List(e.Paths, e.Exclude...))
-	if err != nil {
-		return err
-	}
-	for i := range faces {
-		faces[i].Person = e.Name
-	}
-	return update(c, e.Model, fmt.Sprintf("enrolled %s of %s", count(len(faces), "image", "images"), e.Name),
-		func(m *recognize.Model) (*recognize.Model, error) { return m.Enroll(c.ctx, faces, c.progress) })
+	return update(c, e.Model, "enrolled "+e.Name, func(m *recognize.Model) (*recognize.Model, error) {
+		faces, err := c.probes(m, e.Paths, e.Exclude)
+		if err != nil {
+			return nil, err
+		}
+		return m.Enroll(c.ctx, named(faces, slices.Repeat([]string{e.Name}, len(faces))), c.progress)
+	})
 }
 
 type forgetCommand struct {
@@ -99,7 +114,7 @@ type forgetCommand struct {
 }
 
 func (forgetCommand) Help() string {
-	return `Under the standard recipe, nothing of the person remains in the model. Other recipes keep the basis that they were trained with.
+	return `The model is fitted again, so that nothing of the person remains in it.
 
 Example:
 
@@ -107,7 +122,7 @@ Example:
 }
 
 func (f forgetCommand) Run(c *console) error {
-	return update(c, f.Model, "forgot "+f.Name, func(m *recognize.Model) (*recognize.Model, error) { return m.Forget(f.Name) })
+	return update(c, f.Model, "forgot "+f.Name, func(m *recognize.Model) (*recognize.Model, error) { return m.ForgetContext(c.ctx, f.Name) })
 }
 
 type inspectCommand struct {
@@ -123,12 +138,18 @@ func (i inspectCommand) Run(c *console) error {
 	if i.JSON {
 		return c.printJSON(map[string]any{
 			"recipe": model.Recipe(), "threshold": model.Threshold(), "false_accept": model.FalseAccept(), "people": model.People(),
+			"thresholds": model.Thresholds(),
 		})
 	}
 	c.printf("recipe     %s\nthreshold  %.4g, for a false-accept rate of %.4g%%\npeople     %d\n\n", model.Recipe(), model.Threshold(), 100*model.FalseAccept(), len(model.People()))
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	for _, person := range model.People() {
-		if _, err := fmt.Fprintf(table, "%s\t%s\n", plain(person.Name), count(person.Images, "image", "images")); err != nil {
+	thresholds, least := model.Thresholds(), model.Threshold()
+	for n, person := range model.People() {
+		line := plain(person.Name) + "\t" + count(person.Images, "image", "images")
+		if thresholds[n] > least {
+			line += fmt.Sprintf(", threshold %.4g", thresholds[n])
+		}
+		if _, err := fmt.Fprintln(table, line); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
@@ -18,7 +19,7 @@ import (
 )
 
 type transformCommand struct {
-	Input  string `arg:"" help:"A folder of images, one image, or a .npy array of N×ROWS×COLS images or N×D vectors."`
+	Input  string `arg:"" help:"A folder of images, a list, one image, or a .npy array of N×ROWS×COLS images or N×D vectors."`
 	Output string `short:"o" required:"" placeholder:"OUT.npy" help:"The float32 array to write, with a row for each image."`
 	Model  string `placeholder:"MODEL" help:"Use this model's features, in place of recipe flags."`
 	Labels string `placeholder:"LABELS.npy" help:"An array's labels. The default is INPUT.labels.npy, if it exists."`
@@ -56,18 +57,14 @@ func (t transformCommand) Run(c *console) (err error) {
 		recipe = model.Recipe()
 	}
 
-	var faces []recognize.Face
-	if array, opening := npy.OpenFile(t.Input); opening == nil {
-		defer array.Close()
-		if t.Exclude != nil {
-			return errors.New("--exclude is for a folder; every row of an array is used")
-		}
-		faces, err = arrayFaces(array, &recipe, model != nil, t.Labels)
-	} else if err = opening; errors.Is(opening, npy.ErrNotArray) && !strings.HasSuffix(t.Input, ".npy") {
-		faces, err = t.images(c)
-	}
+	faces, err := t.faces(c, &recipe, model != nil)
 	if err != nil {
 		return err
+	}
+	for _, output := range t.outputs() {
+		if err := checkNotInput(output, faces, t.Input, t.Model, cmp.Or(t.Labels, beside(t.Input, "labels"))); err != nil {
+			return err
+		}
 	}
 
 	features := recognize.Transform(c.ctx, faces, recognize.Options{Recipe: recipe, Progress: c.progress})
@@ -77,27 +74,54 @@ func (t transformCommand) Run(c *console) (err error) {
 	return t.save(c, faces, features)
 }
 
+func (t transformCommand) outputs() []string {
+	return []string{t.Output, beside(t.Output, "labels"), beside(t.Output, "files")}
+}
+
 func (t transformCommand) checkOutputs() error {
-	for _, output := range []string{t.Output, beside(t.Output, "labels"), beside(t.Output, "files")} {
+	for _, output := range t.outputs() {
 		if err := safefile.Check(output); err != nil {
 			return err
 		}
-		for _, input := range []string{t.Input, t.Model, cmp.Or(t.Labels, beside(t.Input, "labels"))} {
-			old, errOld := os.Stat(output)
-			if in, err := os.Stat(input); cmp.Or(err, errOld) == nil && os.SameFile(in, old) {
-				return fmt.Errorf("writing %s would replace an input", output)
-			}
+		// Any archive is refused, since a model that is damaged or newer would not load.
+		if old, err := zip.OpenReader(output); err == nil {
+			return errors.Join(fmt.Errorf("%s is a model or another archive, and an array would replace it", output), old.Close())
 		}
 	}
 	return nil
 }
 
-// images takes the people from the layout of a folder, where it shows them.
+func (t transformCommand) faces(c *console, recipe *recognize.Recipe, forModel bool) ([]recognize.Face, error) {
+	array, err := c.openArray(t.Input)
+	switch {
+	case err != nil:
+		return nil, err
+	case array == nil:
+		return t.images(c)
+	case t.Exclude != nil:
+		return nil, errExcludeArray
+	}
+	faces, err := arrayFaces(array, recipe, forModel)
+	if err != nil {
+		return nil, err
+	}
+	people, err := readLabels(array, t.Labels)
+	return named(faces, people), err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// images takes the people from a list, or from the layout of a folder where it shows them.
 func (t transformCommand) images(c *console) ([]recognize.Face, error) {
 	if t.Labels != "" {
 		return nil, errors.New("--labels is for a .npy array; a folder's layout gives its own")
 	}
-	if info, err := os.Stat(t.Input); err == nil && info.IsDir() {
+	if _, err := imageset.Open(t.Input); errors.Is(err, imageset.ErrNotImage) && !isFolder(t.Input) { // a list, then
+		return c.faces(imageset.Scan(t.Input, t.Exclude...))
+	} else if isFolder(t.Input) {
 		set, err := imageset.Scan(t.Input, t.Exclude...)
 		if !errors.Is(err, imageset.ErrAmbiguous) {
 			return c.faces(set, err)

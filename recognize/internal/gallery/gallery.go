@@ -1,13 +1,16 @@
-// Package gallery holds what a model remembers of each enrolled image, and what its recipes have in common.
+// Package gallery holds what a model remembers of each enrolled image.
 package gallery
 
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"
-	"github.com/facekern/facekern/recognize/internal/archive"
 )
 
 // Rows has one row of values for each image, and is contiguous.
@@ -17,6 +20,9 @@ type Rows = dense.Mat[float32]
 func Dense(rows Rows) *kernels.Dense32 {
 	return kernels.NewDense32(rows.Rows, rows.Cols, rows.Data[:rows.Rows*rows.Cols])
 }
+
+// Narrow returns a copy of m in float32.
+func Narrow(m *mat.Dense) Rows { return dense.Convert[float32](dense.Mat[float64](m.RawMatrix())) }
 
 // Select returns a copy of the given rows.
 func Select(rows Rows, which []int) Rows {
@@ -67,57 +73,73 @@ func (g Gallery) Subset(rows []int) (Gallery, []int) {
 
 // Plus returns the gallery with more images.
 func (g Gallery) Plus(rows Rows, owners []int) Gallery {
-	all := dense.Uncleared[float32](g.Rows.Rows+rows.Rows, rows.Cols)
-	copy(all.Data[copy(all.Data, g.Rows.Data):], rows.Data)
-	more, _ := New(all, slices.Concat(g.Owners, owners))
+	if len(g.Owners) > 0 {
+		all := dense.Uncleared[float32](g.Rows.Rows+rows.Rows, rows.Cols)
+		copy(all.Data[copy(all.Data, g.Rows.Data[:g.Rows.Rows*rows.Cols]):], rows.Data)
+		rows = all
+	}
+	more, _ := New(rows, slices.Concat(g.Owners, owners))
 	return more
 }
 
-// Candidate is a person and how close an image is to them. A score of 1 is an enrolled image itself,
-// and unrelated faces score about 0.
-type Candidate struct {
-	Person int
-	Score  float64
-}
-
-// Extractor turns the pixels of one image into features. It is safe for concurrent use.
-type Extractor interface {
-	Width() int
-	// Extract may spoil pixels.
-	Extract(dst []float32, pixels []float64) error
-}
-
-// Matcher is a fitted recipe with its gallery. It is never changed.
-type Matcher interface {
-	Gallery() Gallery
-	// Entries returns the rows that a gallery keeps for images with these features.
-	Entries(features Rows) (Rows, error)
-	// With returns the matcher for another gallery of entries.
-	With(Gallery) (Matcher, error)
-
-	// Embed returns the coordinates in which images are compared.
-	Embed(features Rows) (Rows, error)
-	// Match returns the closest people to each image, closest first: top of them, if there are so many.
-	Match(features Rows, top int) ([][]Candidate, error)
-	// Threshold returns the score that the given share of strangers' images is not expected to reach.
-	Threshold(falseAccept float64) float64
-
-	// Store adds the fitted arrays, but not the gallery's, to a model file.
-	Store(*archive.Writer)
-}
-
-// Best returns the top highest of one image's scores for each person. Ties go to the lower number.
-func Best[T float32 | float64](scores []T, top int) []Candidate {
-	best := make([]Candidate, 0, top+1)
-	for person, s := range scores {
-		at := len(best)
-		for at > 0 && float64(s) > best[at-1].Score {
-			at--
+// Means returns the gallery with one row for each person: the mean of their rows.
+func (g Gallery) Means() Gallery {
+	means := dense.Uncleared[float32](len(g.Members), g.Rows.Cols)
+	parallel.For(means.Rows, 1, 0.2*float64(g.Rows.Rows*g.Rows.Cols), func(lo, hi int) {
+		sum := make([]float64, means.Cols)
+		for person := lo; person < hi; person++ {
+			clear(sum)
+			for _, row := range g.Members[person] {
+				simd.Accumulate(sum, g.Rows.Row(row), 1)
+			}
+			simd.Scale(means.Row(person), sum, 1/float64(len(g.Members[person])))
 		}
-		if at < top {
-			best = slices.Insert(best, at, Candidate{person, float64(s)})
-			best = best[:min(top, len(best))]
-		}
+	})
+	return OnePerPerson(means)
+}
+
+// OnePerPerson returns the gallery in which row i is person i.
+func OnePerPerson(rows Rows) Gallery {
+	g, _ := New(rows, Sequence(rows.Rows))
+	return g
+}
+
+// Sequence returns 0, 1, … n−1.
+func Sequence(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
 	}
-	return best
+	return numbers
+}
+
+// SquaredLength returns |x|², summed in float64.
+func SquaredLength(x []float32) (sum float64) {
+	var a [256]float64
+	for part := range slices.Chunk(x, len(a)) {
+		simd.Scale(a[:len(part)], part, 1)
+		sum += simd.Dot(a[:len(part)], a[:len(part)])
+	}
+	return sum
+}
+
+// Spaced returns at most n of the items, evenly spaced.
+func Spaced(items []int, n int) []int {
+	chosen := make([]int, min(n, len(items)))
+	for i := range chosen {
+		chosen[i] = items[i*len(items)/len(chosen)]
+	}
+	return chosen
+}
+
+// SquaredDistance returns |x − y|², summed in float64.
+func SquaredDistance(x, y []float32) (sum float64) {
+	var a, b [256]float64
+	for lo := 0; lo < len(x); lo += len(a) {
+		n := min(len(a), len(x)-lo)
+		simd.Scale(a[:n], x[lo:lo+n], 1)
+		simd.Scale(b[:n], y[lo:lo+n], 1)
+		sum += simd.SqDist(a[:n], b[:n])
+	}
+	return sum
 }

@@ -1,9 +1,4 @@
-// Package standard is the default recipe. Contrast-normalised Gabor magnitudes are pooled to a coarse
-// grid and split into the parts that a mirror keeps and negates. Each part is whitened against the
-// variation within people, and an image is scored by its cosine to each person's mean.
-//
-// The constants in this file define the features of stored models, so none of them may change.
-package standard
+package features
 
 import (
 	"math"
@@ -17,44 +12,48 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
+// These constants define the features of stored models, so none of them may change.
 const (
-	// Side is the usual size of the images, and LeastSide the least that fills the grid.
-	Side      = 64
-	LeastSide = cells * stride
+	// PooledSide is the usual size of the images, and LeastPooledSide the least that fills the grid.
+	PooledSide      = 64
+	LeastPooledSide = cells * stride
 
-	stride       = 2
-	cells        = 8
-	orientations = 8
-	filters      = 5 * orientations
-	channels     = filters + 1 // the last is plain tone, which helps when heads turn
+	stride = 2
+	cells  = 8
+	// Orientations and Filters count the Gabor filters of one scale, and of all.
+	Orientations = 8
+	Filters      = 5 * Orientations
+	channels     = Filters + 1 // the last is plain tone, which helps when heads turn
 
 	gamma = 0.2
-	// contrastFloor, as a share of the image's mean energy, keeps flat regions from being amplified.
+	// contrastFloor, as a fraction of the image's mean energy, keeps flat regions from being amplified.
 	contrastFloor = 0.3
 	// quiet is an energy far below any picture's, and far above the rounding of a blank one.
 	quiet                = 1e-6
 	toneGain, toneCentre = 16, 0.87
 
-	// half is the number of even features, and of odd ones.
-	half = channels * cells * cells / 2
-	// Width is the number of features.
-	Width = 2 * half
+	// CellPairs is the number of even features of a channel, Half that of all channels, and PooledWidth that
+	// of the even and the odd together.
+	CellPairs   = cells * cells / 2
+	Half        = channels * CellPairs
+	PooledWidth = 2 * Half
 )
 
-// Features is the extractor for one size of image.
-type Features struct {
+// Pooled is the standard recipe's extractor. It pools contrast-normalised Gabor magnitudes to a coarse grid,
+// and splits them into the even part, which a left-right mirror keeps, and the odd part, which it negates.
+type Pooled struct {
 	rows, cols   int
 	bank         *gabor.Bank
 	down, across dense.Mat[float32] // pooling weights, a cell to a row and a cell to a column
 }
 
-// NewFeatures returns the extractor for images of rows×cols.
-func NewFeatures(rows, cols int) (*Features, error) {
+// NewPooled returns the extractor for images of rows×cols.
+func NewPooled(rows, cols int) (*Pooled, error) {
 	bank, err := gabor.NewBank(rows, cols, gabor.Params{Border: gabor.Mirror, Stride: stride})
 	if err != nil {
 		return nil, err
 	}
-	return &Features{rows, cols, bank, tents(rows), tents(cols).Transposed()}, nil
+	return &Pooled{rows, cols, bank, tents(rows), tents(cols).Transposed()}, nil
 }
 
 // tents returns overlapping triangular averages, which tolerate a shift better than square ones.
@@ -71,8 +70,8 @@ func tents(side int) dense.Mat[float32] {
 	return weights
 }
 
-// Width returns the number of features.
-func (*Features) Width() int { return Width }
+// Shape has one row.
+func (*Pooled) Shape() (rows, cols int) { return 1, PooledWidth }
 
 // curve holds (v+1)^gamma at every eighth of a grey level, since math.Pow would cost as much as the filters.
 var curve = sync.OnceValue(func() (table *[8*255 + 2]float64) {
@@ -83,8 +82,8 @@ var curve = sync.OnceValue(func() (table *[8*255 + 2]float64) {
 	return table
 })
 
-// Extract fills dst from pixels on the scale 0–255, which it spoils.
-func (f *Features) Extract(dst []float32, pixels []float64) error {
+// Extract fills dst from pixels on the scale 0–255, which it overwrites.
+func (f *Pooled) Extract(dst []float32, pixels []float64) error {
 	var arena scratch.Arena
 	defer arena.Release()
 	table := curve()
@@ -98,13 +97,13 @@ func (f *Features) Extract(dst []float32, pixels []float64) error {
 	}
 	rows, cols := f.down.Cols, f.across.Rows
 	maps := dense.Of(channels, rows*cols, scratch.Take[float32](&arena, channels*rows*cols))
-	magnitudes := kernels.NewDense32(1, filters*maps.Cols, maps.Data[:filters*maps.Cols])
+	magnitudes := kernels.NewDense32(1, Filters*maps.Cols, maps.Data[:Filters*maps.Cols])
 	if err := f.bank.TransformTo(magnitudes, kernels.NewStack(1, f.rows, f.cols, pixels)); err != nil {
 		return err
 	}
-	normalizeContrast(maps.RowRange(0, filters), scratch.Zeros[float32](&arena, maps.Cols))
+	normalizeContrast(maps.RowRange(0, Filters), scratch.Zeros[float32](&arena, maps.Cols))
 	white := table[8*255]
-	for y, tone := 0, maps.Row(filters); y < rows; y++ {
+	for y, tone := 0, maps.Row(Filters); y < rows; y++ {
 		for x := range cols {
 			tone[y*cols+x] = float32(toneGain * (pixels[stride*(y*f.cols+x)]/white - toneCentre))
 		}
@@ -128,9 +127,9 @@ func normalizeContrast(maps dense.Mat[float32], energy []float32) {
 	for _, e := range energy {
 		total += e
 	}
-	floor := contrastFloor*total/float32(filters*len(energy)) + quiet
+	floor := contrastFloor*total/float32(Filters*len(energy)) + quiet
 	for i, e := range energy {
-		energy[i] = 1 / float32(math.Sqrt(float64(e*(1.0/filters)+floor)))
+		energy[i] = 1 / float32(math.Sqrt(float64(e*(1.0/Filters)+floor)))
 	}
 	for c := range maps.Rows {
 		simd.Multiply(maps.Row(c), maps.Row(c), energy)
@@ -142,13 +141,26 @@ func normalizeContrast(maps dense.Mat[float32], energy []float32) {
 func splitByMirror(dst []float32, pooled dense.Mat[float32]) {
 	at := 0
 	for c := range channels {
-		twin := c - c%orientations + (orientations-c%orientations)%orientations
+		twin := c - c%Orientations + (Orientations-c%Orientations)%Orientations
 		for y := range cells {
 			left, right := pooled.Row(c*cells+y), pooled.Row(twin*cells+y)
 			for x := range cells / 2 {
-				dst[at], dst[half+at] = left[x]+right[cells-1-x], left[x]-right[cells-1-x]
+				dst[at], dst[Half+at] = left[x]+right[cells-1-x], left[x]-right[cells-1-x]
 				at++
 			}
 		}
 	}
+}
+
+// Featureless reports whether some filter finds nothing anywhere in an image with these pooled features, as in
+// a plain gradient. A cosine would take that for a likeness to whoever has the smoothest face.
+func Featureless(pooled []float32) bool {
+	// In a face, the weakest filter's root mean square is above 0.15, and in a gradient it is about 0.02.
+	const faint = 0.06
+	for c := range Filters {
+		if even := pooled[c*CellPairs:][:CellPairs]; simd.Dot(even, even) < faint*faint*CellPairs {
+			return true
+		}
+	}
+	return false
 }

@@ -1,5 +1,6 @@
-// Package classic is the papers' recipes: pixels or Gabor magnitudes, a chain of reductions, and a classifier.
-package classic
+// Package chain turns the method of a recipe, such as "rp+lda", into a chain of package subspace, and keeps the
+// fitted steps in a model file.
+package chain
 
 import (
 	"cmp"
@@ -13,41 +14,20 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// Settings is a recipe, as far as this package cares.
-type Settings struct {
-	Gabor      bool
-	Rows, Cols int
-	Steps      []Step
-	Classifier Classifier
-	Heat       float64
-	Ridge      float64
-	Neighbors  int
-	Seed       uint64
-}
-
-// Classifier says how reduced images are matched to people.
-type Classifier string
-
-// The classifiers.
-const (
-	Nearest Classifier = "nearest"
-	Cosine  Classifier = "cosine"
-	Bayes   Classifier = "bayes"
-)
-
 // Step is one reduction, with how much to keep. Zeros ask for the method's defaults.
 type Step struct {
 	method
 	first, second int     // directions; second is the right side's
-	share         float64 // of the variance
+	fraction      float64 // of the variance
 }
 
 // method is one of three things: a way to learn from vectors, a pair of criteria, or a random projection.
 type method struct {
-	onVectors   func(Step, Settings) subspace.Method
-	left, right criterion
-	random      *randproj.Kind
-	takesShare  bool
+	onVectors     func(Step, Settings) subspace.Method
+	left, right   criterion
+	random        *randproj.Kind
+	takesFraction bool
+	keepsAll      bool
 }
 
 type criterion func(components int, s Settings) subspace.Criterion
@@ -59,8 +39,8 @@ func lpp2D(k int, s Settings) subspace.Criterion {
 }
 
 func pca(whiten bool) method {
-	return method{takesShare: true, onVectors: func(t Step, _ Settings) subspace.Method {
-		return subspace.PCA{Components: t.first, Variance: t.share, Whiten: whiten}
+	return method{takesFraction: true, onVectors: func(t Step, _ Settings) subspace.Method {
+		return subspace.PCA{Components: t.first, Variance: t.fraction, Whiten: whiten}
 	}}
 }
 
@@ -73,8 +53,17 @@ func ica(a subspace.Architecture) method {
 // paperRidge suits pixels and Gabor magnitudes, whose columns have one unit.
 const paperRidge = 0.1
 
+// Mirrored is the standard recipe's one step. Its features have an even and an odd half, which are uncorrelated
+// for a face that is symmetric, and all have one unit.
+var Mirrored = Step{method: wccn(subspace.WCCN{Ridge: 0.03, Blocks: 2})}
+
+func wccn(w subspace.WCCN) method {
+	return method{keepsAll: true, onVectors: func(Step, Settings) subspace.Method { return w }}
+}
+
 var methods = map[string]method{
-	"pca": pca(false), "eigenfaces": pca(false), "pca-whitened": pca(true),
+	"wccn": wccn(subspace.WCCN{}),
+	"pca":  pca(false), "eigenfaces": pca(false), "pca-whitened": pca(true),
 	"ica": ica(subspace.ArchitectureI), "ica2": ica(subspace.ArchitectureII),
 	"lda": {onVectors: func(t Step, s Settings) subspace.Method {
 		return subspace.LDA{Components: t.first, Ridge: cmp.Or(s.Ridge, paperRidge)}
@@ -140,10 +129,12 @@ func ParseSteps(chain, dims string) ([]Step, error) {
 }
 
 func (t *Step) parseSize(text string) bool {
-	if percent, ok := strings.CutSuffix(text, "%"); ok {
+	if t.keepsAll {
+		return false
+	} else if percent, ok := strings.CutSuffix(text, "%"); ok {
 		value, err := strconv.ParseFloat(percent, 64)
-		t.share = value / 100
-		return err == nil && t.takesShare && t.share > 0 && t.share <= 1
+		t.fraction = value / 100
+		return err == nil && t.takesFraction && t.fraction > 0 && t.fraction <= 1
 	}
 	first, second, pair := strings.Cut(text, "x")
 	if !pair {
@@ -153,31 +144,4 @@ func (t *Step) parseSize(text string) bool {
 	t.first, err1 = strconv.Atoi(first)
 	t.second, err2 = strconv.Atoi(second)
 	return cmp.Or(err1, err2) == nil && t.first > 0 && t.second > 0 && (!pair || t.left != nil && t.right != nil)
-}
-
-// mostRandomEntries bounds what a few bytes of a recipe can make us draw.
-const mostRandomEntries = 1 << 29
-
-// projection draws the i-th step's random matrix for inputs of the given width.
-func (s Settings) projection(i, width int) (*randproj.Projection, error) {
-	k := cmp.Or(s.Steps[i].first, min(1000, width))
-	if k > mostRandomEntries/width {
-		return nil, fault.New(fault.ErrTooLarge, "a projection from %d values to %d has over %d entries; ask for fewer dims or a smaller size", width, k, mostRandomEntries)
-	}
-	return randproj.New(*s.Steps[i].random, width, k, s.Seed+uint64(i))
-}
-
-// learner returns the method of a step that is not random.
-func (t Step) learner(s Settings) subspace.Method {
-	if !t.OnImages() {
-		return t.onVectors(t, s)
-	}
-	var two subspace.TwoSided
-	if t.left != nil {
-		two.Left = t.left(t.first, s)
-	}
-	if t.right != nil {
-		two.Right = t.right(t.second, s)
-	}
-	return two
 }

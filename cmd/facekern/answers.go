@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/facekern/facekern/recognize"
+)
+
+// queryFlags are shared by the commands that show images to a model.
+type queryFlags struct {
+	FalseAccept rate `aliases:"far" placeholder:"RATE" help:"The fraction of strangers that may pass, such as 0.001 or 5%. The default is the model's."`
+	excludeFlag
+}
+
+func (q queryFlags) load(c *console, modelFile string, paths []string) (*recognize.Model, []recognize.Face, error) {
+	model, err := recognize.Load(modelFile)
+	if err == nil && q.FalseAccept != 0 {
+		model, err = model.WithFalseAccept(float64(q.FalseAccept))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	faces, err := c.probes(model, paths, q.Exclude)
+	return model, faces, err
+}
+
+// printEach prints so many answers as they come, and goes on past an image that cannot be read. The error of
+// such an image has its path, and any other ends the work.
+func printEach[T any](c *console, answers iter.Seq2[T, error], total int, path func(T) string, print func(T) error) error {
+	done, unread, shown := 0, 0, time.Now()
+	for answer, err := range answers {
+		switch {
+		case err != nil && path(answer) == "":
+			return err
+		case err != nil:
+			c.notef("facekern: %v", err)
+			unread++
+		default:
+			if err := print(answer); err != nil {
+				return err
+			}
+		}
+		// Answers go out whole lines at a time, and between redrawings of the bar.
+		if done++; c.out.Available() < c.out.Size()/2 || time.Since(shown) > 100*time.Millisecond {
+			if err := c.flush(); err != nil {
+				return err
+			}
+			c.progress("comparing", done, total)
+			shown = time.Now()
+		}
+	}
+	if unread > 0 {
+		return fmt.Errorf("%d of %s could not be read", unread, count(total, "image", "images"))
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package recognize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/internal/parallel"
+	"github.com/facekern/facekern/internal/scratch"
+	"github.com/facekern/facekern/internal/simd"
+	"github.com/facekern/facekern/recognize/imageset"
+	"github.com/facekern/facekern/recognize/internal/chain"
+	"github.com/facekern/facekern/recognize/internal/features"
+	"github.com/facekern/facekern/recognize/internal/gallery"
+)
+
+// batch is the features of consecutive faces. A face that failed has a row of zeros.
+type batch struct {
+	first    int
+	rows     gallery.Rows
+	failures []error
+	blank    []bool
+}
+
+// batchSize is how many images are streamed at a time: enough for efficient products, in bounded memory.
+func (p *pipeline) batchSize() int { return max(1, min(120, (4<<20)/p.rawWidth())) }
+
+// read yields the features of the faces, and calls tick as each is read. An error ends the sequence.
+func (p *pipeline) read(ctx context.Context, faces []Face, tick func()) iter.Seq2[batch, error] {
+	return func(yield func(batch, error) bool) {
+		for first := 0; first < len(faces); first += p.batchSize() {
+			b, err := p.readBatch(ctx, faces[first:min(len(faces), first+p.batchSize())], first, tick)
+			if !yield(b, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (p *pipeline) readBatch(ctx context.Context, faces []Face, first int, tick func()) (b batch, err error) {
+	n := len(faces)
+	b = batch{first, dense.New[float32](n, p.rawWidth()), make([]error, n), make([]bool, n)}
+	var arena scratch.Arena
+	raw, pixels := b.rows, dense.Borrow[float64](&arena, n, p.frame.Rows*p.frame.Cols)
+	err = inWorkers(ctx, n, func(i int) error {
+		if p.extractor == nil {
+			return p.readVector(raw.Row(i), faces[i], first+i)
+		}
+		return p.readPixels(ctx, pixels.Row(i), faces[i], first+i)
+	}, func(i int, err error) {
+		b.failures[i] = err
+		tick()
+	})
+	if err != nil { // a worker may still be writing pixels, so the arena is not released
+		return batch{}, err
+	}
+	defer arena.Release()
+	if p.extractor != nil {
+		parallel.For(n, 1, 30*float64(n*pixels.Cols), func(lo, hi int) {
+			for i := lo; i < hi && ctx.Err() == nil; i++ {
+				if b.failures[i] == nil {
+					b.blank[i] = features.Blank(pixels.Row(i), p.frame.Rows, p.frame.Cols)
+					if b.failures[i] = faces[i].blame(first+i, p.extractor.Extract(raw.Row(i), pixels.Row(i))); b.failures[i] != nil {
+						clear(raw.Row(i))
+					}
+				}
+			}
+		})
+	}
+	b.rows, err = chain.Apply(ctx, p.projection, raw)
+	return b, cmp.Or(ctx.Err(), err)
+}
+
+// blame names the i-th face in an error, which may be nil.
+func (f Face) blame(i int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", f.label(i), err)
+}
+
+func (f Face) image(i int) (*imageset.Image, error) {
+	if f.Open == nil {
+		return imageset.Open(f.Path)
+	}
+	image, err := f.Open()
+	if err == nil && image == nil {
+		err = fault.ErrEmpty
+	}
+	return image, f.blame(i, err)
+}
+
+func (p *pipeline) readPixels(ctx context.Context, dst []float64, face Face, i int) error {
+	if face.Vector != nil {
+		return face.blame(i, fault.New(fault.ErrShape, "it is a vector, and the recipe takes images"))
+	} else if face.Open == nil {
+		return p.frame.Read(ctx, dst, face.Path)
+	}
+	image, err := face.image(i)
+	if err != nil {
+		return err
+	}
+	return face.blame(i, p.frame.Fit(dst, image))
+}
+
+// vector returns the external features of the i-th face.
+func (f Face) vector(i int, extract Extractor) (v []float32, err error) {
+	if v = f.Vector; v == nil {
+		if extract == nil {
+			return nil, f.blame(i, fault.New(fault.ErrShape, "it is an image, and the recipe takes vectors from elsewhere"))
+		}
+		image, err := f.image(i)
+		if err != nil {
+			return nil, err
+		} else if v, err = extract(image); err != nil {
+			return nil, f.blame(i, err)
+		}
+	}
+	if len(v) == 0 {
+		return nil, f.blame(i, fault.New(fault.ErrEmpty, "its vector has no values"))
+	} else if !simd.Finite(v) {
+		return nil, f.blame(i, fault.ErrNotFinite)
+	}
+	return v, nil
+}
+
+func (p *pipeline) readVector(dst []float32, face Face, i int) error {
+	v, err := face.vector(i, p.external)
+	if err == nil && len(v) != len(dst) {
+		return face.blame(i, fault.New(fault.ErrShape, "it has %d values where %d are needed", len(v), len(dst)))
+	}
+	copy(dst, v)
+	return err
+}
+
+// readAll returns the features of all the faces and which are blank, or the errors of all that cannot be read.
+func (p *pipeline) readAll(ctx context.Context, faces []Face, progress Progress) (all batch, err error) {
+	if len(faces) == 0 {
+		return all, errNoImages
+	}
+	if err := fault.CheckBytes(4*float64(len(faces))*float64(p.width()), "the features", "use the standard recipe, a smaller size, or a chain that starts with rp"); err != nil {
+		return all, err
+	}
+	all.rows = dense.Uncleared[float32](len(faces), p.width())
+	for b, err := range p.read(ctx, faces, progress.counter("reading images", len(faces))) {
+		if err != nil {
+			return all, err
+		}
+		copy(all.rows.From(b.first, 0), b.rows.Data)
+		all.failures, all.blank = append(all.failures, b.failures...), append(all.blank, b.blank...)
+	}
+	return all, all.err()
+}
+
+var errNoImages = fault.New(fault.ErrEmpty, "there are no images")
+
+// err returns the batch's one failure, or all of them joined.
+func (b batch) err() error {
+	failures := slices.DeleteFunc(slices.Clone(b.failures), func(err error) bool { return err == nil })
+	if len(failures) == 1 {
+		return failures[0]
+	}
+	return errors.Join(failures...)
+}
