@@ -8,11 +8,10 @@ package recognize
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/recognize/internal/archive"
 	"github.com/facekern/facekern/recognize/internal/calibrate"
@@ -22,7 +21,9 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-var errOldBasis = fmt.Errorf("%w: the model's basis depends on every training image, and version 1 did not keep what fitting it again needs", fault.ErrFormat)
+// ErrOldBasis is a model that the first release trained with a method of the papers. Its basis depends on every
+// training image, and its file lacks the features that fitting it again needs.
+var ErrOldBasis = errors.New("the model's basis depends on every training image, and this older file cannot fit it again")
 
 func (m *Model) keepsOldBasis() bool { return m.version1 && !m.pipeline.usesPrior }
 

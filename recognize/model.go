@@ -131,8 +131,7 @@ func (m *Model) Enroll(ctx context.Context, faces []Face, progress Progress) (*M
 
 // Forget returns the model that training without the person would give, so that nothing in it depends on them.
 //
-// Errors are ErrNotEnrolled, ErrClasses for the last person, and ErrFormat for a model that the first release
-// trained with a method of the papers, whose basis cannot be fitted again.
+// Errors are ErrNotEnrolled, ErrClasses for the last person, and ErrOldBasis.
 func (m *Model) Forget(name string) (*Model, error) {
 	return m.ForgetContext(context.Background(), name)
 }
@@ -146,7 +145,7 @@ func (m *Model) ForgetContext(ctx context.Context, name string) (*Model, error) 
 	case len(m.people) == 1:
 		return nil, fault.New(fault.ErrClasses, "%q is the only person left; delete the model instead", name)
 	case m.keepsOldBasis():
-		return nil, fmt.Errorf("%w; train again without %q", errOldBasis, name)
+		return nil, fmt.Errorf("%w; train again without %q", ErrOldBasis, name)
 	}
 	t := training{pipeline: m.pipeline, falseAccept: m.falseAccept, people: slices.Concat(m.people[:gone], m.people[gone+1:])}
 	t.gallery, _ = m.gallery.Subset(m.gallery.Where(func(_, person int) bool { return person != gone }))

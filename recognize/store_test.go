@@ -44,7 +44,7 @@ func TestVersion1KeepsOpening(t *testing.T) {
 		for _, m := range []*recognize.Model{model, reloaded(model), grown} {
 			rest, err := m.Forget("person01")
 			if name != "standard" {
-				assert.ErrorIs(t, err, kernels.ErrFormat)
+				assert.ErrorIs(t, err, recognize.ErrOldBasis)
 				assert.ErrorContains(t, err, "train again")
 			} else if assert.NoError(t, err) {
 				assert.Len(t, rest.People(), len(m.People())-1)

@@ -52,7 +52,7 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	// The buffer keeps the disk's first error, which tells it from one of write's own.
 	if err = buffered.Flush(); err == nil && cause == nil {
 		if old, err := os.Stat(target); err == nil {
-			inherit(draft, old)
+			inherit(draft, target, old)
 		}
 		err = draft.Sync()
 	}

@@ -9,15 +9,16 @@ import (
 	"syscall"
 )
 
-// inherit gives the draft the owner, group and mode of the file that it replaces, as far as the process and
+// inherit gives the draft the owner, group, mode and access list of the file that it replaces, as far as the process and
 // the file system allow. What fails leaves the draft more private, so it is no error.
-func inherit(draft *os.File, old fs.FileInfo) {
+func inherit(draft *os.File, path string, old fs.FileInfo) {
 	was := old.Sys().(*syscall.Stat_t)
 	if draft.Chown(int(was.Uid), int(was.Gid)) != nil {
 		_ = draft.Chown(-1, int(was.Gid)) // only root gives a file away
 	}
 	now, err := draft.Stat()
-	_ = draft.Chmod(inheritedMode(old.Mode().Perm(), err == nil && now.Sys().(*syscall.Stat_t).Gid == was.Gid))
+	sameGroup := err == nil && now.Sys().(*syscall.Stat_t).Gid == was.Gid
+	_ = draft.Chmod(inheritedMode(old.Mode().Perm(), sameGroup && copyAccessList(draft, path)))
 }
 
 // inheritedMode gives another group nothing. The old group then counts among the others, who keep only
