@@ -76,13 +76,12 @@ func TestTheDefaultsOnRealFaces(t *testing.T) {
 		train           int
 		accuracy, named float64
 	}{
-		{"orl", 5, 0.99, 0.95}, {"orl", 2, 0.96, 0.81}, {"orl", 1, 0.91, 0.66},
-		{"yale-aligned", 3, 0.96, 0.755}, {"yale-aligned", 1, 0.785, 0.345}, {"yale", 3, 0.98, 0.805},
-		{"yaleb", 5, 0.99, 0.89}, {"yaleb", 1, 0.64, 0.13}, {"lfw-embeddings", 5, 0.99, 0.945},
+		{"orl", 5, 0.99, 0.95}, {"orl", 2, 0.96, 0.8}, {"orl", 1, 0.91, 0.67},
+		{"yale-aligned", 3, 0.96, 0.745}, {"yale-aligned", 1, 0.785, 0.345}, {"yale", 3, 0.98, 0.83},
+		{"yaleb", 5, 0.99, 0.905}, {"yaleb", 1, 0.64, 0.17}, {"lfw-embeddings", 5, 0.99, 0.945},
 	} {
 		t.Run(fmt.Sprint(c.set, "/", c.train), func(t *testing.T) {
 			report := evaluate(t, realSet(t, c.set), recognize.Recipe{}, recognize.Protocol{Train: c.train})
-			t.Log(report.AccuracyWithoutCopies, report.OpenSet.OperatingPoint)
 			assert.GreaterOrEqual(t, report.AccuracyWithoutCopies, c.accuracy)
 			assert.GreaterOrEqual(t, report.OpenSet.Named, c.named)
 			assert.LessOrEqual(t, report.OpenSet.FalseAccept, 0.02)

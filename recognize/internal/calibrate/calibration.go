@@ -20,7 +20,7 @@ type Tail struct {
 
 // mostFreedom gives the tail of a large gallery, which look-alikes and shared light make heavier than a normal
 // one. With it, the rate of 1% is met on ORL, aligned Yale and Yale B.
-const mostFreedom = 15
+const mostFreedom = 16
 
 // exceeded returns the similarity that is exceeded with the given probability.
 func (t Tail) exceeded(probability float64) float64 {

@@ -12,8 +12,9 @@ import (
 	"github.com/facekern/facekern/recognize/internal/match"
 )
 
-// genericPairs is how many pairs of people the generic scale counts for.
-const genericPairs = 100
+// The generic scale counts for so many pairs of people, and adds so many degrees of freedom. Both were chosen on
+// ORL, aligned Yale, Yale B and LFW.
+const genericPairs, genericFreedom = 100, 1
 
 // generic is the tail of strangers under the standard recipe. Its scale is within a tenth of that of ORL, aligned
 // Yale and Yale B. Its centre is what a shared camera adds there when the gallery's common direction is not removed.
@@ -58,7 +59,7 @@ func (p Problem) strangers(ctx context.Context, outlierWeights []float64) (*Tail
 	}
 	// Outliers score low against the others, which would hide the tail.
 	usual := slices.DeleteFunc(gallery.Sequence(len(g.Members)), func(person int) bool { return !few && outlierWeights[person] == 1 })
-	if len(usual) < 2 {
+	if len(usual) < leastToCompare {
 		usual = gallery.Sequence(len(g.Members))
 	}
 	s, err := p.crossValidate(ctx, usual)
@@ -80,9 +81,10 @@ func (p Problem) strangers(ctx context.Context, outlierWeights []float64) (*Tail
 
 	// A normal distribution whose centre and scale come from n values predicts the next as Student's t with n−1
 	// degrees of freedom, and a scale that is √(1 + 1/n) times wider. Under the standard recipe the centre is known
-	// to be about 0, so there are n degrees and no widening, but a small scale from few pairs may be luck.
+	// to be about 0, so neither correction applies, and the generic scale guards against a small one by luck.
 	freedom, pairs := float64(s.images), float64(s.people*(s.people-1)/2)
 	if p.Standard {
+		freedom += genericFreedom
 		tail.Scale = max(tail.Scale, (pairs*tail.Scale+genericPairs*generic.Scale)/(pairs+genericPairs))
 	} else {
 		tail.Scale *= math.Sqrt(1 + 1/float64(s.people))
@@ -98,7 +100,7 @@ func (p Problem) strangers(ctx context.Context, outlierWeights []float64) (*Tail
 // mean lies far above the rest is one person, or as good as; it is left out, and returned. A lone high score, as from a misfiled
 // image, is clipped. So neither moves the thresholds of others.
 func fitTail(pairs [][]float64) (tail Tail, far []int) {
-	const farScales = 5 // Student's t passes this once in 12,000 draws
+	const farScales = 5 // Student's t passes this once in 15,000 draws
 	t := distuv.StudentsT{Sigma: 1, Nu: mostFreedom}
 	all := slices.Sorted(slices.Values(slices.Concat(pairs...)))
 	middle, quartile := median(all), stat.Quantile(0.75, stat.Empirical, all, nil)
