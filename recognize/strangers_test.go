@@ -18,15 +18,18 @@ import (
 )
 
 func TestPitfallStrangersGetNoName(t *testing.T) {
-	strangers := generated(100, 160, 0)
+	strangers, mean := generated(100, 160, 0), 0.0
 	for _, people := range []int{1, 2, 3, 5, 8, 25} {
 		for _, shots := range [][]int{{0}, {0, 1}, {0, 1, 2, 3}} {
 			known := generated(0, people, shots...)
 			model := train(t, known, recognize.Recipe{})
-			assert.LessOrEqual(t, try(t, model, strangers).named, 0.03, "%d people, %d shots", people, len(shots))
+			named := try(t, model, strangers).named
+			mean += named / 18
+			assert.LessOrEqual(t, named, 0.05, "%d people, %d shots", people, len(shots)) // 1% gives 3 of 60 in one gallery of 45
 			assert.Equal(t, 1.0, try(t, model, known).right, "%d people, %d shots", people, len(shots))
 		}
 	}
+	assert.LessOrEqual(t, mean, 0.01)
 }
 
 func dimmed(faces []recognize.Face) (dim []recognize.Face) {
