@@ -35,9 +35,9 @@ type Neighbor struct {
 // Index finds exact nearest neighbours in a gallery that can grow and shrink. Rows are numbered from 0 as
 // they are added. A row keeps its number for life, and no number is used twice.
 //
-// A float32 product with a proven error bound rules out nearly every row, and the few that remain are
-// measured directly in float64, so the answer is that of the plain double loop. The index holds a copy
-// of the rows: 4 bytes for each float32 value or 12 for each float64, and 4 to 16 more for each row.
+// A product in 8-bit integers or in float32, with a proven error bound, rules out nearly every row. The few that
+// remain are measured directly in float64, so the answer is that of the plain double loop. The index holds a copy
+// of the rows: up to 5 bytes for each float32 value or 13 for each float64, and 4 to 24 more for each row.
 //
 // The zero value is an empty Euclidean index. All methods are safe for concurrent use: a change waits for
 // the searches under way, and each search sees the gallery from before a change or from after it.

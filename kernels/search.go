@@ -42,12 +42,13 @@ func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor,
 			at := ((first+i)*shards + task%shards) * k
 			b.queries[i].found, b.queries[i].reach = heaps[at:at:at+k], radius
 		}
-		b.keepAll = k == 0
+		b.k, b.keepAll = k, k == 0
 		ix.eachPiece(task%shards, shards, func(s *segment, lo, hi int) {
 			b.scan(s, lo, hi, func(found int) bool { return total.Add(int64(found)) <= mostWithin && x.Err() == nil })
 		})
-		for i, q := range b.queries {
-			lists[(first+i)*shards+task%shards] = q.found
+		for i := range b.queries {
+			b.settle(&b.queries[i])
+			lists[(first+i)*shards+task%shards] = b.queries[i].found
 		}
 	})
 	if total.Load() > mostWithin {
@@ -78,7 +79,7 @@ func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor,
 
 // eachPiece visits the rows of one shard of the gallery, in rising order of number.
 func (ix *Index) eachPiece(shard, shards int, visit func(s *segment, lo, hi int)) {
-	panel, total := simd.Panel[float32](), 0
+	panel, total := simd.ScreenBlock, 0 // a multiple of every panel
 	for _, s := range ix.segments {
 		total += dense.RoundUp(s.rows, panel)
 	}
@@ -99,13 +100,23 @@ type queryBatch struct {
 	row, work []float64
 	keepAll   bool // every row within reach is kept, and not only the nearest
 	kept      int  // since the last report
+	k         int
+
+	arena                  *scratch.Arena
+	evenGains, blockScores []float32
+	coded                  codedQueries
+	// measured counts the rows that were measured, and overspent those beyond what makes the codes worth using.
+	measured, overspent int
 }
 
 type query struct {
 	point []float64
 	blank bool
 	found nearestSoFar
-	reach float64 // no row farther than this can be kept
+	// bounds has the least upper bounds on the distances of rows that passed the codes, and pending those rows.
+	bounds  nearestSoFar
+	pending []candidate
+	reach   float64 // no row farther than this can be kept
 	// For the current segment, a row at distance zero scores at least base, and one within reach scores above bar.
 	base float64
 	bar  float32
@@ -115,7 +126,7 @@ func newQueryBatch(arena *scratch.Arena, metric Metric, x *samples.Matrix, first
 	n := end - first
 	points := dense.Borrow[float64](arena, n+2, x.Cols)
 	b := &queryBatch{
-		metric: metric, queries: make([]query, n), probes: dense.Borrow[float32](arena, n, x.Cols), row: points.Row(n), work: points.Row(n + 1),
+		arena: arena, metric: metric, queries: make([]query, n), probes: dense.Borrow[float32](arena, n, x.Cols), row: points.Row(n), work: points.Row(n + 1),
 	}
 	for i := range b.queries {
 		q := &b.queries[i]
@@ -126,86 +137,12 @@ func newQueryBatch(arena *scratch.Arena, metric Metric, x *samples.Matrix, first
 	return b
 }
 
-// scan runs the queries over rows [lo, hi) of a segment. Now and then it reports how many more rows keepAll
-// has kept, and stops unless it is told to go on.
-func (b *queryBatch) scan(s *segment, lo, hi int, goOn func(kept int) bool) {
-	var arena scratch.Arena
-	defer arena.Release()
-	for i := range b.queries {
-		b.aim(i, s)
-	}
-	height, width := s.screen.Blocking(len(b.queries))
-	scores, gains := dense.Borrow[float32](&arena, height, width), scratch.Take[float32](&arena, width)
-	for j := range gains[:min(width, hi-lo)] {
-		gains[j] = s.evenGain
-	}
-	for block := 0; lo < hi; block++ {
-		if block%16 == 0 || b.kept > 1<<16 {
-			kept := b.kept
-			if b.kept = 0; !goOn(kept) {
-				return
-			}
-		}
-		end := min(lo-lo%width+width, hi)
-		if s.gains != nil {
-			gains = s.gains[lo:end]
-		}
-		for i := 0; i < len(b.queries); i += height {
-			scores := scores.Slice(0, min(height, len(b.queries)-i), 0, end-lo)
-			s.screen.Gemm(scores, b.probes.RowRange(i, i+scores.Rows), lo, dense.Serial)
-			for r := range scores.Rows {
-				q, row := &b.queries[i+r], scores.Row(r)
-				for j := 0; j < len(row); j++ {
-					if j += simd.FirstAbove(row[j:], gains[j:], s.biases[lo+j:], q.bar); j < len(row) {
-						b.measure(q, s, lo+j)
-					}
-				}
-			}
-		}
-		lo = end
-	}
-}
-
-// aim sets a query's probe and its bar for a segment; see segment for the notation. The screen's error is
-// under slack·‖w‖‖u‖, of which the biases hold slack·‖u‖²/2 and the base slack·‖w‖²/2.
-func (b *queryBatch) aim(i int, s *segment) {
-	q, w, slack := &b.queries[i], b.row, s.screen.RoundingBound()
-	simd.Center(w, q.point, s.center, s.scale)
-	square := simd.Dot(w, w)
-	simd.Scale(b.probes.Row(i), w, 1)
-	q.base = square / 2 * (1 - slack)
-	if s.double.Data == nil {
-		// Screen rows that are not centred add scale·w·center to each score, and their share of the error.
-		simd.Multiply(b.work, w, s.center)
-		q.base += s.scale * (simd.Dot(w, s.center) - slack*math.Sqrt(float64(len(w))*simd.Dot(b.work, b.work)))
-	}
-	if !(square < farSquare && math.Abs(q.base) < farSquare) {
-		q.base = math.Inf(-1)
-		clear(b.probes.Row(i))
-	}
-	b.setBar(q, s)
-}
-
-func (b *queryBatch) setBar(q *query, s *segment) {
-	const underflow = 1e-15 // more than the products can lose to it, and far under the slack of a typical row
-	halfSquare := q.reach * s.scale * q.reach * s.scale / 2
-	if b.metric == Cosine {
-		halfSquare = q.reach * s.scale * s.scale
-	}
-	if q.reach >= 2 && b.metric == Cosine { // distances are cut at 2, and rounding can pass that
-		halfSquare = math.Inf(1)
-	}
-	q.bar = math.Nextafter32(float32(q.base-halfSquare-underflow), float32(math.Inf(-1)))
-	if q.reach == 0 && !b.keepAll { // later rows could only tie
-		q.bar = math.MaxFloat32
-	}
-}
-
-// measure finds the distance to a row that has passed the screen.
-func (b *queryBatch) measure(q *query, s *segment, row int) {
+// measure finds the distance to a row that has passed a screen, and reports whether the query's reach may have shrunk.
+func (b *queryBatch) measure(q *query, s *segment, row int) (narrowed bool) {
 	if s.biases[row] == removedBias {
-		return
+		return false
 	}
+	b.measured++
 	point := b.row
 	switch {
 	case s.double.Data == nil:
@@ -224,12 +161,12 @@ func (b *queryBatch) measure(q *query, s *segment, row int) {
 	}
 	switch {
 	case !b.keepAll:
-		if q.found.offer(candidate) {
-			q.reach = q.found[0].Distance
-			b.setBar(q, s)
+		if narrowed = q.found.offer(candidate); narrowed {
+			q.reach = min(q.reach, q.found[0].Distance)
 		}
 	case candidate.Distance <= q.reach:
 		q.found = append(q.found, candidate)
 		b.kept++
 	}
+	return narrowed
 }

@@ -137,3 +137,25 @@ func TestPitfallNearestAtALargeOffset(t *testing.T) {
 	found := nearest(kit.Table(1, 1e9, 1e9+3), kit.Table(1, 1e9+2, 1e9+1.5), kernels.Euclidean, 1)
 	assert.Equal(t, [][]kernels.Neighbor{{{Index: 1, Distance: 1}}, {{Index: 0, Distance: 1.5}}}, found)
 }
+
+// A search for every row measures them all, whatever the screens say.
+func TestSearchIsExactOnAwkwardData(t *testing.T) {
+	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
+		n, d, m := kit.OneOf(t, "n", 256, 700, 4500), kit.OneOf(t, "d", 16, 19, 70), kit.OneOf(t, "queries", 1, 2, 7)
+		all := kit.AwkwardPoints(rng, kit.OneOf(t, "kind", kit.Awkward...), n+m, d)
+		all = kit.Affine(all, kit.OneOf(t, "scale", 1, 1e-12), kit.OneOf(t, "offset", 0, 0, 300.0))
+		clear(all.RawRowView(rng.IntN(n + m)))
+		single, metric, k := kit.OneOf(t, "float32", false, true), kit.OneOf(t, "metric", kernels.Euclidean, kernels.Cosine), kit.OneOf(t, "k", 1, 3, 40)
+		index, queries := kit.Must(kernels.NewIndex(kit.In(single, kit.Span(all, 0, n)), metric)), kit.In(single, kit.Span(all, n-m/2, n+m-m/2))
+		require.NoError(t, index.Remove(0, n-1))
+		want := kit.Must(index.Within(queries, math.Inf(1)))
+		for i, got := range kit.Must(index.Nearest(queries, k)) {
+			require.Len(t, want[i], n-2)
+			require.True(t, slices.Equal(want[i][:k], got), "query %d: %v, not %v", i, got, want[i][:k])
+		}
+		radius := want[0][k].Distance
+		for i, got := range kit.Must(index.Within(queries, radius)) {
+			require.True(t, slices.Equal(slices.DeleteFunc(want[i], func(n kernels.Neighbor) bool { return n.Distance > radius }), got), "query %d", i)
+		}
+	})
+}

@@ -53,7 +53,9 @@ type segment struct {
 	rows, removed int // rows counts those that were removed too
 	numbers       numbering
 	double        dense.Mat[float64]
-	screen        linalg.Packed
+	screen        floatRows
+	codes         *codes // nil where they do not pay
+	capacity      int
 	center        []float64
 	scale         float64
 	gains, biases []float32 // gains is nil where all are evenGain
@@ -65,7 +67,15 @@ var removedBias, unscreenedBias = float32(math.Inf(-1)), float32(math.Inf(1))
 
 // newSegment has room for capacity rows. With borrow set, it keeps float64 rows in place.
 func newSegment(metric Metric, x samples.Matrix, numbers numbering, capacity int, borrow bool) *segment {
-	s := &segment{metric: metric, screen: linalg.NewPacked(capacity, x.Cols), biases: make([]float32, capacity), evenGain: 1}
+	s := &segment{metric: metric, capacity: capacity, evenGain: 1}
+	padded := capacity
+	if suitsCodes(capacity, x.Cols) {
+		padded = dense.RoundUp(capacity, simd.ScreenBlock)
+		s.screen, s.codes = plainRows{dense.New[float32](capacity, x.Cols)}, newCodes(padded, x.Cols)
+	} else {
+		s.screen = linalg.NewPacked(capacity, x.Cols)
+	}
+	s.biases = slices.Repeat([]float32{removedBias}, padded)
 	s.numbers = numbering{numbers.first, slices.Clone(numbers.list)}
 	size := s.chooseFrame(&x)
 	// Products with float32 rows of an extreme size would overflow or underflow, and so would a huge gain.
@@ -132,6 +142,7 @@ func (s *segment) store(x *samples.Matrix, copyRows bool) {
 		var arena scratch.Arena
 		defer arena.Release()
 		block, u := dense.Borrow[float32](&arena, min(height, hi-lo), x.Cols), scratch.Take[float64](&arena, x.Cols)
+		work := scratch.Take[float64](&arena, x.Cols)
 		for i := lo; i < hi; i++ {
 			row, screened := first+i, block.Row((i-lo)%height)
 			samples.LoadRow(u, x, i, 0, nil, 1)
@@ -146,7 +157,9 @@ func (s *segment) store(x *samples.Matrix, copyRows bool) {
 			} else if copyRows {
 				copy(s.double.Row(row), u)
 			}
-			s.metric.toPoint(u)
+			if blank := s.metric.toPoint(u); blank && s.codes != nil { // its distance is not that of its point
+				inRange = false
+			}
 			simd.Center(u, u, s.center, s.scale)
 			if s.double.Data != nil {
 				simd.Scale(screened, u, 1)
@@ -154,6 +167,9 @@ func (s *segment) store(x *samples.Matrix, copyRows bool) {
 			if s.biases[row] = unscreenedBias; inRange {
 				if square := simd.Dot(u, u); square < farSquare {
 					s.biases[row] = float32(-square / 2 * (1 - slack))
+					if s.codes != nil {
+						s.codes.set(row, u, work)
+					}
 				}
 			}
 			if filled := (i-lo)%height + 1; filled == height || i == hi-1 {
@@ -170,7 +186,7 @@ const farSquare = 1e30
 // while there is room. Otherwise it is rebuilt a quarter larger, which also centres it afresh.
 func (s *segment) extended(x *samples.Matrix, first int) (_ *segment, ok bool) {
 	single := s.double.Data == nil && x.Single()
-	if fits := s.rows+x.Rows <= s.screen.Rows && (single || s.double.Data != nil); fits && (s.numbers.list != nil || s.numbers.at(s.rows) == first) {
+	if fits := s.rows+x.Rows <= s.capacity && (single || s.double.Data != nil); fits && (s.numbers.list != nil || s.numbers.at(s.rows) == first) {
 		for i := 0; s.numbers.list != nil && i < x.Rows; i++ {
 			s.numbers.list = append(s.numbers.list, first+i)
 		}
@@ -214,7 +230,7 @@ func (s *segment) present() (samples.Matrix, numbering) {
 	if s.double.Data != nil {
 		return withoutRemoved(s, s.double.RowRange(0, s.rows).Clone())
 	}
-	single := dense.Uncleared[float32](s.rows, s.screen.Cols)
+	single := dense.Uncleared[float32](s.rows, len(s.center))
 	s.screen.Get(single, 0, 0)
 	return withoutRemoved(s, single)
 }
@@ -239,7 +255,10 @@ func (s *segment) find(number int) (row int, found bool) {
 }
 
 func (s *segment) remove(row int) {
-	s.screen.Set(row, 0, dense.New[float32](1, s.screen.Cols))
+	s.screen.Set(row, 0, dense.New[float32](1, len(s.center)))
+	if s.codes != nil {
+		s.codes.set(row, make([]float64, len(s.center)), make([]float64, len(s.center)))
+	}
 	if s.double.Data != nil {
 		clear(s.double.Row(row))
 	}

@@ -83,15 +83,17 @@ func (b Packed) Blocking(rows int) (height, width int) {
 	return min(rows, 256), b.width
 }
 
-// RoundingBound bounds the error of an element of a Serial Gemm, as a fraction of the sum of its terms'
-// sizes. It allows for the operands' own rounding, and is twice what the analysis needs.
+// RoundingBound is that of an element of a Serial Gemm.
 func (b Packed) RoundingBound() float64 {
-	additions := b.Cols // BLAS promises no order of summation
 	if b.ours {
-		additions = native.LongestSum(b.Cols)
+		return RoundingBound(native.LongestSum(b.Cols))
 	}
-	return float64(additions+8) * 0x1p-22
+	return RoundingBound(b.Cols) // BLAS promises no order of summation
 }
+
+// RoundingBound bounds the error of a float32 inner product whose terms pass through so many additions, as a
+// fraction of the sum of their sizes. It allows for the operands' own rounding, and is twice what the analysis needs.
+func RoundingBound(additions int) float64 { return float64(additions+8) * 0x1p-22 }
 
 // Gemm64 sets C to scale·A·Bᵀ in float64, widening a block of B at a time.
 func (b Packed) Gemm64(c, a dense.Mat[float64], scale float64) {

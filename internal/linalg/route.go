@@ -109,6 +109,10 @@ func lapackFor(s step, size int) dense.LAPACK {
 // products with expanded blocks of its matrix, and not by table lookups.
 func ExpandsCodes(samples int) bool { return routed(stepCoded, samples) }
 
+// ScreensByCodes reports whether a search first screens rows in 8-bit integers, which BLAS cannot, and which pays
+// only with vector routines.
+func ScreensByCodes() bool { return current.Load().policy != Always && simd.Name() != simd.Portable }
+
 // triesLanczos reports whether to look for k of n eigenpairs by iteration before the direct method.
 // The bounds are where it began to win, on the covariances of faces and of noise.
 func triesLanczos(n, k int) bool {

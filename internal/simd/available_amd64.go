@@ -10,6 +10,11 @@ func available() (sets []set) {
 	if avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
 		s := set{name: "avx512", slowdown: 1}
 		s.useAVX512()
+		if !cpu.X86.HasAVX512VNNI {
+			var narrow set
+			narrow.useAVX2()
+			s.screens = narrow.screens
+		}
 		sets = append(sets, s)
 	}
 	if avx2 {

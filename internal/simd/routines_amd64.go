@@ -113,6 +113,22 @@ func addCodedF64AVX512(sums []float64, codes []uint32, stride int, bit int, tabl
 func firstAboveF32AVX512(x []float32, gains []float32, biases []float32, bar float32) int
 
 //go:noescape
+func screen1AVX512(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct {
+	Step   float32
+	Radius float32
+	Bar    float32
+	Start  int32
+}) (first int, hits int)
+
+//go:noescape
+func screen6AVX512(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct {
+	Step   float32
+	Radius float32
+	Bar    float32
+	Start  int32
+}) (first int, hits int)
+
+//go:noescape
 func blendF32AVX512(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)
 
 //go:noescape
@@ -249,6 +265,22 @@ func addCodedF64AVX2(sums []float64, codes []uint32, stride int, bit int, table 
 
 //go:noescape
 func firstAboveF32AVX2(x []float32, gains []float32, biases []float32, bar float32) int
+
+//go:noescape
+func screen1AVX2(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct {
+	Step   float32
+	Radius float32
+	Bar    float32
+	Start  int32
+}) (first int, hits int)
+
+//go:noescape
+func screen4AVX2(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct {
+	Step   float32
+	Radius float32
+	Bar    float32
+	Start  int32
+}) (first int, hits int)
 
 //go:noescape
 func blendF32AVX2(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)

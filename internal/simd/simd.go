@@ -54,6 +54,7 @@ type set struct {
 	secularVector  func(dst, poles, z []float64, origin, offset float64)
 	secularProduct func(poles, origins, offsets []float64, x float64) float64
 
+	screens    screens
 	firstAbove func(x, gains, biases []float32, bar float32) int
 	blend      func(dst, a, aGains, b, bGains []float32)
 	hypot      func(dst []float32, stride, cols int, re, im []float32, scale float32)
@@ -75,7 +76,8 @@ func portable() set {
 		name: Portable, slowdown: 16, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
 		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, substitute: substituteGo, firstAbove: firstAboveGo,
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
-		blend: blendGo, hypot: hypotGo,
+		screens: screens{screenGo, screenGo, 2, CodeStrip, 127},
+		blend:   blendGo, hypot: hypotGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
 		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo, addCoded: addCodedGo,
 	}

@@ -4,11 +4,13 @@ package simd
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -301,4 +303,35 @@ func TestAVX2RoutinesNeedNoAVX512(t *testing.T) {
 		}
 	}
 	assert.Positive(t, checked)
+}
+
+func TestScreen(t *testing.T) {
+	defer func(was set) { active = was }(active)
+	for _, active = range available() {
+		height, width, limit := ScreenShape()
+		for _, shape := range [][3]int{{1, 1, 1}, {1, 13, 3}, {height, 1, 2}, {height, 37, 5}} {
+			f := &fenced{Rand: rand.New(rand.NewPCG(1, 2)), t: t}
+			queries, groups, rows := shape[0], shape[1], shape[2]*ScreenBlock
+			codes := unsafe.Slice((*uint8)(f.bytes(4*rows*groups)), 4*rows*groups)
+			probes, terms := unsafe.Slice((*int8)(f.bytes(4*queries*groups)), 4*queries*groups), make([]ScreenTerms, queries)
+			for i := range codes {
+				codes[i] = uint8(min(255, 1+f.IntN(400))) // many at the limit, where 16-bit sums could saturate
+			}
+			for i := range probes {
+				probes[i] = int8(max(-limit, min(limit, f.IntN(4*limit)-2*limit)))
+			}
+			steps, radii, biases := floats[float32](f, rows), floats[float32](f, rows), floats[float32](f, rows)
+			for _, bar := range []float32{-1e9, 10, 25, 60, 1e9} {
+				for q := range terms {
+					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Bar: bar, Start: int32(1000 * q)}
+				}
+				want, got := make([]float32, queries*width), floats[float32](f, queries*width)
+				wantFirst, wantHits := screenGo(want, codes, groups, steps, radii, biases, probes, terms)
+				first, hits := Screen(got, codes, groups, steps, radii, biases, probes, terms)
+				require.Equal(t, []int{wantFirst, wantHits}, []int{first, hits}, "%s %v", active.name, shape)
+				require.InDeltaSlice(t, want, got, 1e-4)
+			}
+			f.release()
+		}
+	}
 }

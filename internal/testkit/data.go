@@ -149,3 +149,34 @@ func (l lister) DoRowNonZero(i int, fn func(i, j int, v float64)) {
 		}
 	}
 }
+
+// Awkward names the kinds of AwkwardPoints.
+var Awkward = []string{"normal", "tight-clusters", "heavy-tails", "one-huge-column", "mixed-lengths", "sparse", "low-rank", "copies"}
+
+// AwkwardPoints returns n points of a kind that 8 bits describe badly, but for the first.
+func AwkwardPoints(rng *rand.Rand, kind string, n, d int) *mat.Dense {
+	x, centres := Normal(rng, n, d), Normal(rng, 5, d)
+	for i := range n {
+		row, centre, length := x.RawRowView(i), centres.RawRowView(rng.IntN(5)), math.Exp(3*rng.NormFloat64())
+		along, across := rng.NormFloat64(), rng.NormFloat64()
+		for j, v := range row {
+			switch kind {
+			case "tight-clusters":
+				row[j] = centre[j] + v/50
+			case "heavy-tails":
+				row[j] = v / rng.NormFloat64()
+			case "one-huge-column":
+				row[j] = v * max(1, float64(1000-1000*j))
+			case "mixed-lengths":
+				row[j] = v * length
+			case "sparse":
+				row[j] = max(0, v-1.7)
+			case "low-rank":
+				row[j] = along*centres.At(0, j) + across*centres.At(1, j)
+			case "copies":
+				row[j] = centre[j]
+			}
+		}
+	}
+	return x
+}

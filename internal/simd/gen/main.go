@@ -50,6 +50,7 @@ func main() {
 		double.secularProduct()
 		double.addCoded()
 		single.firstAbove()
+		single.screens()
 		single.blend()
 		single.hypot()
 		for radix := 2; radix <= 5; radix++ {
