@@ -20,7 +20,7 @@ import (
 // Errors are ErrEmpty, ErrShape, ErrNotFinite and ErrTooLarge.
 func (b *Bank) Transform(images mat.Matrix) (*kernels.Dense32, error) {
 	var features kernels.Dense32
-	if err := b.transform(&features, images, scratch.Uncleared[float32]); err != nil {
+	if err := b.TransformTo(&features, images); err != nil {
 		return nil, err
 	}
 	return &features, nil
@@ -29,10 +29,6 @@ func (b *Bank) Transform(images mat.Matrix) (*kernels.Dense32, error) {
 // TransformTo is Transform into dst, which has the right shape or is empty. After an error, its
 // contents are arbitrary.
 func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
-	return b.transform(dst, images, scratch.Make[float32])
-}
-
-func (b *Bank) transform(dst *kernels.Dense32, images mat.Matrix, allocate func(n int) []float32) error {
 	if err := b.check(); err != nil {
 		return err
 	}
@@ -48,7 +44,7 @@ func (b *Bank) transform(dst *kernels.Dense32, images mat.Matrix, allocate func(
 		if err := samples.CheckResult[float32](x.Rows, width); err != nil {
 			return err
 		}
-		*dst = *kernels.NewDense32(x.Rows, width, allocate(x.Rows*width))
+		*dst = *kernels.NewDense32(x.Rows, width, scratch.Make[float32](x.Rows*width))
 	}
 	out := samples.Mat32(dst.RawMatrix32())
 	if err := samples.CheckOutput(out, x, width); err != nil {

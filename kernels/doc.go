@@ -13,7 +13,8 @@
 // [mat.Dense], Dense32 and Stack are read in place. Of a [mat.RowNonZeroDoer] only the non-zeros are read, and
 // other matrices are copied first. Inputs are never modified.
 // Labels are any integers, in any order. Bad input gives an error that says where, and that
-// [errors.Is] matches to one of this package's Err values. Large calls use up to GOMAXPROCS threads,
+// [errors.Is] matches to one of this package's Err values. Large calls use up to GOMAXPROCS threads or [SetMaxThreads],
+//
 // which changes results by rounding alone.
 package kernels
 

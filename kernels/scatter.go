@@ -69,7 +69,7 @@ func gather(x *samples.Matrix, f scatter.Form, labels, rows []int, mode dense.Mo
 	s := Scatter{Side(f.Side), f.Rows, f.Cols, f.Square(), map[int]*scatter.Mean{}, x.Single(), 0}
 	sum := scatter.NewSum(&arena, f, s.within, mode, true)
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
-	means := dense.Uncleared[float64](len(distinct), f.Size())
+	means := dense.New[float64](len(distinct), f.Size())
 	for _, i := range rows {
 		if x.Err() != nil {
 			break

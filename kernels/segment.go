@@ -212,7 +212,7 @@ func (s *segment) extended(x *samples.Matrix, first int) (_ *segment, ok bool) {
 }
 
 func joined[T simd.Float](top, bottom *samples.Matrix) samples.Matrix {
-	m := dense.Uncleared[T](top.Rows+bottom.Rows, top.Cols)
+	m := dense.New[T](top.Rows+bottom.Rows, top.Cols)
 	samples.Load(m.RowRange(0, top.Rows), top, 0, 0, nil)
 	samples.Load(m.RowRange(top.Rows, m.Rows), bottom, 0, 0, nil)
 	return samples.Of("", m)
@@ -230,7 +230,7 @@ func (s *segment) present() (samples.Matrix, numbering) {
 	if s.double.Data != nil {
 		return withoutRemoved(s, s.double.RowRange(0, s.rows).Clone())
 	}
-	single := dense.Uncleared[float32](s.rows, len(s.center))
+	single := dense.New[float32](s.rows, len(s.center))
 	s.screen.Get(single, 0, 0)
 	return withoutRemoved(s, single)
 }

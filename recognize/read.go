@@ -146,7 +146,7 @@ func (p *pipeline) readAll(ctx context.Context, faces []Face, progress Progress)
 	if err := fault.CheckBytes(4*float64(len(faces))*float64(p.width()), "the features", "use the standard recipe, a smaller size, or a chain that starts with rp"); err != nil {
 		return all, err
 	}
-	all.rows = dense.Uncleared[float32](len(faces), p.width())
+	all.rows = dense.New[float32](len(faces), p.width())
 	for b, err := range p.read(ctx, faces, progress.counter("reading images", len(faces))) {
 		if err != nil {
 			return all, err

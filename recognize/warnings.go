@@ -69,7 +69,7 @@ func (t training) copiesUnderTwoNames(ctx context.Context) (warnings []Warning, 
 	const sampledColumns, neighbors, batch = 47, 4, 2048
 	g, first := t.gallery, len(t.gallery.Owners)-len(t.files)
 	columns := gallery.Spaced(gallery.Sequence(g.Rows.Cols), sampledColumns)
-	sample := dense.Uncleared[float32](g.Rows.Rows, len(columns))
+	sample := dense.New[float32](g.Rows.Rows, len(columns))
 	for i := range sample.Rows {
 		for j, column := range columns {
 			sample.Row(i)[j] = g.Rows.At(i, column)

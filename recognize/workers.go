@@ -4,6 +4,8 @@ import (
 	"context"
 	"runtime"
 	"sync/atomic"
+
+	"github.com/facekern/facekern/internal/parallel"
 )
 
 // inWorkers calls work for each number below n, and then done on the caller's goroutine. The work waits on files
@@ -34,7 +36,7 @@ func inWorkers(ctx context.Context, n int, work func(i int) error, done func(i i
 	}
 	var next atomic.Int64
 	defer next.Store(int64(n))
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, parallel.Threads()) {
 		go func() {
 			for i := next.Add(1) - 1; i < int64(n) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				run(int(i))

@@ -115,7 +115,6 @@ func (op scatterOperator) apply(dst, v dense.Mat[float64]) {
 		}
 	})
 	dst.Clear()
-	for part := range parts {
-		dense.Accumulate(dst, partials.RowRange(part*b, (part+1)*b), op.scale)
-	}
+	dense.AddShards(dst, partials)
+	dense.Scale(dst, dst, op.scale)
 }

@@ -50,11 +50,17 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat
 	if parts == 1 || 8*parts*n > x.Cols { // sums for each thread would rival the data
 		parts, mode = 1, 0
 	}
-	sums := make([]dense.Mat[float64], parts)
+	var arena scratch.Arena
+	defer arena.Release()
+	total, shards := dense.New[float64](n, n), dense.Borrow[float64](&arena, (parts-1)*n, n)
 	parallel.Each(parts, func(part int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		sums[part] = dense.New[float64](n, n)
+		sum := total
+		if part > 0 {
+			sum = shards.RowRange((part-1)*n, part*n)
+			sum.Clear()
+		}
 		block, partial := dense.Borrow[T](&arena, n, 2*blockCols*4/simd.Size[T]()), dense.Mat[T]{}
 		if simd.Size[T]() == 4 {
 			partial = dense.Of(n, n, scratch.Zeros[T](&arena, n*n))
@@ -68,18 +74,16 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat
 				scaleColumns(block, scales[lo:])
 			}
 			if double, ok := any(&block).(*dense.Mat[float64]); ok {
-				linalg.Syrk(sums[part], *double, mode|dense.Add)
+				linalg.Syrk(sum, *double, mode|dense.Add)
 			} else {
 				linalg.Syrk(partial, block, mode)
-				dense.Accumulate(sums[part], partial, 1)
+				dense.Accumulate(sum, partial, 1)
 			}
 		}
 	})
-	for _, sum := range sums[1:] {
-		dense.Accumulate(sums[0], sum, 1)
-	}
-	sums[0].Mirror()
-	return sums[0]
+	dense.AddShards(total, shards)
+	total.Mirror()
+	return total
 }
 
 func scaleColumns[T simd.Float](m dense.Mat[T], scales []T) {
@@ -105,7 +109,7 @@ func finiteGram(x *samples.Matrix, mean, scales []float64) (dense.Mat[float64], 
 
 // combine returns weights·(x − mean), computed in precision T. mean may be nil.
 func combine[T simd.Float](weights dense.Mat[float64], x *samples.Matrix, mean []float64) dense.Mat[T] {
-	w, out := dense.Convert[T](weights), dense.Uncleared[T](weights.Rows, x.Cols)
+	w, out := dense.Convert[T](weights), dense.New[T](weights.Rows, x.Cols)
 	if raw, ok := samples.Raw[T](*x); ok && mean == nil && w.Rows == 1 {
 		linalg.Gemm(out, w, raw, 0)
 		return out

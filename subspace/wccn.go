@@ -143,7 +143,7 @@ func helmertContrasts[T simd.Float](x *samples.Matrix, classes [][]int, first in
 	for c, members := range classes {
 		starts[c+1] = starts[c] + len(members) - 1
 	}
-	r := dense.Uncleared[T](starts[len(classes)], len(scale))
+	r := dense.New[T](starts[len(classes)], len(scale))
 	parallel.For(len(classes), 1, 0.5*float64(x.Rows*r.Cols), func(lo, hi int) {
 		mean, difference := make([]float64, r.Cols), make([]float64, r.Cols)
 		for c := lo; c < hi && x.Err() == nil; c++ {

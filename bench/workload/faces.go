@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -57,6 +58,14 @@ func projection(kind randproj.Kind) func([]int) (Workload, error) {
 	}
 }
 
+func projection64(kind randproj.Kind) func([]int) (Workload, error) {
+	return func(s []int) (Workload, error) {
+		x := normal(rand.New(rand.NewPCG(1, 1)), s[0], s[1])
+		p, err := randproj.New(kind, s[1], s[2], 1)
+		return run(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
+	}
+}
+
 // eigen finds every pair of a covariance matrix.
 func eigen(s []int) (Workload, error) {
 	w, err := pencil([]int{s[0], 1})
@@ -85,6 +94,17 @@ func pencil(s []int) (Workload, error) {
 	err = scatter.Add(x, labels)
 	a, b := scatter.Between(), scatter.Within()
 	return run(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, kernels.Largest(s[1])) }), err
+}
+
+// fullPencil is two covariances of noise. Unlike LDA's pencil it has full rank, and no gap after the pairs.
+func fullPencil(pairs func(k int) kernels.Pairs) func([]int) (Workload, error) {
+	return func(s []int) (Workload, error) {
+		var first, second kernels.Scatter
+		rng := rand.New(rand.NewPCG(1, 1))
+		err := errors.Join(first.Add(normal(rng, 2*s[0], s[0]), nil), second.Add(normal(rng, 2*s[0], s[0]), nil))
+		a, b := first.Total(), second.Total()
+		return run(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, pairs(s[1])) }), err
+	}
 }
 
 func scatter(s []int) (Workload, error) {
@@ -122,4 +142,22 @@ func nearest(s []int) (Workload, error) {
 	queries, gallery := normal(rng, s[0], s[2]), normal(rng, s[1], s[2])
 	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
 	return run(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, 1) }), err
+}
+
+// embeddings searches float32 points that lie round a thousand centres.
+func embeddings(s []int) (Workload, error) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	centres := normal(rng, 1000, s[2])
+	points := func(n int) *kernels.Dense32 {
+		values := make([]float32, 0, n*s[2])
+		for range n {
+			for _, v := range centres.RawRowView(rng.IntN(1000)) {
+				values = append(values, float32(v+rng.NormFloat64()))
+			}
+		}
+		return kernels.NewDense32(n, s[2], values)
+	}
+	queries, gallery := points(s[0]), points(s[1])
+	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
+	return run(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, s[3]) }), err
 }

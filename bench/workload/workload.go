@@ -10,18 +10,20 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/randproj"
 )
 
 // Headline lists the cases that the performance page reports.
 var Headline = []string{
-	"gabor/1x32x32", "gabor/400x32x32", "gabor/40x112x92",
-	"signs/1x40960-1000", "signs/400x40960-1000", "signs/400x1024-260",
+	"gabor/1x32x32", "gabor/400x32x32", "gabor/40x112x92", "gabor/1x1024x1024",
+	"signs/1x40960-1000", "signs/400x40960-1000", "signs/400x1024-260", "signs64/400x10304-1000", "ternary64/400x10304-1000",
 	"ternary/400x40960-1000", "very-sparse/400x40960-1000", "gaussian/400x40960-260",
-	"eigen/1024", "pencil/49-7", "pencil/1024-39",
+	"pencil/49-7", "pencil/1024-39", "pencil/1024-1024", "full-pencil/1024-39", "least-pencil/1024-39",
+	"noise/200-200", "noise/2209-2209", "noise/3000-50",
 	"pca/200x40960-199", "pca/4000x1024-100", "lda/200x40960", "lda/4000x1024",
 	"ldalpp/240x56x48-7", "ldalpp/4000x112x92-10",
-	"nearest/1x100000x49", "nearest/1000x100000x49",
+	"nearest/1x100000x49", "nearest/1000x100000x49", "embeddings/1x100000x512-10", "embeddings/1000x100000x512-10",
 }
 
 // General lists the cases on data other than faces.
@@ -58,20 +60,25 @@ var kinds = map[string]struct {
 	sizes string
 	build func(sizes []int) (Workload, error)
 }{
-	"gabor":       {"IMAGESxROWSxCOLS", filtering},
-	"signs":       {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Signs)},
-	"ternary":     {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Ternary)},
-	"very-sparse": {"SAMPLESxVALUES-OUTPUTS", projection(randproj.VerySparse)},
-	"gaussian":    {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Gaussian)},
-	"eigen":       {"ORDER", eigen},
-	"noise":       {"ORDER-PAIRS", noise},
-	"pencil":      {"ORDER-PAIRS", pencil},
-	"scatter":     {"SAMPLESxVALUES", scatter},
-	"laplacian":   {"SAMPLESxVALUES", laplacian},
-	"pca":         {"SAMPLESxVALUES-COMPONENTS", pca},
-	"lda":         {"SAMPLESxVALUES", lda},
-	"ldalpp":      {"IMAGESxROWSxCOLS-COMPONENTS", ldalpp},
-	"nearest":     {"QUERIESxGALLERYxVALUES", nearest},
+	"gabor":        {"IMAGESxROWSxCOLS", filtering},
+	"signs":        {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Signs)},
+	"ternary":      {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Ternary)},
+	"very-sparse":  {"SAMPLESxVALUES-OUTPUTS", projection(randproj.VerySparse)},
+	"gaussian":     {"SAMPLESxVALUES-OUTPUTS", projection(randproj.Gaussian)},
+	"signs64":      {"SAMPLESxVALUES-OUTPUTS", projection64(randproj.Signs)},
+	"ternary64":    {"SAMPLESxVALUES-OUTPUTS", projection64(randproj.Ternary)},
+	"full-pencil":  {"ORDER-PAIRS", fullPencil(kernels.Largest)},
+	"least-pencil": {"ORDER-PAIRS", fullPencil(kernels.Smallest)},
+	"embeddings":   {"QUERIESxGALLERYxVALUES-NEIGHBORS", embeddings},
+	"eigen":        {"ORDER", eigen},
+	"noise":        {"ORDER-PAIRS", noise},
+	"pencil":       {"ORDER-PAIRS", pencil},
+	"scatter":      {"SAMPLESxVALUES", scatter},
+	"laplacian":    {"SAMPLESxVALUES", laplacian},
+	"pca":          {"SAMPLESxVALUES-COMPONENTS", pca},
+	"lda":          {"SAMPLESxVALUES", lda},
+	"ldalpp":       {"IMAGESxROWSxCOLS-COMPONENTS", ldalpp},
+	"nearest":      {"QUERIESxGALLERYxVALUES", nearest},
 
 	"graph":           {"SAMPLESxVALUES-NEIGHBORS", neighborGraph},
 	"eigenmap":        {"SAMPLESxVALUES-PAIRS", eigenmap},

@@ -26,11 +26,6 @@ func Of[T simd.Float](rows, cols int, data []T) Mat[T] { return Mat[T]{rows, col
 // New returns a contiguous matrix of zeros.
 func New[T simd.Float](rows, cols int) Mat[T] { return Of(rows, cols, scratch.Make[T](rows*cols)) }
 
-// Uncleared is New with arbitrary contents, for a caller that writes every element.
-func Uncleared[T simd.Float](rows, cols int) Mat[T] {
-	return Of(rows, cols, scratch.Uncleared[T](rows*cols))
-}
-
 // Borrow returns a matrix with arbitrary contents from the arena. Its rows start on cache lines, an
 // odd number apart so that a column does not crowd into one cache set.
 func Borrow[T simd.Float](arena *scratch.Arena, rows, cols int) Mat[T] {
@@ -83,14 +78,14 @@ func (m Mat[T]) Clear() {
 
 // Clone returns a contiguous copy.
 func (m Mat[T]) Clone() Mat[T] {
-	c := Uncleared[T](m.Rows, m.Cols)
+	c := New[T](m.Rows, m.Cols)
 	Copy(c, m)
 	return c
 }
 
 // Transposed returns a contiguous copy of the transpose.
 func (m Mat[T]) Transposed() Mat[T] {
-	t := Uncleared[T](m.Cols, m.Rows)
+	t := New[T](m.Cols, m.Rows)
 	ParallelTranspose(t, m)
 	return t
 }
@@ -112,7 +107,7 @@ func (m Mat[T]) AddDiagonal(x T) {
 
 // Convert returns a contiguous copy in precision D.
 func Convert[D, S simd.Float](src Mat[S]) Mat[D] {
-	dst := Uncleared[D](src.Rows, src.Cols)
+	dst := New[D](src.Rows, src.Cols)
 	Scale(dst, src, 1)
 	return dst
 }

@@ -117,17 +117,26 @@ func (p Product[T]) runParallel(kernel Kernel[T], parts int) {
 			lo, hi := TriangleSpan(m, 24, part, parts)
 			p.Part(lo, hi, lo, n, 0, k).runSerial(kernel)
 		})
-	case m >= n:
-		parallel.Each(parts, func(part int) {
-			lo, hi := parallel.Span(m, 6, part, parts)
-			p.Part(lo, hi, 0, n, 0, k).runSerial(kernel)
-		})
 	default:
+		down, across := grid(m, n, parts)
 		parallel.Each(parts, func(part int) {
-			lo, hi := parallel.Span(n, simd.Panel[T](), part, parts)
-			p.Part(0, m, lo, hi, 0, k).runSerial(kernel)
+			i0, i1 := parallel.Span(m, 6, part/across, down)
+			j0, j1 := parallel.Span(n, simd.Panel[T](), part%across, across)
+			p.Part(i0, i1, j0, j1, 0, k).runSerial(kernel)
 		})
 	}
+}
+
+// grid cuts an m×n result into down×across = parts blocks with the shortest sides. A thread reads, and may copy,
+// the operands along both sides of its block.
+func grid(m, n, parts int) (down, across int) {
+	down, least := 1, math.Inf(1)
+	for rows := 1; rows <= parts; rows++ {
+		if sides := float64(m)/float64(rows) + float64(n)*float64(rows)/float64(parts); parts%rows == 0 && sides <= least {
+			down, least = rows, sides
+		}
+	}
+	return down, parts / down
 }
 
 // TriangleSpan cuts the rows of an upper triangle into ranges of nearly equal area, at multiples of step.
@@ -157,10 +166,27 @@ func (p Product[T]) splitDepth(kernel Kernel[T], parts int) {
 		q.runSerial(kernel)
 	})
 	alpha, _ := p.Scalars()
-	for i := range partials.Rows {
-		sum := p.C.Row(i % m)
-		for j, v := range partials.Row(i) {
-			sum[j] += alpha * v
+	parallel.For(m, 1, 0.7*float64(partials.Rows*n), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			for sum, from := p.C.Row(i), i; from < partials.Rows; from += m {
+				for j, v := range partials.Row(from) {
+					sum[j] += alpha * v
+				}
+			}
 		}
-	}
+	})
+}
+
+// AddShards adds to sum the matrices of its shape that lie one under another in shards, in parallel.
+func AddShards(sum, shards Mat[float64]) {
+	const width = 1024
+	pieces := (sum.Cols + width - 1) / width // of a row, since there may be only a few rows
+	parallel.For(sum.Rows*pieces, 1, 0.3*float64(shards.Rows*sum.Cols), func(lo, hi int) {
+		for task := lo; task < hi; task++ {
+			i, j := task/pieces, task%pieces*width
+			for from := i; from < shards.Rows; from += sum.Rows {
+				simd.Accumulate(sum.Row(i)[j:], shards.Row(from)[j:min(j+width, sum.Cols)], 1)
+			}
+		}
+	})
 }

@@ -51,7 +51,7 @@ func solveScaled(ctx context.Context, a dense.Mat[float64], k int, end End, tryL
 	}
 	// Lanczos scales after it multiplies, so it needs room for the squares of the elements.
 	tryLanczos = tryLanczos && size > 1e-100 && size < 1e100
-	e := Eigen{make([]float64, k), dense.Uncleared[float64](n, k)}
+	e := Eigen{make([]float64, k), dense.New[float64](n, k)}
 	if solved := tryLanczos && byLanczos(ctx, e, a, scale) || lapackFor(s, n).Syev(ctx, e.Values, e.Vectors, a, scale); !solved || ctx.Err() != nil {
 		return Eigen{}, cmp.Or(ctx.Err(), fault.New(fault.ErrNoConvergence, "eigenvalues of a %d×%d matrix", n, n))
 	}

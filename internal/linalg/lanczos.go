@@ -85,7 +85,7 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 			worst = max(worst, math.Sqrt(simd.Dot(residuals.Row(i), residuals.Row(i))))
 		}
 		if worst <= l.Tolerance*pairs.Norm {
-			pairs.Values, pairs.Rows = ritz.Values[:k], dense.Uncleared[float64](k, l.Order)
+			pairs.Values, pairs.Rows = ritz.Values[:k], dense.New[float64](k, l.Order)
 			Gemm(pairs.Rows, ritz.Vectors.ColRange(0, k), v.basis.RowRange(0, v.size), dense.TransA)
 			return pairs, true
 		}

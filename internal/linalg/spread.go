@@ -37,7 +37,5 @@ func Spread(dst dense.Mat[float64], height, chunks int, groupNanos float64, run 
 			run(sums.RowRange(first, min(first+height, dst.Rows)), first, lo, hi)
 		}
 	})
-	for lo := 0; lo < extra.Rows; lo += dst.Rows {
-		dense.Accumulate(dst, extra.RowRange(lo, lo+dst.Rows), 1)
-	}
+	dense.AddShards(dst, extra)
 }

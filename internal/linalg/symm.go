@@ -60,7 +60,6 @@ func (s symmetricOperator) apply(dst, x dense.Mat[float64]) {
 		}
 	})
 	dst.Clear()
-	for part := range parts {
-		dense.Accumulate(dst, partials.RowRange(part*b, (part+1)*b), s.scale)
-	}
+	dense.AddShards(dst, partials)
+	dense.Scale(dst, dst, s.scale)
 }

@@ -41,6 +41,8 @@ import (
 	"maps"
 	"runtime"
 	"sync"
+
+	"github.com/facekern/facekern/internal/parallel"
 )
 
 // OpenBLAS runs on the calling thread, because our loops are already parallel and its idle workers spin
@@ -138,7 +140,7 @@ func leave(threaded bool) {
 // that count, which a running LAPACK routine reads again at each of its BLAS calls.
 func allotThreads() (threads int) {
 	if threads = 1; state.callers == 1 && state.threaded == 1 {
-		threads = runtime.GOMAXPROCS(0)
+		threads = parallel.Threads()
 	}
 	switch {
 	case usesOpenMP:

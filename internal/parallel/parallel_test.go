@@ -61,3 +61,31 @@ func TestFailureKeepsTheLowestIndex(t *testing.T) {
 	parallel.Each(4, func(i int) { failure.Set(3-i, []error{io.EOF, io.EOF, io.ErrShortWrite, nil}[i]) })
 	assert.Equal(t, io.ErrShortWrite, failure.Err())
 }
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	kit.OnThreads(4, func() {
+		assert.PanicsWithValue(t, "part", func() { parallel.Each(64, func(int) { panic("part") }) })
+		assert.Equal(t, slices.Repeat([]int{1}, 100), visits(100, 1))
+	})
+}
+
+func TestSetMaxThreadsBoundsTheParts(t *testing.T) {
+	kit.OnThreads(4, func() {
+		assert.Zero(t, parallel.SetMaxThreads(1))
+		assert.Equal(t, 1, parallel.Parts(100, long))
+		assert.Zero(t, kit.Goroutines(func() { parallel.Each(8, func(int) {}) }))
+		assert.Equal(t, 1, parallel.SetMaxThreads(99))
+		assert.Equal(t, 4, parallel.Parts(100, long))
+		assert.Equal(t, 99, parallel.SetMaxThreads(-1))
+	})
+}
+
+func TestModelCutsLoopsForItsThreads(t *testing.T) {
+	var parts int
+	path := parallel.Model(16, func() {
+		parts = parallel.Parts(100, long)
+		assert.Equal(t, slices.Repeat([]int{1}, 100), visits(100, 1))
+	})
+	assert.Equal(t, []int{16, 1}, []int{parts, path.Loops})
+	assert.LessOrEqual(t, path.Serial, path.Span)
+}

@@ -3,7 +3,6 @@ package scratch
 
 import (
 	"math/bits"
-	"strings"
 	"sync"
 	"unsafe"
 )
@@ -41,22 +40,6 @@ func Make[T byte | float32 | float64](n int) []T {
 
 const large = 4 << 20
 
-// Uncleared is Make for an array that is written all over before anyone else sees it. Clearing a large
-// one would take a whole pass on a single thread.
-func Uncleared[T float32 | float64](n int) []T {
-	bytes := n * int(unsafe.Sizeof(T(0)))
-	if bytes < large {
-		return make([]T, n)
-	}
-	// A Builder is the standard library's one way to memory that has not been cleared.
-	var b strings.Builder
-	b.Grow(bytes)
-	b.WriteByte(0)
-	start := unsafe.StringData(b.String())
-	adviseHuge(unsafe.Slice(start, bytes))
-	return unsafe.Slice((*T)(unsafe.Pointer(start)), n)
-}
-
 // Arena is a set of loans that end together. Its zero value is ready; it is not safe for concurrent use.
 type Arena struct{ loans *block }
 
@@ -64,7 +47,7 @@ type Arena struct{ loans *block }
 func Take[T float32 | float64](a *Arena, n int) []T {
 	bytes := n * int(unsafe.Sizeof(T(0)))
 	if bytes > largest {
-		return Uncleared[T](n)
+		return Make[T](n)
 	}
 	pool, size := poolFor(bytes)
 	b, _ := pool.Get().(*block)

@@ -129,6 +129,9 @@ func screen6AVX512(scores []float32, codes []uint8, groups int, steps []float32,
 }) (first int, hits int)
 
 //go:noescape
+func pauseF32AVX512()
+
+//go:noescape
 func blendF32AVX512(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)
 
 //go:noescape
@@ -281,6 +284,9 @@ func screen4AVX2(scores []float32, codes []uint8, groups int, steps []float32, r
 	Bar    float32
 	Start  int32
 }) (first int, hits int)
+
+//go:noescape
+func pauseF32AVX2()
 
 //go:noescape
 func blendF32AVX2(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)

@@ -9884,6 +9884,11 @@ done2:
 	VZEROUPPER
 	RET
 
+// func pauseF32AVX512()
+TEXT ·pauseF32AVX512(SB), NOSPLIT, $0
+	PAUSE
+	RET
+
 // func blendF32AVX512(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)
 // Requires: AVX, AVX512F
 TEXT ·blendF32AVX512(SB), NOSPLIT, $0-120
@@ -18480,6 +18485,11 @@ done2:
 	MOVQ R8, first+176(FP)
 	MOVQ R9, hits+184(FP)
 	VZEROUPPER
+	RET
+
+// func pauseF32AVX2()
+TEXT ·pauseF32AVX2(SB), NOSPLIT, $0
+	PAUSE
 	RET
 
 // func blendF32AVX2(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)

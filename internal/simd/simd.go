@@ -54,6 +54,7 @@ type set struct {
 	secularVector  func(dst, poles, z []float64, origin, offset float64)
 	secularProduct func(poles, origins, offsets []float64, x float64) float64
 
+	pause      func()
 	screens    screens
 	firstAbove func(x, gains, biases []float32, bar float32) int
 	blend      func(dst, a, aGains, b, bGains []float32)
@@ -76,6 +77,7 @@ func portable() set {
 		name: Portable, slowdown: 16, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
 		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, substitute: substituteGo, firstAbove: firstAboveGo,
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
+		pause:   func() {},
 		screens: screens{screenGo, screenGo, 2, CodeStrip, 127},
 		blend:   blendGo, hypot: hypotGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
@@ -124,3 +126,6 @@ func of[T Float]() *routines[T] {
 	}
 	return (*routines[T])(unsafe.Pointer(&active.f64))
 }
+
+// Pause tells the processor that the caller is waiting in a loop, which leaves more of the core to its other thread.
+func Pause() { active.pause() }

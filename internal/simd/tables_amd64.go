@@ -46,6 +46,7 @@ func (s *set) useAVX512() {
 	s.screens.height, s.screens.width, s.screens.limit = 6, 64, 127
 	s.screens.one = screen1AVX512
 	s.screens.many = screen6AVX512
+	s.pause = pauseF32AVX512
 	s.blend = blendF32AVX512
 	s.hypot = hypotF32AVX512
 	s.radix2 = radix2F32AVX512
@@ -100,6 +101,7 @@ func (s *set) useAVX2() {
 	s.screens.height, s.screens.width, s.screens.limit = 4, 16, 64
 	s.screens.one = screen1AVX2
 	s.screens.many = screen4AVX2
+	s.pause = pauseF32AVX2
 	s.blend = blendF32AVX2
 	s.hypot = hypotF32AVX2
 	s.radix2 = radix2F32AVX2

@@ -51,6 +51,9 @@ func main() {
 		double.addCoded()
 		single.firstAbove()
 		single.screens()
+		single.specific("pause", "()")
+		PAUSE()
+		RET()
 		single.blend()
 		single.hypot()
 		for radix := 2; radix <= 5; radix++ {

@@ -134,7 +134,7 @@ func Apply(ctx context.Context, steps subspace.Pipeline, x gallery.Rows) (galler
 		if x.Rows <= batch {
 			return rows, nil
 		} else if lo == 0 {
-			out = dense.Uncleared[float32](x.Rows, rows.Cols)
+			out = dense.New[float32](x.Rows, rows.Cols)
 		}
 		copy(out.From(lo, 0), rows.Data)
 	}

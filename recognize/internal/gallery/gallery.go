@@ -26,7 +26,7 @@ func Narrow(m *mat.Dense) Rows { return dense.Convert[float32](dense.Mat[float64
 
 // Select returns a copy of the given rows.
 func Select(rows Rows, which []int) Rows {
-	chosen := dense.Uncleared[float32](len(which), rows.Cols)
+	chosen := dense.New[float32](len(which), rows.Cols)
 	for to, from := range which {
 		copy(chosen.Row(to), rows.Row(from))
 	}
@@ -74,7 +74,7 @@ func (g Gallery) Subset(rows []int) (Gallery, []int) {
 // Plus returns the gallery with more images.
 func (g Gallery) Plus(rows Rows, owners []int) Gallery {
 	if len(g.Owners) > 0 {
-		all := dense.Uncleared[float32](g.Rows.Rows+rows.Rows, rows.Cols)
+		all := dense.New[float32](g.Rows.Rows+rows.Rows, rows.Cols)
 		copy(all.Data[copy(all.Data, g.Rows.Data[:g.Rows.Rows*rows.Cols]):], rows.Data)
 		rows = all
 	}
@@ -84,7 +84,7 @@ func (g Gallery) Plus(rows Rows, owners []int) Gallery {
 
 // Means returns the gallery with one row for each person: the mean of their rows.
 func (g Gallery) Means() Gallery {
-	means := dense.Uncleared[float32](len(g.Members), g.Rows.Cols)
+	means := dense.New[float32](len(g.Members), g.Rows.Cols)
 	parallel.For(means.Rows, 1, 0.2*float64(g.Rows.Rows*g.Rows.Cols), func(lo, hi int) {
 		sum := make([]float64, means.Cols)
 		for person := lo; person < hi; person++ {

@@ -90,7 +90,7 @@ func Apply(ctx context.Context, pooled gallery.Rows) (gallery.Rows, error) {
 	if err != nil {
 		return pooled, err
 	}
-	out, whitened := dense.Uncleared[float32](pooled.Rows, pooled.Cols), dense.Uncleared[float64](min(batch, pooled.Rows), pooled.Cols)
+	out, whitened := dense.New[float32](pooled.Rows, pooled.Cols), dense.New[float64](min(batch, pooled.Rows), pooled.Cols)
 	for lo := 0; lo < pooled.Rows; lo += batch {
 		n := min(batch, pooled.Rows-lo)
 		rows, z := out.RowRange(lo, lo+n), whitened.RowRange(0, n)
