@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
@@ -94,7 +95,9 @@ func (b *queryBatch) aim(s *segment, byCodes bool) {
 		b.coded = newCodedQueries(b.arena, len(b.queries), s.codes.groups)
 		b.blockScores = scratch.Take[float32](b.arena, b.coded.height*simd.ScreenBlock)
 		k, room := b.k, 4*b.k+32 // room is several times what usually survives
-		bounds, pending := make([]Neighbor, k*len(b.queries)), make([]candidate, room*len(b.queries))
+		b.storage = storagePool.Get().(*candidateStorage)
+		bounds, pending := slices.Grow(b.storage.bounds, k*len(b.queries)), slices.Grow(b.storage.pending, room*len(b.queries))
+		*b.storage = candidateStorage{bounds, pending}
 		for i := range b.queries {
 			b.queries[i].bounds, b.queries[i].pending = bounds[i*k:i*k:(i+1)*k], pending[i*room:i*room:(i+1)*room]
 		}
@@ -208,6 +211,24 @@ type candidate struct {
 	row     int
 }
 
+// candidateStorage holds a batch's bounds and candidates.
+type candidateStorage struct {
+	bounds  []Neighbor
+	pending []candidate
+}
+
+var storagePool = sync.Pool{New: func() any { return new(candidateStorage) }}
+
+// finish measures the candidates that are left, and gives back their storage.
+func (b *queryBatch) finish() {
+	if b.storage != nil {
+		for i := range b.queries {
+			b.settle(&b.queries[i])
+		}
+		storagePool.Put(b.storage)
+	}
+}
+
 // consider takes a row whose score is above the query's bar. The score bounds its distance on both sides. The
 // upper bounds alone narrow the reach, so that few rows are still worth reading by the time they are measured.
 func (b *queryBatch) consider(q *query, s *segment, row int, score, radius float32) {
@@ -244,5 +265,6 @@ func (b *queryBatch) settle(q *query) {
 		}
 		b.measure(q, c.segment, c.row)
 	}
+	clear(q.pending) // so that the pool keeps no segment alive
 	q.pending = q.pending[:0]
 }

@@ -46,8 +46,8 @@ func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor,
 		ix.eachPiece(task%shards, shards, func(s *segment, lo, hi int) {
 			b.scan(s, lo, hi, func(found int) bool { return total.Add(int64(found)) <= mostWithin && x.Err() == nil })
 		})
+		b.finish()
 		for i := range b.queries {
-			b.settle(&b.queries[i])
 			lists[(first+i)*shards+task%shards] = b.queries[i].found
 		}
 	})
@@ -105,6 +105,7 @@ type queryBatch struct {
 	arena                  *scratch.Arena
 	evenGains, blockScores []float32
 	coded                  codedQueries
+	storage                *candidateStorage
 	// measured counts the rows that were measured, and overspent those beyond what makes the codes worth using.
 	measured, overspent int
 }

@@ -20,7 +20,8 @@ import (
 // direction so that aᵀ(S_w + R)a = 1. The model's values are the λ. When no class varies at all, as with
 // one sample each, the directions are the principal ones of the class means, and the first has unit length.
 //
-// It never forms S_b, and with fewer samples than values it works on their N×N Gram matrix.
+// It never forms S_b, and with fewer samples than values it works on their N×N Gram matrix, in float32
+// if the data is float32 and the ridge is far above that rounding.
 type LDA struct {
 	// Components is how many directions to keep. By default, all that exist: one fewer than the classes.
 	Components int
@@ -112,12 +113,11 @@ func (l LDA) standardize(c columns) (st standardization, err error) {
 	return st, nil
 }
 
-// finish takes directions, one to a row, from the standardised columns back to the data's.
-func (st standardization) finish(basis dense.Mat[float64], mean, values []float64, varies bool) (*Linear, error) {
-	if st.scales != nil {
-		scaleColumns(basis, st.scales)
-		if length := floats.Norm(basis.Row(0), 2); !varies {
-			dense.Scale(basis, basis, 1/length)
+// finishStandardized takes directions, one to a row, from the standardised columns back to the data's. scales may be nil.
+func finishStandardized[T simd.Float](basis dense.Mat[T], scales []T, mean, values []float64, varies bool) (*Linear, error) {
+	if scales != nil {
+		if scaleColumns(basis, scales); !varies { // only float64 comes here
+			dense.Scale(basis, basis, 1/floats.Norm(simd.As[float64](basis.Row(0)), 2))
 		}
 	}
 	return finish(basis, mean, values)
@@ -197,7 +197,7 @@ func (l LDA) fitScatter(ctx context.Context, scatter *kernels.Scatter) (*Linear,
 	if err != nil {
 		return nil, err
 	}
-	return st.finish(basis.RowRange(0, k), c.mean, e.Values[:k], varies)
+	return finishStandardized(basis.RowRange(0, k), st.scales, c.mean, e.Values[:k], varies)
 }
 
 // aboveRounding counts the leading directions along which the class means differ by more than the rounding

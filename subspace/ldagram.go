@@ -1,12 +1,15 @@
 package subspace
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
+	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -22,26 +25,53 @@ func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error
 			return nil, err
 		}
 	}
+	if x.Single() && l.Ridge != NoRidge {
+		if model, err := fitGramIn[float32](l, x, classes, c, st); model != nil || x.Err() != nil {
+			return model, cmp.Or(x.Err(), err)
+		}
+	}
+	return fitGramIn[float64](l, x, classes, c, st)
+}
+
+// fitGramIn makes its two passes over the data in precision T. In float32 it returns no model unless that suffices.
+func fitGramIn[T simd.Float](l LDA, x *samples.Matrix, classes samples.Classes, c columns, st standardization) (*Linear, error) {
+	var scales []T
+	if st.scales != nil {
+		scales = make([]T, x.Cols)
+		simd.Scale(scales, st.scales, 1)
+	}
 	mean := make([]float64, x.Cols)
-	k, err := finiteGram(x, mean, st.scales)
-	if err != nil {
-		return nil, err
+	k := gram(x, mean, scales)
+	if scatter.Overflows(k.Trace()) || x.Err() != nil {
+		return nil, x.Blame()
 	}
 	s := c.spread(st.scales)
 	if st.scales == nil {
 		s = spreadOfGram(x, k, mean)
 	}
 	solved, err := orAbandon(x.Context(), x.Rows, func() (gramSolution, error) { return l.solveGram(x.Context(), k, classes, s, st) })
-	if err != nil {
+	if err != nil || simd.Size[T]() == 4 && !solved.float32Suffices(s.trace, cmp.Or(l.Components, len(classes.Members)-1), st) {
 		return nil, err
 	}
-	basis := combine[float64](solved.weights, x, mean)
+	basis := combine[T](solved.weights, x, mean)
 	if err := x.Err(); err != nil {
 		return nil, err
-	} else if st.scales != nil {
-		scaleColumns(basis, st.scales)
+	} else if st.scales == nil {
+		return finish(basis, mean, solved.values)
 	}
-	return st.finish(basis, mean, solved.values, solved.varies)
+	scaleColumns(basis, scales)
+	return finishStandardized(basis, scales, mean, solved.values, solved.varies)
+}
+
+// float32Suffices reports whether a Gram matrix K from float32 products gives the wanted directions. Rounding
+// changes K by about δ = 2⁻²⁴·tr(K) in norm at most. The solve divides that by the ridge ρ at worst, and each
+// eigenvalue ρλ of the small problem moves by about δ. Both effects must be under 0.2%, and are mostly far smaller.
+func (g gramSolution) float32Suffices(trace float64, wanted int, st standardization) bool {
+	const range32 = 1e12 // products of three such factors stay within float32
+	inRange := func(x float64) bool { return x == 0 || x > 1/range32 && x < range32 }
+	blur := 0x1p-24 * trace
+	return g.varies && len(g.values) == wanted && blur <= 2e-3*g.ridge*min(1, g.values[wanted-1]) &&
+		inRange(math.Sqrt(trace)) && !slices.ContainsFunc(st.scales, func(x float64) bool { return !inRange(x) })
 }
 
 // gramSolution gives each direction as a combination of the centred samples.
@@ -49,6 +79,7 @@ type gramSolution struct {
 	weights dense.Mat[float64]
 	values  []float64
 	varies  bool
+	ridge   float64
 }
 
 // solveGram writes the centred data X as class means F = EX and deviations PX, where P = I − EᵀE. By
@@ -87,7 +118,7 @@ func (l LDA) solveGram(ctx context.Context, k dense.Mat[float64], classes sample
 		e.Values[i] /= ridge
 	}
 	weights = scaledRows(weights, len(e.Values), func(i int) float64 { return 1 / (ridge * math.Sqrt(e.Values[i])) })
-	return gramSolution{weights, e.Values, varies}, nil
+	return gramSolution{weights, e.Values, varies, ridge}, nil
 }
 
 // splitRows returns E·m, each class's sum of rows over the root of their number, and replaces m by P·m.

@@ -137,3 +137,21 @@ func TestPitfallICASeparatesWaves(t *testing.T) {
 	x := kit.Times(sources, kit.Table(3, 1, 0.5, 1.5, 1, 2, 1, 1, 1, 2))
 	requireSources(t, sources, kit.Must(kit.Must(subspace.ICA{}.Fit(x, nil)).Transform(x)), 0.99)
 }
+
+func TestWideLDAInFloat32MatchesFloat64(t *testing.T) {
+	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
+		n, classes := kit.OneOf(t, "n", 8, 60), kit.Int(t, "classes", 2, 4)
+		plain, labels := overlapping(rng, n, 700, classes)
+		if kit.OneOf(t, "one loud direction", false, true) {
+			plain.Add(plain, kit.Times(kit.Normal(rng, n, 1), kit.Affine(kit.Normal(rng, 1, 700), 30, 0)))
+		}
+		x := kit.Single(kit.Affine(plain, kit.OneOf(t, "scale", 1, 1e-25, 1e25), kit.OneOf(t, "offset", 0, 0, 100.0)))
+		method := subspace.LDA{Ridge: kit.OneOf(t, "ridge", 0, 0.1, 1e-6)}
+		exact, err := method.Fit(mat.DenseCopyOf(x), labels)
+		if err != nil { // the offset has swallowed the data
+			require.Error(t, kit.Err(method.Fit(x, labels)))
+			return
+		}
+		requireSameGeometry(t, kit.Must(exact.Transform(x)), kit.Must(kit.Must(method.Fit(x, labels)).Transform(mat.DenseCopyOf(x))), 2e-4, method)
+	})
+}

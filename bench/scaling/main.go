@@ -58,7 +58,8 @@ func report(name string, threads int, modelOnly bool) error {
 	crowded, beside := "", ""
 	if !modelOnly {
 		calls := 8 * max(1, int(100*time.Millisecond/alone.Work))
-		usual, together := cpuPerCall(w, 1, calls, &err), cpuPerCall(w, 8, calls/8, &err)
+		cpuPerCall(w, 8, 2, &err) // the heap grows to hold eight results, and first touching memory is no cost of the threads
+		together, usual := cpuPerCall(w, 8, calls/8, &err), cpuPerCall(w, 1, calls, &err)
 		ctx, stop := context.WithCancel(context.Background())
 		neighbour := exec.CommandContext(ctx, os.Args[0], "-busy")
 		if err == nil {

@@ -162,14 +162,15 @@ func blendGo(dst, a, aGains, b, bGains []float32) {
 }
 
 // Hypot writes scale·|re + i·im| for the first rows points of the first cols signals, a point to a row of dst.
-func Hypot(dst []float32, stride, rows, cols int, re, im []float32, scale float32) {
+// Each row is a cache miss, so it prefetches what lies so many elements ahead of it, which need not exist.
+func Hypot(dst []float32, stride, rows, cols, ahead int, re, im []float32, scale float32) {
 	if cols > Signals {
 		panic("simd: more columns than signals")
 	}
-	active.hypot(dst[:(rows-1)*stride+cols], stride, cols, re[:rows*Signals], im[:rows*Signals], scale)
+	active.hypot(dst[:(rows-1)*stride+cols], stride, cols, ahead, re[:rows*Signals], im[:rows*Signals], scale)
 }
 
-func hypotGo(dst []float32, stride, cols int, re, im []float32, scale float32) {
+func hypotGo(dst []float32, stride, cols, _ int, re, im []float32, scale float32) {
 	var row point // stored whole, since each row of dst is a cache miss that holds up the stores behind it
 	for p := range len(re) / Signals {
 		x, y := (*point)(re[p*Signals:]), (*point)(im[p*Signals:])

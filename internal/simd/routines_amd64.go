@@ -135,7 +135,7 @@ func pauseF32AVX512()
 func blendF32AVX512(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)
 
 //go:noescape
-func hypotF32AVX512(dst []float32, stride int, cols int, re []float32, im []float32, scale float32)
+func hypotF32AVX512(dst []float32, stride int, cols int, ahead int, re []float32, im []float32, scale float32)
 
 //go:noescape
 func radix2F32AVX512(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)
@@ -292,7 +292,7 @@ func pauseF32AVX2()
 func blendF32AVX2(dst []float32, a []float32, aGains []float32, b []float32, bGains []float32)
 
 //go:noescape
-func hypotF32AVX2(dst []float32, stride int, cols int, re []float32, im []float32, scale float32)
+func hypotF32AVX2(dst []float32, stride int, cols int, ahead int, re []float32, im []float32, scale float32)
 
 //go:noescape
 func radix2F32AVX2(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)

@@ -9953,59 +9953,62 @@ skip4:
 	VZEROUPPER
 	RET
 
-// func hypotF32AVX512(dst []float32, stride int, cols int, re []float32, im []float32, scale float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·hypotF32AVX512(SB), NOSPLIT, $0-92
+// func hypotF32AVX512(dst []float32, stride int, cols int, ahead int, re []float32, im []float32, scale float32)
+// Requires: AVX, AVX512F, BMI2, MMX+
+TEXT ·hypotF32AVX512(SB), NOSPLIT, $0-100
 	MOVQ         stride+24(FP), AX
 	SHLQ         $0x02, AX
-	VBROADCASTSS scale+88(FP), Z0
+	VBROADCASTSS scale+96(FP), Z0
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         re_base+40(FP), DX
-	MOVQ         im_base+64(FP), BX
-	MOVQ         cols+32(FP), SI
-	CMPQ         SI, $+16
+	MOVQ         re_base+48(FP), DX
+	MOVQ         im_base+72(FP), BX
+	MOVQ         ahead+40(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         cols+32(FP), DI
+	CMPQ         DI, $+16
 	JL           done2
 
 loop1:
-	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ BX, R9
-	MOVQ re_len+48(FP), R10
-	CMPQ R10, $+16
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	MOVQ re_len+56(FP), R11
+	CMPQ R11, $+16
 	JL   done4
 
 loop3:
-	VMOVUPS     (R8), Z1
-	VMOVUPS     (R9), Z2
+	VMOVUPS     (R9), Z1
+	VMOVUPS     (R10), Z2
 	VMULPS      Z1, Z1, Z1
 	VFMADD231PS Z2, Z2, Z1
 	VSQRTPS     Z1, Z1
 	VMULPS      Z0, Z1, Z1
-	VMOVUPS     Z1, (DI)
-	ADDQ        $+64, R8
+	VMOVUPS     Z1, (R8)
+	PREFETCHT1  (R8)(SI*1)
 	ADDQ        $+64, R9
-	ADDQ        AX, DI
-	SUBQ        $+16, R10
-	CMPQ        R10, $+16
+	ADDQ        $+64, R10
+	ADDQ        AX, R8
+	SUBQ        $+16, R11
+	CMPQ        R11, $+16
 	JGE         loop3
 
 done4:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $+64, BX
-	SUBQ $+16, SI
-	CMPQ SI, $+16
+	SUBQ $+16, DI
+	CMPQ DI, $+16
 	JGE  loop1
 
 done2:
-	TESTQ SI, SI
+	TESTQ DI, DI
 	JZ    skip5
-	MOVQ  $-1, DI
-	BZHIQ SI, DI, DI
-	KMOVW DI, K1
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
 	MOVQ  DX, DX
-	MOVQ  re_len+48(FP), SI
-	CMPQ  SI, $+16
+	MOVQ  re_len+56(FP), DI
+	CMPQ  DI, $+16
 	JL    done7
 
 loop6:
@@ -10016,11 +10019,12 @@ loop6:
 	VSQRTPS     Z1, Z1
 	VMULPS      Z0, Z1, Z1
 	VMOVUPS     Z1, K1, (CX)
+	PREFETCHT1  (CX)(SI*1)
 	ADDQ        $+64, DX
 	ADDQ        $+64, BX
 	ADDQ        AX, CX
-	SUBQ        $+16, SI
-	CMPQ        SI, $+16
+	SUBQ        $+16, DI
+	CMPQ        DI, $+16
 	JGE         loop6
 
 done7:
@@ -18563,60 +18567,63 @@ skip4:
 	VZEROUPPER
 	RET
 
-// func hypotF32AVX2(dst []float32, stride int, cols int, re []float32, im []float32, scale float32)
-// Requires: AVX, FMA3
-TEXT ·hypotF32AVX2(SB), NOSPLIT, $0-92
+// func hypotF32AVX2(dst []float32, stride int, cols int, ahead int, re []float32, im []float32, scale float32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·hypotF32AVX2(SB), NOSPLIT, $0-100
 	MOVQ         stride+24(FP), AX
 	SHLQ         $0x02, AX
-	VBROADCASTSS scale+88(FP), Y0
+	VBROADCASTSS scale+96(FP), Y0
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         re_base+40(FP), DX
-	MOVQ         im_base+64(FP), BX
-	MOVQ         cols+32(FP), SI
-	CMPQ         SI, $+8
+	MOVQ         re_base+48(FP), DX
+	MOVQ         im_base+72(FP), BX
+	MOVQ         ahead+40(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         cols+32(FP), DI
+	CMPQ         DI, $+8
 	JL           done2
 
 loop1:
-	MOVQ CX, DI
-	MOVQ DX, R8
-	MOVQ BX, R9
-	MOVQ re_len+48(FP), R10
-	CMPQ R10, $+16
+	MOVQ CX, R8
+	MOVQ DX, R9
+	MOVQ BX, R10
+	MOVQ re_len+56(FP), R11
+	CMPQ R11, $+16
 	JL   done4
 
 loop3:
-	VMOVUPS     (R8), Y1
-	VMOVUPS     (R9), Y2
+	VMOVUPS     (R9), Y1
+	VMOVUPS     (R10), Y2
 	VMULPS      Y1, Y1, Y1
 	VFMADD231PS Y2, Y2, Y1
 	VSQRTPS     Y1, Y1
 	VMULPS      Y0, Y1, Y1
-	VMOVUPS     Y1, (DI)
-	ADDQ        $+64, R8
+	VMOVUPS     Y1, (R8)
+	PREFETCHT1  (R8)(SI*1)
 	ADDQ        $+64, R9
-	ADDQ        AX, DI
-	SUBQ        $+16, R10
-	CMPQ        R10, $+16
+	ADDQ        $+64, R10
+	ADDQ        AX, R8
+	SUBQ        $+16, R11
+	CMPQ        R11, $+16
 	JGE         loop3
 
 done4:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $+32, BX
-	SUBQ $+8, SI
-	CMPQ SI, $+8
+	SUBQ $+8, DI
+	CMPQ DI, $+8
 	JGE  loop1
 
 done2:
-	TESTQ   SI, SI
+	TESTQ   DI, DI
 	JZ      skip5
-	MOVQ    SI, DI
-	NEGQ    DI
-	LEAQ    ramp<>+0(SB), SI
-	VMOVDQU 32(SI)(DI*4), Y1
+	MOVQ    DI, R8
+	NEGQ    R8
+	LEAQ    ramp<>+0(SB), DI
+	VMOVDQU 32(DI)(R8*4), Y1
 	MOVQ    DX, DX
-	MOVQ    re_len+48(FP), SI
-	CMPQ    SI, $+16
+	MOVQ    re_len+56(FP), DI
+	CMPQ    DI, $+16
 	JL      done7
 
 loop6:
@@ -18627,11 +18634,12 @@ loop6:
 	VSQRTPS     Y2, Y2
 	VMULPS      Y0, Y2, Y2
 	VMASKMOVPS  Y2, Y1, (CX)
+	PREFETCHT1  (CX)(SI*1)
 	ADDQ        $+64, DX
 	ADDQ        $+64, BX
 	ADDQ        AX, CX
-	SUBQ        $+16, SI
-	CMPQ        SI, $+16
+	SUBQ        $+16, DI
+	CMPQ        DI, $+16
 	JGE         loop6
 
 done7:

@@ -58,7 +58,7 @@ type set struct {
 	screens    screens
 	firstAbove func(x, gains, biases []float32, bar float32) int
 	blend      func(dst, a, aGains, b, bGains []float32)
-	hypot      func(dst []float32, stride, cols int, re, im []float32, scale float32)
+	hypot      func(dst []float32, stride, cols, ahead int, re, im []float32, scale float32)
 
 	addCoded func(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
 

@@ -243,7 +243,7 @@ func TestFourier(t *testing.T) {
 				re, out := plane(), floats[float32](f, (rows-1)*(cols+1)+cols)
 				gains := rows * (1 + cols%3)
 				Blend(re, floats[float32](f, gains*Signals), floats[float32](f, gains), floats[float32](f, gains*Signals), floats[float32](f, gains))
-				Hypot(out, cols+1, rows, cols, re, plane(), 3)
+				Hypot(out, cols+1, rows, cols, 1<<20, re, plane(), 3)
 				return append(out[:len(out):len(out)], re...)
 			}, rows, cols)
 		}

@@ -41,6 +41,8 @@ func syev(ctx context.Context, values []float64, vectors, a matrix, scale float6
 				return true
 			}
 			nextCheck = r.n
+		} else if ok && r.done >= max(r.n/4, 3*k) && !r.hasConverged(s, 1) { // the rest would come too late to pay for the checks
+			nextCheck = r.n
 		}
 		trial.Release()
 	}

@@ -153,9 +153,9 @@ func (t target) blend() {
 }
 
 func (t target) hypot() {
-	t.specific("hypot", "(dst []T, stride, cols int, re, im []T, scale T)")
+	t.specific("hypot", "(dst []T, stride, cols, ahead int, re, im []T, scale T)")
 	stride, scale := t.stride("stride"), t.broadcast(argument("scale"))
-	dst, re, im := pointer("dst"), pointer("re"), pointer("im")
+	dst, re, im, ahead := pointer("dst"), pointer("re"), pointer("im"), t.stride("ahead")
 	t.sweep(integer("cols"), 1, func(s step) {
 		only, to, x, y := s.mask(), clone(dst), clone(re), clone(im)
 		while(length("re"), signals, func() {
@@ -163,6 +163,7 @@ func (t target) hypot() {
 			square := t.fma(t.mul(u, u), v, v)
 			VSQRTPS(square, square)
 			t.store(t.mul(square, scale), at(to, 0), only)
+			PREFETCHT1(Mem{Base: to, Index: ahead, Scale: 1})
 			advance(pointBytes, x, y)
 			ADDQ(stride, to)
 		})
