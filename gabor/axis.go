@@ -137,6 +137,9 @@ func (a *axis) extend(plane []float32, w window) {
 // filter returns the signals whose spectrum is x·gains + y·yGains, in one of the two work spaces.
 // Folding a spectrum onto itself is what skipping pixels does to it.
 func (a *axis) filter(x fft.Planes, gains []float32, y fft.Planes, yGains []float32, work, spare fft.Planes) fft.Planes {
+	if a.stride == 1 && a.size > 1 {
+		return a.inverse.InverseOfBlend(x, gains, y, yGains, work, spare)
+	}
 	simd.Blend(work.Re[:a.folded*lanes], x.Re, gains, y.Re, yGains)
 	simd.Blend(work.Im[:a.folded*lanes], x.Im, gains, y.Im, yGains)
 	return a.inverse.Inverse(work, spare)

@@ -112,15 +112,23 @@ func (b *Bank) Kernels() (kernels []*mat.CDense) {
 	return kernels
 }
 
-// eachTile visits every tile of so many images at scales [lo, hi), in parallel.
-func (b *Bank) eachTile(images, lo, hi int, visit func(image, scale int, t tile)) {
-	middle, perImage := &b.scales[(lo+hi)/2], b.firstTile[hi]-b.firstTile[lo]
-	nanos := dense.Nanos[float32](middle.down.size, middle.across.folded, 12*b.params.Orientations)
-	parallel.For(images*perImage, 1, float64(images*perImage)*nanos, func(task, end int) {
+// eachTile visits every tile of so many images at scales [lo, hi), in parallel. Where the tiles are fewer than the
+// threads and may be split, it visits each several times, for only some of the orientations.
+func (b *Bank) eachTile(images, lo, hi int, split bool, visit func(image, scale int, t tile, only func(orientation int) bool)) {
+	middle, perImage, n := &b.scales[(lo+hi)/2], b.firstTile[hi]-b.firstTile[lo], b.params.Orientations
+	nanos, pieces := float64(images*perImage)*dense.Nanos[float32](middle.down.size, middle.across.folded, 12*n), 1
+	if split { // each piece repeats the first transforms, so only idle threads get one
+		pieces = max(1, parallel.Parts(images*perImage*(n/2+1), nanos)/(images*perImage))
+	}
+	parallel.For(images*perImage*pieces, 1, nanos, func(task, end int) {
 		for ; task < end; task++ {
-			number := b.firstTile[lo] + task%perImage
+			var only func(int) bool
+			if piece := task % pieces; pieces > 1 { // mirrored orientations share a pass
+				only = func(orientation int) bool { return min(orientation, n-orientation)%pieces == piece }
+			}
+			number := b.firstTile[lo] + task/pieces%perImage
 			scale := sort.SearchInts(b.firstTile, number+1) - 1
-			visit(task/perImage, scale, b.scales[scale].tile(number-b.firstTile[scale]))
+			visit(task/pieces/perImage, scale, b.scales[scale].tile(number-b.firstTile[scale]), only)
 		}
 	})
 }

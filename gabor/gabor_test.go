@@ -278,3 +278,12 @@ func TestRefusals(t *testing.T) {
 		assert.LessOrEqual(t, kit.MaxAbs(kit.Must(bank.Transform(kit.Table(6, size, 0, 0, 0, 0, 0)))), size)
 	}
 }
+
+func TestOneImageOnManyThreads(t *testing.T) {
+	image := kit.Normal(kit.Rand(1), 1, 90*70)
+	for _, params := range []gabor.Params{{}, {Orientations: 5, Stride: 2}, {Aspect: 0.5}, {Pool: 2}} {
+		bank := kit.Must(gabor.NewBank(90, 70, params))
+		want := kit.Must(bank.Transform(image))
+		kit.OnThreads(32, func() { kit.Close(t, want, kit.Must(bank.Transform(image)), 1e-6) })
+	}
+}

@@ -66,12 +66,13 @@ func (b *Bank) respond(image mat.Matrix, first, count int) ([]*mat.CDense, error
 		}
 	})
 	n, gain := b.params.Orientations, dense.UnitScale(size)
-	lo, hi, orientation := 0, len(b.scales), everyOrientation
+	lo, hi := 0, len(b.scales)
+	var wanted func(orientation int) bool
 	if count == 1 {
-		lo, hi, orientation = first/n, first/n+1, first%n
+		lo, hi, wanted = first/n, first/n+1, func(orientation int) bool { return orientation == first%n }
 	}
-	b.eachTile(1, lo, hi, func(_, scale int, t tile) {
-		b.scales[scale].convolve(&convolution{&flat, 0, gain, t, orientation}, func(s strip) {
+	b.eachTile(1, lo, hi, false, func(_, scale int, t tile, _ func(int) bool) {
+		b.scales[scale].convolve(&convolution{&flat, 0, gain, t, wanted}, func(s strip) {
 			response, imaginary := responses[scale*n+s.orientation-first].RawCMatrix(), 1/gain
 			if s.conjugate {
 				imaginary = -imaginary

@@ -32,20 +32,17 @@ func (s *scale) tile(i int) tile {
 	return tile{s.down.window(i / s.across.windows()), s.across.window(i % s.across.windows())}
 }
 
-// everyOrientation stands for all of them, where a convolution can be asked for one.
-const everyOrientation = -1
-
 // convolution is the filtering of one tile of image x.Row(image), times gain.
 type convolution struct {
-	x           *samples.Matrix
-	image       int
-	gain        float64
-	tile        tile
-	orientation int // or everyOrientation
+	x     *samples.Matrix
+	image int
+	gain  float64
+	tile  tile
+	only  func(orientation int) bool // nil for every orientation
 }
 
 func (c *convolution) wants(orientation int) bool {
-	return c.orientation == everyOrientation || c.orientation == orientation
+	return c.only == nil || c.only(orientation)
 }
 
 // load reads the pixels of the tile's row y from its column x on.

@@ -54,7 +54,7 @@ func newSeparable(s *scale, w wavelet, p Params) *separable {
 
 // needed returns the carriers that a convolution uses, the first among them.
 func (f *separable) needed(c *convolution) []carrier {
-	if c.orientation == everyOrientation {
+	if c.only == nil {
 		return f.carriers
 	}
 	return slices.DeleteFunc(slices.Clone(f.carriers), func(other carrier) bool {

@@ -67,7 +67,7 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 	}
 	var pooling sync.Mutex
 	perScale := width / len(b.scales)
-	b.eachTile(x.Rows, 0, len(b.scales), func(i, scale int, t tile) {
+	b.eachTile(x.Rows, 0, len(b.scales), b.params.Pool <= 1, func(i, scale int, t tile, only func(int) bool) {
 		if x.Err() != nil {
 			return
 		}
@@ -90,7 +90,7 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 		}
 		// The gain brings the image near 1, where squares are safe in float32.
 		gain := dense.UnitScale(sizes[i])
-		b.scales[scale].convolve(&convolution{&x, i, gain, t, everyOrientation}, func(s strip) {
+		b.scales[scale].convolve(&convolution{&x, i, gain, t, only}, func(s strip) {
 			simd.Hypot(maps.From(s.orientation*rows, s.left), maps.Stride, t.down.kept, min(lanes, t.across.kept-s.left), ahead, s.Re, s.Im, float32(1/gain))
 		})
 		if b.params.Pool > 1 {

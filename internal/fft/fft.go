@@ -107,3 +107,12 @@ func (p *Plan) Inverse(x, spare Planes) Planes {
 	result, _ := p.Forward(x.swapped(), spare.swapped())
 	return result.swapped()
 }
+
+// InverseOfBlend is Inverse of the spectrum a·aGains + b·bGains, which has a gain for each point. It returns one of
+// the two work spaces.
+func (p *Plan) InverseOfBlend(a Planes, aGains []float32, b Planes, bGains []float32, work, spare Planes) Planes {
+	swap := func(x Planes) *simd.Planes { return &simd.Planes{Re: x.Im, Im: x.Re} }
+	first, rest := &p.passes[0], Plan{p.passes[1:]}
+	simd.BlendButterflies(first.radix, swap(spare), swap(work), swap(a), swap(b), aGains, bGains, first.twiddles)
+	return rest.Inverse(spare, work)
+}

@@ -11,11 +11,29 @@ const Signals = 16
 // times the group's (j−1)-th twiddle. Twiddles are pairs of cosine and sine, and those of the first
 // group are 1. Signals divides run.
 func Butterflies(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	if run%Signals != 0 {
-		panic("simd: run is not whole points")
+	if run%Signals != 0 || groups < 1 {
+		panic("simd: run is not whole points, or there is no group")
 	}
 	pass, n := [...]butterflies{2: active.radix2, active.radix3, active.radix4, active.radix5}[radix], radix*groups*run
 	pass(dstRe[:n], dstIm[:n], re[:n], im[:n], twiddles[:2*(radix-1)*groups], groups, run)
+}
+
+// Planes is the real and the imaginary plane of the signals.
+type Planes = struct{ Re, Im []float32 }
+
+// BlendButterflies is the Blend of both planes followed by a transform's first pass, whose runs are single points. It
+// saves a pass through memory where it can, and otherwise blends into work.
+func BlendButterflies(radix int, dst, work, a, b *Planes, aGains, bGains, twiddles []float32) {
+	points := len(aGains)
+	n, groups := points*Signals, points/radix
+	pass := [...]blended{2: active.blended2, active.blended3, active.blended4, nil}[radix]
+	if pass == nil {
+		Blend(work.Re[:n], a.Re, aGains, b.Re, bGains)
+		Blend(work.Im[:n], a.Im, aGains, b.Im, bGains)
+		Butterflies(radix, dst.Re, dst.Im, work.Re, work.Im, twiddles, groups, Signals)
+		return
+	}
+	pass(&dst.Re[:n][0], &dst.Im[:n][0], &a.Re[:n][0], &a.Im[:n][0], &b.Re[:n][0], &b.Im[:n][0], &aGains[0], &bGains[:points][0], &twiddles[:2*(radix-1)*groups][0], groups)
 }
 
 type point = [Signals]float32

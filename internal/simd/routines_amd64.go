@@ -150,6 +150,15 @@ func radix4F32AVX512(dstRe []float32, dstIm []float32, re []float32, im []float3
 func radix5F32AVX512(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)
 
 //go:noescape
+func blended2F32AVX512(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+
+//go:noescape
+func blended3F32AVX512(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+
+//go:noescape
+func blended4F32AVX512(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+
+//go:noescape
 func tabulate3F32AVX512(tables []float32, x []float32, patterns []float32)
 
 //go:noescape
@@ -305,6 +314,15 @@ func radix4F32AVX2(dstRe []float32, dstIm []float32, re []float32, im []float32,
 
 //go:noescape
 func radix5F32AVX2(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)
+
+//go:noescape
+func blended2F32AVX2(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+
+//go:noescape
+func blended3F32AVX2(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+
+//go:noescape
+func blended4F32AVX2(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
 
 //go:noescape
 func tabulate3F32AVX2(tables []float32, x []float32, patterns []float32)

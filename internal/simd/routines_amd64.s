@@ -10047,15 +10047,45 @@ TEXT ·radix2F32AVX512(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R10
-	CMPQ  DI, $+1
+	MOVQ  R8, R10
+	CMPQ  R10, $+64
 	JL    done2
 
 loop1:
-	MOVQ R8, R10
-	CMPQ R10, $+64
+	VMOVUPS (DX), Z0
+	VMOVUPS (BX), Z1
+	VMOVUPS (DX)(R9*1), Z2
+	VMOVUPS (BX)(R9*1), Z3
+	VADDPS  Z2, Z0, Z4
+	VADDPS  Z3, Z1, Z5
+	VSUBPS  Z2, Z0, Z0
+	VSUBPS  Z3, Z1, Z1
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, (CX)
+	VMOVUPS Z0, (AX)(R8*1)
+	VMOVUPS Z1, (CX)(R8*1)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	SUBQ    $+64, R10
+	CMPQ    R10, $+64
+	JGE     loop1
+
+done2:
+	LEAQ (AX)(R8*1), AX
+	LEAQ (CX)(R8*1), CX
+	ADDQ $+8, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R10
+	CMPQ R10, $+64
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Z0
 	VMOVUPS      (BX), Z1
 	VMOVUPS      (DX)(R9*1), Z2
@@ -10080,17 +10110,17 @@ loop3:
 	ADDQ         $+64, BX
 	SUBQ         $+64, R10
 	CMPQ         R10, $+64
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*1), AX
 	LEAQ (CX)(R8*1), CX
 	ADDQ $+8, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -10109,15 +10139,63 @@ TEXT ·radix3F32AVX512(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R10
-	CMPQ  DI, $+1
+	MOVQ  R8, R10
+	CMPQ  R10, $+64
 	JL    done2
 
 loop1:
-	MOVQ R8, R10
-	CMPQ R10, $+64
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (BX), Z1
+	VMOVUPS      (DX)(R9*1), Z2
+	VMOVUPS      (BX)(R9*1), Z3
+	VMOVUPS      (DX)(R9*2), Z4
+	VMOVUPS      (BX)(R9*2), Z5
+	VADDPS       Z4, Z2, Z6
+	VADDPS       Z5, Z3, Z7
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z3, Z3
+	VADDPS       Z6, Z0, Z0
+	VADDPS       Z7, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (BX), Z1
+	VBROADCASTSS bits32_bf000000<>+0(SB), Z4
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z7, Z4, Z1
+	VBROADCASTSS bits32_3f5db3d7<>+0(SB), Z4
+	VMULPS       Z2, Z4, Z2
+	VMULPS       Z3, Z4, Z3
+	VADDPS       Z3, Z0, Z4
+	VSUBPS       Z2, Z1, Z5
+	VSUBPS       Z3, Z0, Z0
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      Z4, (AX)(R8*1)
+	VMOVUPS      Z5, (CX)(R8*1)
+	VMOVUPS      Z0, (AX)(R8*2)
+	VMOVUPS      Z1, (CX)(R8*2)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	ADDQ         $+64, DX
+	ADDQ         $+64, BX
+	SUBQ         $+64, R10
+	CMPQ         R10, $+64
+	JGE          loop1
+
+done2:
+	LEAQ (AX)(R8*2), AX
+	LEAQ (CX)(R8*2), CX
+	ADDQ $+16, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R10
+	CMPQ R10, $+64
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Z0
 	VMOVUPS      (BX), Z1
 	VMOVUPS      (DX)(R9*1), Z2
@@ -10166,17 +10244,17 @@ loop3:
 	ADDQ         $+64, BX
 	SUBQ         $+64, R10
 	CMPQ         R10, $+64
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*2), AX
 	LEAQ (CX)(R8*2), CX
 	ADDQ $+16, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -10201,15 +10279,67 @@ TEXT ·radix4F32AVX512(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R11
-	CMPQ  DI, $+1
+	MOVQ  R8, R12
+	CMPQ  R12, $+64
 	JL    done2
 
 loop1:
-	MOVQ R8, R12
-	CMPQ R12, $+64
+	VMOVUPS (DX), Z0
+	VMOVUPS (BX), Z1
+	VMOVUPS (DX)(R9*2), Z2
+	VMOVUPS (BX)(R9*2), Z3
+	VADDPS  Z2, Z0, Z4
+	VADDPS  Z3, Z1, Z5
+	VSUBPS  Z2, Z0, Z0
+	VSUBPS  Z3, Z1, Z1
+	VMOVUPS (DX)(R9*1), Z2
+	VMOVUPS (BX)(R9*1), Z3
+	VMOVUPS (DX)(R10*1), Z6
+	VMOVUPS (BX)(R10*1), Z7
+	VADDPS  Z6, Z2, Z8
+	VADDPS  Z7, Z3, Z9
+	VSUBPS  Z6, Z2, Z2
+	VSUBPS  Z7, Z3, Z3
+	VADDPS  Z3, Z0, Z6
+	VSUBPS  Z2, Z1, Z7
+	VMOVUPS Z6, (AX)(R8*1)
+	VMOVUPS Z7, (CX)(R8*1)
+	VSUBPS  Z3, Z0, Z0
+	VADDPS  Z2, Z1, Z1
+	VMOVUPS Z0, (AX)(R11*1)
+	VMOVUPS Z1, (CX)(R11*1)
+	VADDPS  Z8, Z4, Z0
+	VADDPS  Z9, Z5, Z1
+	VSUBPS  Z8, Z4, Z2
+	VSUBPS  Z9, Z5, Z3
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, (CX)
+	VMOVUPS Z2, (AX)(R8*2)
+	VMOVUPS Z3, (CX)(R8*2)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	SUBQ    $+64, R12
+	CMPQ    R12, $+64
+	JGE     loop1
+
+done2:
+	LEAQ (AX)(R8*2), AX
+	LEAQ (AX)(R8*1), AX
+	LEAQ (CX)(R8*2), CX
+	LEAQ (CX)(R8*1), CX
+	ADDQ $+24, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R12
+	CMPQ R12, $+64
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Z0
 	VMOVUPS      (BX), Z1
 	VMOVUPS      (DX)(R9*2), Z2
@@ -10266,9 +10396,9 @@ loop3:
 	ADDQ         $+64, BX
 	SUBQ         $+64, R12
 	CMPQ         R12, $+64
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*2), AX
 	LEAQ (AX)(R8*1), AX
 	LEAQ (CX)(R8*2), CX
@@ -10276,9 +10406,9 @@ done4:
 	ADDQ $+24, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -10297,15 +10427,101 @@ TEXT ·radix5F32AVX512(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R11
-	CMPQ  DI, $+1
+	MOVQ  R8, R12
+	CMPQ  R12, $+64
 	JL    done2
 
 loop1:
-	MOVQ R8, R12
-	CMPQ R12, $+64
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (BX), Z1
+	VMOVUPS      (DX)(R9*1), Z2
+	VMOVUPS      (BX)(R9*1), Z3
+	VMOVUPS      (DX)(R9*4), Z4
+	VMOVUPS      (BX)(R9*4), Z5
+	VADDPS       Z4, Z2, Z6
+	VADDPS       Z5, Z3, Z7
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z5, Z3, Z3
+	VADDPS       Z6, Z0, Z0
+	VADDPS       Z7, Z1, Z1
+	VMOVUPS      (DX)(R9*2), Z4
+	VMOVUPS      (BX)(R9*2), Z5
+	VMOVUPS      (DX)(R10*1), Z8
+	VMOVUPS      (BX)(R10*1), Z9
+	VADDPS       Z8, Z4, Z10
+	VADDPS       Z9, Z5, Z11
+	VSUBPS       Z8, Z4, Z4
+	VSUBPS       Z9, Z5, Z5
+	VADDPS       Z10, Z0, Z0
+	VADDPS       Z11, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (BX), Z1
+	VBROADCASTSS bits32_3e9e377a<>+0(SB), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS bits32_3f737871<>+0(SB), Z8
+	VMULPS       Z2, Z8, Z9
+	VMULPS       Z3, Z8, Z8
+	VBROADCASTSS bits32_bf4f1bbd<>+0(SB), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS bits32_3f167918<>+0(SB), Z12
+	VFMADD231PS  Z4, Z12, Z9
+	VFMADD231PS  Z5, Z12, Z8
+	VADDPS       Z8, Z0, Z12
+	VSUBPS       Z9, Z1, Z13
+	VSUBPS       Z8, Z0, Z0
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      Z12, (AX)(R8*1)
+	VMOVUPS      Z13, (CX)(R8*1)
+	VMOVUPS      Z0, (AX)(R8*4)
+	VMOVUPS      Z1, (CX)(R8*4)
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (BX), Z1
+	VBROADCASTSS bits32_bf4f1bbd<>+0(SB), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS bits32_3f167918<>+0(SB), Z6
+	VMULPS       Z2, Z6, Z2
+	VMULPS       Z3, Z6, Z3
+	VBROADCASTSS bits32_3e9e377a<>+0(SB), Z6
+	VFMADD231PS  Z10, Z6, Z0
+	VFMADD231PS  Z11, Z6, Z1
+	VBROADCASTSS bits32_bf737871<>+0(SB), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	VADDPS       Z3, Z0, Z4
+	VSUBPS       Z2, Z1, Z5
+	VSUBPS       Z3, Z0, Z0
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      Z4, (AX)(R8*2)
+	VMOVUPS      Z5, (CX)(R8*2)
+	VMOVUPS      Z0, (AX)(R11*1)
+	VMOVUPS      Z1, (CX)(R11*1)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	ADDQ         $+64, DX
+	ADDQ         $+64, BX
+	SUBQ         $+64, R12
+	CMPQ         R12, $+64
+	JGE          loop1
+
+done2:
+	LEAQ (AX)(R8*4), AX
+	LEAQ (CX)(R8*4), CX
+	ADDQ $+32, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R12
+	CMPQ R12, $+64
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Z0
 	VMOVUPS      (BX), Z1
 	VMOVUPS      (DX)(R9*1), Z2
@@ -10404,17 +10620,17 @@ loop3:
 	ADDQ         $+64, BX
 	SUBQ         $+64, R12
 	CMPQ         R12, $+64
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*4), AX
 	LEAQ (CX)(R8*4), CX
 	ADDQ $+32, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -10432,6 +10648,276 @@ GLOBL bits32_3f167918<>(SB), RODATA|NOPTR, $4
 
 DATA bits32_bf737871<>+0(SB)/4, $0xbf737871
 GLOBL bits32_bf737871<>(SB), RODATA|NOPTR, $4
+
+// func blended2F32AVX512(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+// Requires: AVX, AVX512F
+TEXT ·blended2F32AVX512(SB), NOSPLIT, $0-80
+	MOVQ   dstRe+0(FP), AX
+	MOVQ   dstIm+8(FP), CX
+	MOVQ   twiddles+64(FP), DX
+	MOVQ   aRe+16(FP), BX
+	MOVQ   aIm+24(FP), SI
+	MOVQ   bRe+32(FP), DI
+	MOVQ   bIm+40(FP), R8
+	MOVQ   aGains+48(FP), R9
+	MOVQ   bGains+56(FP), R10
+	MOVQ   groups+72(FP), R11
+	MOVQ   groups+72(FP), R12
+	MOVQ   groups+72(FP), R13
+	SHLQ   $0x02, R13
+	IMUL3Q $+64, R12, R12
+	LEAQ   (R12)(R12*2), R14
+	LEAQ   (R13)(R13*2), R14
+	CMPQ   R11, $+1
+	JL     done2
+
+loop1:
+	VBROADCASTSS (R9), Z0
+	VBROADCASTSS (R10), Z1
+	VMULPS       (BX), Z0, Z2
+	VFMADD231PS  (DI), Z1, Z2
+	VMULPS       (SI), Z0, Z0
+	VFMADD231PS  (R8), Z1, Z0
+	VBROADCASTSS (R9)(R13*1), Z1
+	VBROADCASTSS (R10)(R13*1), Z3
+	VMULPS       (BX)(R12*1), Z1, Z4
+	VFMADD231PS  (DI)(R12*1), Z3, Z4
+	VMULPS       (SI)(R12*1), Z1, Z1
+	VFMADD231PS  (R8)(R12*1), Z3, Z1
+	VADDPS       Z4, Z2, Z3
+	VADDPS       Z1, Z0, Z5
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z1, Z0, Z0
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z5, (CX)
+	VBROADCASTSS (DX), Z1
+	VBROADCASTSS 4(DX), Z3
+	VMULPS       Z3, Z2, Z4
+	VMULPS       Z0, Z3, Z3
+	VFMSUB213PS  Z3, Z1, Z2
+	VFMADD213PS  Z4, Z1, Z0
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      Z0, 64(CX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	ADDQ         $+8, DX
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func blended3F32AVX512(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+// Requires: AVX, AVX512F
+TEXT ·blended3F32AVX512(SB), NOSPLIT, $0-80
+	MOVQ   dstRe+0(FP), AX
+	MOVQ   dstIm+8(FP), CX
+	MOVQ   twiddles+64(FP), DX
+	MOVQ   aRe+16(FP), BX
+	MOVQ   aIm+24(FP), SI
+	MOVQ   bRe+32(FP), DI
+	MOVQ   bIm+40(FP), R8
+	MOVQ   aGains+48(FP), R9
+	MOVQ   bGains+56(FP), R10
+	MOVQ   groups+72(FP), R11
+	MOVQ   groups+72(FP), R12
+	MOVQ   groups+72(FP), R13
+	SHLQ   $0x02, R13
+	IMUL3Q $+64, R12, R12
+	LEAQ   (R12)(R12*2), R14
+	LEAQ   (R13)(R13*2), R14
+	CMPQ   R11, $+1
+	JL     done2
+
+loop1:
+	VBROADCASTSS (R9), Z0
+	VBROADCASTSS (R10), Z1
+	VMULPS       (BX), Z0, Z2
+	VFMADD231PS  (DI), Z1, Z2
+	VMULPS       (SI), Z0, Z0
+	VFMADD231PS  (R8), Z1, Z0
+	VBROADCASTSS (R9)(R13*1), Z1
+	VBROADCASTSS (R10)(R13*1), Z3
+	VMULPS       (BX)(R12*1), Z1, Z4
+	VFMADD231PS  (DI)(R12*1), Z3, Z4
+	VMULPS       (SI)(R12*1), Z1, Z1
+	VFMADD231PS  (R8)(R12*1), Z3, Z1
+	VBROADCASTSS (R9)(R13*2), Z3
+	VBROADCASTSS (R10)(R13*2), Z5
+	VMULPS       (BX)(R12*2), Z3, Z6
+	VFMADD231PS  (DI)(R12*2), Z5, Z6
+	VMULPS       (SI)(R12*2), Z3, Z3
+	VFMADD231PS  (R8)(R12*2), Z5, Z3
+	VADDPS       Z6, Z4, Z5
+	VADDPS       Z3, Z1, Z7
+	VSUBPS       Z6, Z4, Z4
+	VSUBPS       Z3, Z1, Z1
+	VADDPS       Z5, Z2, Z2
+	VADDPS       Z7, Z0, Z0
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z0, (CX)
+	VBROADCASTSS (R9), Z0
+	VBROADCASTSS (R10), Z2
+	VMULPS       (BX), Z0, Z3
+	VFMADD231PS  (DI), Z2, Z3
+	VMULPS       (SI), Z0, Z0
+	VFMADD231PS  (R8), Z2, Z0
+	VBROADCASTSS bits32_bf000000<>+0(SB), Z2
+	VFMADD231PS  Z5, Z2, Z3
+	VFMADD231PS  Z7, Z2, Z0
+	VBROADCASTSS bits32_3f5db3d7<>+0(SB), Z2
+	VMULPS       Z4, Z2, Z4
+	VMULPS       Z1, Z2, Z1
+	VADDPS       Z1, Z3, Z2
+	VSUBPS       Z4, Z0, Z5
+	VSUBPS       Z1, Z3, Z1
+	VADDPS       Z4, Z0, Z0
+	VBROADCASTSS (DX), Z3
+	VBROADCASTSS 4(DX), Z4
+	VMULPS       Z4, Z2, Z6
+	VMULPS       Z5, Z4, Z4
+	VFMSUB213PS  Z4, Z3, Z2
+	VFMADD213PS  Z6, Z3, Z5
+	VMOVUPS      Z2, 64(AX)
+	VMOVUPS      Z5, 64(CX)
+	VBROADCASTSS 8(DX), Z2
+	VBROADCASTSS 12(DX), Z3
+	VMULPS       Z3, Z1, Z4
+	VMULPS       Z0, Z3, Z3
+	VFMSUB213PS  Z3, Z2, Z1
+	VFMADD213PS  Z4, Z2, Z0
+	VMOVUPS      Z1, 128(AX)
+	VMOVUPS      Z0, 128(CX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+192, AX
+	ADDQ         $+192, CX
+	ADDQ         $+16, DX
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func blended4F32AVX512(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+// Requires: AVX, AVX512F
+TEXT ·blended4F32AVX512(SB), NOSPLIT, $0-80
+	MOVQ   dstRe+0(FP), AX
+	MOVQ   dstIm+8(FP), CX
+	MOVQ   twiddles+64(FP), DX
+	MOVQ   aRe+16(FP), BX
+	MOVQ   aIm+24(FP), SI
+	MOVQ   bRe+32(FP), DI
+	MOVQ   bIm+40(FP), R8
+	MOVQ   aGains+48(FP), R9
+	MOVQ   bGains+56(FP), R10
+	MOVQ   groups+72(FP), R11
+	MOVQ   groups+72(FP), R12
+	MOVQ   groups+72(FP), R13
+	SHLQ   $0x02, R13
+	IMUL3Q $+64, R12, R12
+	LEAQ   (R12)(R12*2), R14
+	LEAQ   (R13)(R13*2), R15
+	CMPQ   R11, $+1
+	JL     done2
+
+loop1:
+	VBROADCASTSS (R9), Z0
+	VBROADCASTSS (R10), Z1
+	VMULPS       (BX), Z0, Z2
+	VFMADD231PS  (DI), Z1, Z2
+	VMULPS       (SI), Z0, Z0
+	VFMADD231PS  (R8), Z1, Z0
+	VBROADCASTSS (R9)(R13*2), Z1
+	VBROADCASTSS (R10)(R13*2), Z3
+	VMULPS       (BX)(R12*2), Z1, Z4
+	VFMADD231PS  (DI)(R12*2), Z3, Z4
+	VMULPS       (SI)(R12*2), Z1, Z1
+	VFMADD231PS  (R8)(R12*2), Z3, Z1
+	VADDPS       Z4, Z2, Z3
+	VADDPS       Z1, Z0, Z5
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (R9)(R13*1), Z1
+	VBROADCASTSS (R10)(R13*1), Z4
+	VMULPS       (BX)(R12*1), Z1, Z6
+	VFMADD231PS  (DI)(R12*1), Z4, Z6
+	VMULPS       (SI)(R12*1), Z1, Z1
+	VFMADD231PS  (R8)(R12*1), Z4, Z1
+	VBROADCASTSS (R9)(R15*1), Z4
+	VBROADCASTSS (R10)(R15*1), Z7
+	VMULPS       (BX)(R14*1), Z4, Z8
+	VFMADD231PS  (DI)(R14*1), Z7, Z8
+	VMULPS       (SI)(R14*1), Z4, Z4
+	VFMADD231PS  (R8)(R14*1), Z7, Z4
+	VADDPS       Z8, Z6, Z7
+	VADDPS       Z4, Z1, Z9
+	VSUBPS       Z8, Z6, Z6
+	VSUBPS       Z4, Z1, Z1
+	VADDPS       Z1, Z2, Z4
+	VSUBPS       Z6, Z0, Z8
+	VBROADCASTSS (DX), Z10
+	VBROADCASTSS 4(DX), Z11
+	VMULPS       Z11, Z4, Z12
+	VMULPS       Z8, Z11, Z11
+	VFMSUB213PS  Z11, Z10, Z4
+	VFMADD213PS  Z12, Z10, Z8
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z8, 64(CX)
+	VSUBPS       Z1, Z2, Z1
+	VADDPS       Z6, Z0, Z0
+	VBROADCASTSS 16(DX), Z2
+	VBROADCASTSS 20(DX), Z4
+	VMULPS       Z4, Z1, Z6
+	VMULPS       Z0, Z4, Z4
+	VFMSUB213PS  Z4, Z2, Z1
+	VFMADD213PS  Z6, Z2, Z0
+	VMOVUPS      Z1, 192(AX)
+	VMOVUPS      Z0, 192(CX)
+	VADDPS       Z7, Z3, Z0
+	VADDPS       Z9, Z5, Z1
+	VSUBPS       Z7, Z3, Z2
+	VSUBPS       Z9, Z5, Z3
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, (CX)
+	VBROADCASTSS 8(DX), Z0
+	VBROADCASTSS 12(DX), Z1
+	VMULPS       Z1, Z2, Z4
+	VMULPS       Z3, Z1, Z1
+	VFMSUB213PS  Z1, Z0, Z2
+	VFMADD213PS  Z4, Z0, Z3
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 128(CX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+256, AX
+	ADDQ         $+256, CX
+	ADDQ         $+24, DX
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
 
 // func tabulate3F32AVX512(tables []float32, x []float32, patterns []float32)
 // Requires: AVX, AVX512F, MMX+
@@ -18662,15 +19148,45 @@ TEXT ·radix2F32AVX2(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R10
-	CMPQ  DI, $+1
+	MOVQ  R8, R10
+	CMPQ  R10, $+32
 	JL    done2
 
 loop1:
-	MOVQ R8, R10
-	CMPQ R10, $+32
+	VMOVUPS (DX), Y0
+	VMOVUPS (BX), Y1
+	VMOVUPS (DX)(R9*1), Y2
+	VMOVUPS (BX)(R9*1), Y3
+	VADDPS  Y2, Y0, Y4
+	VADDPS  Y3, Y1, Y5
+	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y3, Y1, Y1
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, (CX)
+	VMOVUPS Y0, (AX)(R8*1)
+	VMOVUPS Y1, (CX)(R8*1)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $+32, BX
+	SUBQ    $+32, R10
+	CMPQ    R10, $+32
+	JGE     loop1
+
+done2:
+	LEAQ (AX)(R8*1), AX
+	LEAQ (CX)(R8*1), CX
+	ADDQ $+8, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R10
+	CMPQ R10, $+32
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Y0
 	VMOVUPS      (BX), Y1
 	VMOVUPS      (DX)(R9*1), Y2
@@ -18695,17 +19211,17 @@ loop3:
 	ADDQ         $+32, BX
 	SUBQ         $+32, R10
 	CMPQ         R10, $+32
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*1), AX
 	LEAQ (CX)(R8*1), CX
 	ADDQ $+8, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -18724,15 +19240,63 @@ TEXT ·radix3F32AVX2(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R10
-	CMPQ  DI, $+1
+	MOVQ  R8, R10
+	CMPQ  R10, $+32
 	JL    done2
 
 loop1:
-	MOVQ R8, R10
-	CMPQ R10, $+32
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (DX)(R9*1), Y2
+	VMOVUPS      (BX)(R9*1), Y3
+	VMOVUPS      (DX)(R9*2), Y4
+	VMOVUPS      (BX)(R9*2), Y5
+	VADDPS       Y4, Y2, Y6
+	VADDPS       Y5, Y3, Y7
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (BX), Y1
+	VBROADCASTSS bits32_bf000000<>+0(SB), Y4
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y7, Y4, Y1
+	VBROADCASTSS bits32_3f5db3d7<>+0(SB), Y4
+	VMULPS       Y2, Y4, Y2
+	VMULPS       Y3, Y4, Y3
+	VADDPS       Y3, Y0, Y4
+	VSUBPS       Y2, Y1, Y5
+	VSUBPS       Y3, Y0, Y0
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y4, (AX)(R8*1)
+	VMOVUPS      Y5, (CX)(R8*1)
+	VMOVUPS      Y0, (AX)(R8*2)
+	VMOVUPS      Y1, (CX)(R8*2)
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	ADDQ         $+32, DX
+	ADDQ         $+32, BX
+	SUBQ         $+32, R10
+	CMPQ         R10, $+32
+	JGE          loop1
+
+done2:
+	LEAQ (AX)(R8*2), AX
+	LEAQ (CX)(R8*2), CX
+	ADDQ $+16, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R10
+	CMPQ R10, $+32
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Y0
 	VMOVUPS      (BX), Y1
 	VMOVUPS      (DX)(R9*1), Y2
@@ -18781,17 +19345,17 @@ loop3:
 	ADDQ         $+32, BX
 	SUBQ         $+32, R10
 	CMPQ         R10, $+32
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*2), AX
 	LEAQ (CX)(R8*2), CX
 	ADDQ $+16, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -18810,15 +19374,67 @@ TEXT ·radix4F32AVX2(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R11
-	CMPQ  DI, $+1
+	MOVQ  R8, R12
+	CMPQ  R12, $+32
 	JL    done2
 
 loop1:
-	MOVQ R8, R12
-	CMPQ R12, $+32
+	VMOVUPS (DX), Y0
+	VMOVUPS (BX), Y1
+	VMOVUPS (DX)(R9*2), Y2
+	VMOVUPS (BX)(R9*2), Y3
+	VADDPS  Y2, Y0, Y4
+	VADDPS  Y3, Y1, Y5
+	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y3, Y1, Y1
+	VMOVUPS (DX)(R9*1), Y2
+	VMOVUPS (BX)(R9*1), Y3
+	VMOVUPS (DX)(R10*1), Y6
+	VMOVUPS (BX)(R10*1), Y7
+	VADDPS  Y6, Y2, Y8
+	VADDPS  Y7, Y3, Y9
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VADDPS  Y3, Y0, Y6
+	VSUBPS  Y2, Y1, Y7
+	VMOVUPS Y6, (AX)(R8*1)
+	VMOVUPS Y7, (CX)(R8*1)
+	VSUBPS  Y3, Y0, Y0
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y0, (AX)(R11*1)
+	VMOVUPS Y1, (CX)(R11*1)
+	VADDPS  Y8, Y4, Y0
+	VADDPS  Y9, Y5, Y1
+	VSUBPS  Y8, Y4, Y2
+	VSUBPS  Y9, Y5, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, (CX)
+	VMOVUPS Y2, (AX)(R8*2)
+	VMOVUPS Y3, (CX)(R8*2)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $+32, BX
+	SUBQ    $+32, R12
+	CMPQ    R12, $+32
+	JGE     loop1
+
+done2:
+	LEAQ (AX)(R8*2), AX
+	LEAQ (AX)(R8*1), AX
+	LEAQ (CX)(R8*2), CX
+	LEAQ (CX)(R8*1), CX
+	ADDQ $+24, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R12
+	CMPQ R12, $+32
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Y0
 	VMOVUPS      (BX), Y1
 	VMOVUPS      (DX)(R9*2), Y2
@@ -18875,9 +19491,9 @@ loop3:
 	ADDQ         $+32, BX
 	SUBQ         $+32, R12
 	CMPQ         R12, $+32
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*2), AX
 	LEAQ (AX)(R8*1), AX
 	LEAQ (CX)(R8*2), CX
@@ -18885,9 +19501,9 @@ done4:
 	ADDQ $+24, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -18906,15 +19522,101 @@ TEXT ·radix5F32AVX2(SB), NOSPLIT, $0-136
 	IMULQ DI, R9
 	LEAQ  (R9)(R9*2), R10
 	LEAQ  (R8)(R8*2), R11
-	CMPQ  DI, $+1
+	MOVQ  R8, R12
+	CMPQ  R12, $+32
 	JL    done2
 
 loop1:
-	MOVQ R8, R12
-	CMPQ R12, $+32
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (DX)(R9*1), Y2
+	VMOVUPS      (BX)(R9*1), Y3
+	VMOVUPS      (DX)(R9*4), Y4
+	VMOVUPS      (BX)(R9*4), Y5
+	VADDPS       Y4, Y2, Y6
+	VADDPS       Y5, Y3, Y7
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VMOVUPS      (DX)(R9*2), Y4
+	VMOVUPS      (BX)(R9*2), Y5
+	VMOVUPS      (DX)(R10*1), Y8
+	VMOVUPS      (BX)(R10*1), Y9
+	VADDPS       Y8, Y4, Y10
+	VADDPS       Y9, Y5, Y11
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y5, Y5
+	VADDPS       Y10, Y0, Y0
+	VADDPS       Y11, Y1, Y1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, (CX)
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (BX), Y1
+	VBROADCASTSS bits32_3e9e377a<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS bits32_3f737871<>+0(SB), Y8
+	VMULPS       Y2, Y8, Y9
+	VMULPS       Y3, Y8, Y8
+	VBROADCASTSS bits32_bf4f1bbd<>+0(SB), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS bits32_3f167918<>+0(SB), Y12
+	VFMADD231PS  Y4, Y12, Y9
+	VFMADD231PS  Y5, Y12, Y8
+	VADDPS       Y8, Y0, Y12
+	VSUBPS       Y9, Y1, Y13
+	VSUBPS       Y8, Y0, Y0
+	VADDPS       Y9, Y1, Y1
+	VMOVUPS      Y12, (AX)(R8*1)
+	VMOVUPS      Y13, (CX)(R8*1)
+	VMOVUPS      Y0, (AX)(R8*4)
+	VMOVUPS      Y1, (CX)(R8*4)
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (BX), Y1
+	VBROADCASTSS bits32_bf4f1bbd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS bits32_3f167918<>+0(SB), Y6
+	VMULPS       Y2, Y6, Y2
+	VMULPS       Y3, Y6, Y3
+	VBROADCASTSS bits32_3e9e377a<>+0(SB), Y6
+	VFMADD231PS  Y10, Y6, Y0
+	VFMADD231PS  Y11, Y6, Y1
+	VBROADCASTSS bits32_bf737871<>+0(SB), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	VADDPS       Y3, Y0, Y4
+	VSUBPS       Y2, Y1, Y5
+	VSUBPS       Y3, Y0, Y0
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y4, (AX)(R8*2)
+	VMOVUPS      Y5, (CX)(R8*2)
+	VMOVUPS      Y0, (AX)(R11*1)
+	VMOVUPS      Y1, (CX)(R11*1)
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	ADDQ         $+32, DX
+	ADDQ         $+32, BX
+	SUBQ         $+32, R12
+	CMPQ         R12, $+32
+	JGE          loop1
+
+done2:
+	LEAQ (AX)(R8*4), AX
+	LEAQ (CX)(R8*4), CX
+	ADDQ $+32, SI
+	DECQ DI
+	CMPQ DI, $+1
 	JL   done4
 
 loop3:
+	MOVQ R8, R12
+	CMPQ R12, $+32
+	JL   done6
+
+loop5:
 	VMOVUPS      (DX), Y0
 	VMOVUPS      (BX), Y1
 	VMOVUPS      (DX)(R9*1), Y2
@@ -19013,15 +19715,435 @@ loop3:
 	ADDQ         $+32, BX
 	SUBQ         $+32, R12
 	CMPQ         R12, $+32
-	JGE          loop3
+	JGE          loop5
 
-done4:
+done6:
 	LEAQ (AX)(R8*4), AX
 	LEAQ (CX)(R8*4), CX
 	ADDQ $+32, SI
 	SUBQ $+1, DI
 	CMPQ DI, $+1
-	JGE  loop1
+	JGE  loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+// func blended2F32AVX2(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+// Requires: AVX, FMA3
+TEXT ·blended2F32AVX2(SB), NOSPLIT, $0-80
+	MOVQ   dstRe+0(FP), AX
+	MOVQ   dstIm+8(FP), CX
+	MOVQ   twiddles+64(FP), DX
+	MOVQ   aRe+16(FP), BX
+	MOVQ   aIm+24(FP), SI
+	MOVQ   bRe+32(FP), DI
+	MOVQ   bIm+40(FP), R8
+	MOVQ   aGains+48(FP), R9
+	MOVQ   bGains+56(FP), R10
+	MOVQ   groups+72(FP), R11
+	MOVQ   groups+72(FP), R12
+	MOVQ   groups+72(FP), R13
+	SHLQ   $0x02, R13
+	IMUL3Q $+64, R12, R12
+	LEAQ   (R12)(R12*2), R14
+	LEAQ   (R13)(R13*2), R14
+	CMPQ   R11, $+1
+	JL     done2
+
+loop1:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y1
+	VMULPS       (BX), Y0, Y2
+	VFMADD231PS  (DI), Y1, Y2
+	VMULPS       (SI), Y0, Y0
+	VFMADD231PS  (R8), Y1, Y0
+	VBROADCASTSS (R9)(R13*1), Y1
+	VBROADCASTSS (R10)(R13*1), Y3
+	VMULPS       (BX)(R12*1), Y1, Y4
+	VFMADD231PS  (DI)(R12*1), Y3, Y4
+	VMULPS       (SI)(R12*1), Y1, Y1
+	VFMADD231PS  (R8)(R12*1), Y3, Y1
+	VADDPS       Y4, Y2, Y3
+	VADDPS       Y1, Y0, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      Y5, (CX)
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y3
+	VMULPS       Y3, Y2, Y4
+	VMULPS       Y0, Y3, Y3
+	VFMSUB213PS  Y3, Y1, Y2
+	VFMADD213PS  Y4, Y1, Y0
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y0, 64(CX)
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y1
+	VMULPS       32(BX), Y0, Y2
+	VFMADD231PS  32(DI), Y1, Y2
+	VMULPS       32(SI), Y0, Y0
+	VFMADD231PS  32(R8), Y1, Y0
+	VBROADCASTSS (R9)(R13*1), Y1
+	VBROADCASTSS (R10)(R13*1), Y3
+	VMULPS       32(BX)(R12*1), Y1, Y4
+	VFMADD231PS  32(DI)(R12*1), Y3, Y4
+	VMULPS       32(SI)(R12*1), Y1, Y1
+	VFMADD231PS  32(R8)(R12*1), Y3, Y1
+	VADDPS       Y4, Y2, Y3
+	VADDPS       Y1, Y0, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      Y3, 32(AX)
+	VMOVUPS      Y5, 32(CX)
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y3
+	VMULPS       Y3, Y2, Y4
+	VMULPS       Y0, Y3, Y3
+	VFMSUB213PS  Y3, Y1, Y2
+	VFMADD213PS  Y4, Y1, Y0
+	VMOVUPS      Y2, 96(AX)
+	VMOVUPS      Y0, 96(CX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+128, AX
+	ADDQ         $+128, CX
+	ADDQ         $+8, DX
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func blended3F32AVX2(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+// Requires: AVX, FMA3
+TEXT ·blended3F32AVX2(SB), NOSPLIT, $0-80
+	MOVQ   dstRe+0(FP), AX
+	MOVQ   dstIm+8(FP), CX
+	MOVQ   twiddles+64(FP), DX
+	MOVQ   aRe+16(FP), BX
+	MOVQ   aIm+24(FP), SI
+	MOVQ   bRe+32(FP), DI
+	MOVQ   bIm+40(FP), R8
+	MOVQ   aGains+48(FP), R9
+	MOVQ   bGains+56(FP), R10
+	MOVQ   groups+72(FP), R11
+	MOVQ   groups+72(FP), R12
+	MOVQ   groups+72(FP), R13
+	SHLQ   $0x02, R13
+	IMUL3Q $+64, R12, R12
+	LEAQ   (R12)(R12*2), R14
+	LEAQ   (R13)(R13*2), R14
+	CMPQ   R11, $+1
+	JL     done2
+
+loop1:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y1
+	VMULPS       (BX), Y0, Y2
+	VFMADD231PS  (DI), Y1, Y2
+	VMULPS       (SI), Y0, Y0
+	VFMADD231PS  (R8), Y1, Y0
+	VBROADCASTSS (R9)(R13*1), Y1
+	VBROADCASTSS (R10)(R13*1), Y3
+	VMULPS       (BX)(R12*1), Y1, Y4
+	VFMADD231PS  (DI)(R12*1), Y3, Y4
+	VMULPS       (SI)(R12*1), Y1, Y1
+	VFMADD231PS  (R8)(R12*1), Y3, Y1
+	VBROADCASTSS (R9)(R13*2), Y3
+	VBROADCASTSS (R10)(R13*2), Y5
+	VMULPS       (BX)(R12*2), Y3, Y6
+	VFMADD231PS  (DI)(R12*2), Y5, Y6
+	VMULPS       (SI)(R12*2), Y3, Y3
+	VFMADD231PS  (R8)(R12*2), Y5, Y3
+	VADDPS       Y6, Y4, Y5
+	VADDPS       Y3, Y1, Y7
+	VSUBPS       Y6, Y4, Y4
+	VSUBPS       Y3, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VADDPS       Y7, Y0, Y0
+	VMOVUPS      Y2, (AX)
+	VMOVUPS      Y0, (CX)
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y2
+	VMULPS       (BX), Y0, Y3
+	VFMADD231PS  (DI), Y2, Y3
+	VMULPS       (SI), Y0, Y0
+	VFMADD231PS  (R8), Y2, Y0
+	VBROADCASTSS bits32_bf000000<>+0(SB), Y2
+	VFMADD231PS  Y5, Y2, Y3
+	VFMADD231PS  Y7, Y2, Y0
+	VBROADCASTSS bits32_3f5db3d7<>+0(SB), Y2
+	VMULPS       Y4, Y2, Y4
+	VMULPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y2
+	VSUBPS       Y4, Y0, Y5
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VMULPS       Y4, Y2, Y6
+	VMULPS       Y5, Y4, Y4
+	VFMSUB213PS  Y4, Y3, Y2
+	VFMADD213PS  Y6, Y3, Y5
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y5, 64(CX)
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VMULPS       Y3, Y1, Y4
+	VMULPS       Y0, Y3, Y3
+	VFMSUB213PS  Y3, Y2, Y1
+	VFMADD213PS  Y4, Y2, Y0
+	VMOVUPS      Y1, 128(AX)
+	VMOVUPS      Y0, 128(CX)
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y1
+	VMULPS       32(BX), Y0, Y2
+	VFMADD231PS  32(DI), Y1, Y2
+	VMULPS       32(SI), Y0, Y0
+	VFMADD231PS  32(R8), Y1, Y0
+	VBROADCASTSS (R9)(R13*1), Y1
+	VBROADCASTSS (R10)(R13*1), Y3
+	VMULPS       32(BX)(R12*1), Y1, Y4
+	VFMADD231PS  32(DI)(R12*1), Y3, Y4
+	VMULPS       32(SI)(R12*1), Y1, Y1
+	VFMADD231PS  32(R8)(R12*1), Y3, Y1
+	VBROADCASTSS (R9)(R13*2), Y3
+	VBROADCASTSS (R10)(R13*2), Y5
+	VMULPS       32(BX)(R12*2), Y3, Y6
+	VFMADD231PS  32(DI)(R12*2), Y5, Y6
+	VMULPS       32(SI)(R12*2), Y3, Y3
+	VFMADD231PS  32(R8)(R12*2), Y5, Y3
+	VADDPS       Y6, Y4, Y5
+	VADDPS       Y3, Y1, Y7
+	VSUBPS       Y6, Y4, Y4
+	VSUBPS       Y3, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VADDPS       Y7, Y0, Y0
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y0, 32(CX)
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y2
+	VMULPS       32(BX), Y0, Y3
+	VFMADD231PS  32(DI), Y2, Y3
+	VMULPS       32(SI), Y0, Y0
+	VFMADD231PS  32(R8), Y2, Y0
+	VBROADCASTSS bits32_bf000000<>+0(SB), Y2
+	VFMADD231PS  Y5, Y2, Y3
+	VFMADD231PS  Y7, Y2, Y0
+	VBROADCASTSS bits32_3f5db3d7<>+0(SB), Y2
+	VMULPS       Y4, Y2, Y4
+	VMULPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y2
+	VSUBPS       Y4, Y0, Y5
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y4, Y0, Y0
+	VBROADCASTSS (DX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VMULPS       Y4, Y2, Y6
+	VMULPS       Y5, Y4, Y4
+	VFMSUB213PS  Y4, Y3, Y2
+	VFMADD213PS  Y6, Y3, Y5
+	VMOVUPS      Y2, 96(AX)
+	VMOVUPS      Y5, 96(CX)
+	VBROADCASTSS 8(DX), Y2
+	VBROADCASTSS 12(DX), Y3
+	VMULPS       Y3, Y1, Y4
+	VMULPS       Y0, Y3, Y3
+	VFMSUB213PS  Y3, Y2, Y1
+	VFMADD213PS  Y4, Y2, Y0
+	VMOVUPS      Y1, 160(AX)
+	VMOVUPS      Y0, 160(CX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+192, AX
+	ADDQ         $+192, CX
+	ADDQ         $+16, DX
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func blended4F32AVX2(dstRe *float32, dstIm *float32, aRe *float32, aIm *float32, bRe *float32, bIm *float32, aGains *float32, bGains *float32, twiddles *float32, groups int)
+// Requires: AVX, FMA3
+TEXT ·blended4F32AVX2(SB), NOSPLIT, $0-80
+	MOVQ   dstRe+0(FP), AX
+	MOVQ   dstIm+8(FP), CX
+	MOVQ   twiddles+64(FP), DX
+	MOVQ   aRe+16(FP), BX
+	MOVQ   aIm+24(FP), SI
+	MOVQ   bRe+32(FP), DI
+	MOVQ   bIm+40(FP), R8
+	MOVQ   aGains+48(FP), R9
+	MOVQ   bGains+56(FP), R10
+	MOVQ   groups+72(FP), R11
+	MOVQ   groups+72(FP), R12
+	MOVQ   groups+72(FP), R13
+	SHLQ   $0x02, R13
+	IMUL3Q $+64, R12, R12
+	LEAQ   (R12)(R12*2), R14
+	LEAQ   (R13)(R13*2), R15
+	CMPQ   R11, $+1
+	JL     done2
+
+loop1:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y1
+	VMULPS       (BX), Y0, Y2
+	VFMADD231PS  (DI), Y1, Y2
+	VMULPS       (SI), Y0, Y0
+	VFMADD231PS  (R8), Y1, Y0
+	VBROADCASTSS (R9)(R13*2), Y1
+	VBROADCASTSS (R10)(R13*2), Y3
+	VMULPS       (BX)(R12*2), Y1, Y4
+	VFMADD231PS  (DI)(R12*2), Y3, Y4
+	VMULPS       (SI)(R12*2), Y1, Y1
+	VFMADD231PS  (R8)(R12*2), Y3, Y1
+	VADDPS       Y4, Y2, Y3
+	VADDPS       Y1, Y0, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (R9)(R13*1), Y1
+	VBROADCASTSS (R10)(R13*1), Y4
+	VMULPS       (BX)(R12*1), Y1, Y6
+	VFMADD231PS  (DI)(R12*1), Y4, Y6
+	VMULPS       (SI)(R12*1), Y1, Y1
+	VFMADD231PS  (R8)(R12*1), Y4, Y1
+	VBROADCASTSS (R9)(R15*1), Y4
+	VBROADCASTSS (R10)(R15*1), Y7
+	VMULPS       (BX)(R14*1), Y4, Y8
+	VFMADD231PS  (DI)(R14*1), Y7, Y8
+	VMULPS       (SI)(R14*1), Y4, Y4
+	VFMADD231PS  (R8)(R14*1), Y7, Y4
+	VADDPS       Y8, Y6, Y7
+	VADDPS       Y4, Y1, Y9
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y4, Y1, Y1
+	VADDPS       Y1, Y2, Y4
+	VSUBPS       Y6, Y0, Y8
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 4(DX), Y11
+	VMULPS       Y11, Y4, Y12
+	VMULPS       Y8, Y11, Y11
+	VFMSUB213PS  Y11, Y10, Y4
+	VFMADD213PS  Y12, Y10, Y8
+	VMOVUPS      Y4, 64(AX)
+	VMOVUPS      Y8, 64(CX)
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y6, Y0, Y0
+	VBROADCASTSS 16(DX), Y2
+	VBROADCASTSS 20(DX), Y4
+	VMULPS       Y4, Y1, Y6
+	VMULPS       Y0, Y4, Y4
+	VFMSUB213PS  Y4, Y2, Y1
+	VFMADD213PS  Y6, Y2, Y0
+	VMOVUPS      Y1, 192(AX)
+	VMOVUPS      Y0, 192(CX)
+	VADDPS       Y7, Y3, Y0
+	VADDPS       Y9, Y5, Y1
+	VSUBPS       Y7, Y3, Y2
+	VSUBPS       Y9, Y5, Y3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, (CX)
+	VBROADCASTSS 8(DX), Y0
+	VBROADCASTSS 12(DX), Y1
+	VMULPS       Y1, Y2, Y4
+	VMULPS       Y3, Y1, Y1
+	VFMSUB213PS  Y1, Y0, Y2
+	VFMADD213PS  Y4, Y0, Y3
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 128(CX)
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS (R10), Y1
+	VMULPS       32(BX), Y0, Y2
+	VFMADD231PS  32(DI), Y1, Y2
+	VMULPS       32(SI), Y0, Y0
+	VFMADD231PS  32(R8), Y1, Y0
+	VBROADCASTSS (R9)(R13*2), Y1
+	VBROADCASTSS (R10)(R13*2), Y3
+	VMULPS       32(BX)(R12*2), Y1, Y4
+	VFMADD231PS  32(DI)(R12*2), Y3, Y4
+	VMULPS       32(SI)(R12*2), Y1, Y1
+	VFMADD231PS  32(R8)(R12*2), Y3, Y1
+	VADDPS       Y4, Y2, Y3
+	VADDPS       Y1, Y0, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS (R9)(R13*1), Y1
+	VBROADCASTSS (R10)(R13*1), Y4
+	VMULPS       32(BX)(R12*1), Y1, Y6
+	VFMADD231PS  32(DI)(R12*1), Y4, Y6
+	VMULPS       32(SI)(R12*1), Y1, Y1
+	VFMADD231PS  32(R8)(R12*1), Y4, Y1
+	VBROADCASTSS (R9)(R15*1), Y4
+	VBROADCASTSS (R10)(R15*1), Y7
+	VMULPS       32(BX)(R14*1), Y4, Y8
+	VFMADD231PS  32(DI)(R14*1), Y7, Y8
+	VMULPS       32(SI)(R14*1), Y4, Y4
+	VFMADD231PS  32(R8)(R14*1), Y7, Y4
+	VADDPS       Y8, Y6, Y7
+	VADDPS       Y4, Y1, Y9
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y4, Y1, Y1
+	VADDPS       Y1, Y2, Y4
+	VSUBPS       Y6, Y0, Y8
+	VBROADCASTSS (DX), Y10
+	VBROADCASTSS 4(DX), Y11
+	VMULPS       Y11, Y4, Y12
+	VMULPS       Y8, Y11, Y11
+	VFMSUB213PS  Y11, Y10, Y4
+	VFMADD213PS  Y12, Y10, Y8
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y8, 96(CX)
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y6, Y0, Y0
+	VBROADCASTSS 16(DX), Y2
+	VBROADCASTSS 20(DX), Y4
+	VMULPS       Y4, Y1, Y6
+	VMULPS       Y0, Y4, Y4
+	VFMSUB213PS  Y4, Y2, Y1
+	VFMADD213PS  Y6, Y2, Y0
+	VMOVUPS      Y1, 224(AX)
+	VMOVUPS      Y0, 224(CX)
+	VADDPS       Y7, Y3, Y0
+	VADDPS       Y9, Y5, Y1
+	VSUBPS       Y7, Y3, Y2
+	VSUBPS       Y9, Y5, Y3
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y1, 32(CX)
+	VBROADCASTSS 8(DX), Y0
+	VBROADCASTSS 12(DX), Y1
+	VMULPS       Y1, Y2, Y4
+	VMULPS       Y3, Y1, Y1
+	VFMSUB213PS  Y1, Y0, Y2
+	VFMADD213PS  Y4, Y0, Y3
+	VMOVUPS      Y2, 160(AX)
+	VMOVUPS      Y3, 160(CX)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	ADDQ         $+64, R8
+	ADDQ         $+4, R9
+	ADDQ         $+4, R10
+	ADDQ         $+256, AX
+	ADDQ         $+256, CX
+	ADDQ         $+24, DX
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop1
 
 done2:
 	VZEROUPPER

@@ -35,6 +35,7 @@ type routines[T Float] struct {
 
 type (
 	butterflies func(dstRe, dstIm, re, im, twiddles []float32, groups, run int)
+	blended     func(dstRe, dstIm, aRe, aIm, bRe, bIm, aGains, bGains, twiddles *float32, groups int)
 	lookup      func(sums []float32, outputs int, tables []float32, codes []uint32, words int)
 )
 
@@ -63,6 +64,7 @@ type set struct {
 	addCoded func(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
 
 	radix2, radix3, radix4, radix5 butterflies
+	blended2, blended3, blended4   blended // nil in plain Go, where the two steps cost no more
 	tabulate3, tabulate5           func(tables, x, patterns []float32)
 	lookup1, lookup4               lookup // lookup4 is nil where registers cannot hold a table
 }

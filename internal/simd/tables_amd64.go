@@ -53,6 +53,9 @@ func (s *set) useAVX512() {
 	s.radix3 = radix3F32AVX512
 	s.radix4 = radix4F32AVX512
 	s.radix5 = radix5F32AVX512
+	s.blended2 = blended2F32AVX512
+	s.blended3 = blended3F32AVX512
+	s.blended4 = blended4F32AVX512
 	s.tabulate3 = tabulate3F32AVX512
 	s.tabulate5 = tabulate5F32AVX512
 	s.lookup1 = lookup1F32AVX512
@@ -108,6 +111,9 @@ func (s *set) useAVX2() {
 	s.radix3 = radix3F32AVX2
 	s.radix4 = radix4F32AVX2
 	s.radix5 = radix5F32AVX2
+	s.blended2 = blended2F32AVX2
+	s.blended3 = blended3F32AVX2
+	s.blended4 = blended4F32AVX2
 	s.tabulate3 = tabulate3F32AVX2
 	s.tabulate5 = tabulate5F32AVX2
 	s.lookup1 = lookup1F32AVX2

@@ -236,6 +236,18 @@ func TestFourier(t *testing.T) {
 			}
 		}
 	}
+	for radix := 2; radix <= 5; radix++ {
+		for groups := 1; groups <= 4; groups++ {
+			matchTwin(t, func(f *fenced) []float32 {
+				n := radix * groups
+				planes := func() *Planes { return &Planes{floats[float32](f, n*Signals), floats[float32](f, n*Signals)} }
+				dst, twiddles := planes(), floats[float32](f, 2*(radix-1)*groups)
+				copy(twiddles, slices.Repeat([]float32{1, 0}, radix-1))
+				BlendButterflies(radix, dst, planes(), planes(), planes(), floats[float32](f, n), floats[float32](f, n), twiddles)
+				return slices.Concat(dst.Re, dst.Im)
+			}, radix, groups)
+		}
+	}
 	for rows := 1; rows <= 3; rows++ {
 		for cols := 1; cols <= Signals; cols++ {
 			matchTwin(t, func(f *fenced) []float32 {

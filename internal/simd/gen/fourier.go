@@ -76,38 +76,76 @@ func (t target) oddDFT(radix int, in func(int) complexVector, out func(int, comp
 	}
 }
 
+// spaced addresses the j-th of up to five evenly spaced vectors.
+func spaced(stride register) func(register, int) Mem {
+	triple := GP64()
+	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
+	return func(base register, j int) Mem {
+		switch j {
+		case 0:
+			return at(base, 0)
+		case 3:
+			return Mem{Base: base, Index: triple, Scale: 1}
+		}
+		return Mem{Base: base, Index: stride, Scale: uint8(j)}
+	}
+}
+
+// twiddle multiplies output j of a butterfly by its twiddle, in place.
+func (t target) twiddle(v complexVector, twiddles register, j int) {
+	if j > 0 {
+		cos, sin := t.broadcast(at(twiddles, 8*j-8)), t.broadcast(at(twiddles, 8*j-4))
+		crossed := t.mul(v.re, sin)
+		VMULPS(v.im, sin, sin)
+		VFMSUB213PS(sin, cos, v.re)
+		VFMADD213PS(crossed, cos, v.im)
+	}
+}
+
+// blendedButterflies is a first pass, whose runs are single points, with the blend done as it loads.
+func (t target) blendedButterflies(radix int) {
+	t.specific(fmt.Sprintf("blended%d", radix), "(dstRe, dstIm, aRe, aIm, bRe, bIm, aGains, bGains, twiddles *T, groups int)")
+	dstRe, dstIm, twiddles := integer("dstRe"), integer("dstIm"), integer("twiddles")
+	aRe, aIm, bRe, bIm, aGains, bGains := integer("aRe"), integer("aIm"), integer("bRe"), integer("bIm"), integer("aGains"), integer("bGains")
+	groups, far, gainsApart := integer("groups"), integer("groups"), t.stride("groups")
+	IMUL3Q(I32(pointBytes), far, far)
+	source, gain := spaced(far), spaced(gainsApart)
+	while(groups, 1, func() {
+		for offset := 0; offset < pointBytes; offset += t.bytes {
+			t.dft(radix, func(j int) complexVector {
+				g, h := t.broadcast(gain(aGains, j)), t.broadcast(gain(bGains, j))
+				blend := func(a, b register) vector {
+					return t.fma(t.mul(g, source(a, j).Offset(offset)), h, source(b, j).Offset(offset))
+				}
+				return complexVector{blend(aRe, bRe), blend(aIm, bIm)}
+			}, func(j int, v complexVector) {
+				t.twiddle(v, twiddles, j)
+				t.store(v.re, at(dstRe, j*pointBytes+offset), nil)
+				t.store(v.im, at(dstIm, j*pointBytes+offset), nil)
+			})
+		}
+		advance(pointBytes, aRe, aIm, bRe, bIm)
+		advance(4, aGains, bGains)
+		advance(radix*pointBytes, dstRe, dstIm)
+		advance(8*(radix-1), twiddles)
+	})
+	end()
+}
+
 func (t target) butterflies(radix int) {
 	t.specific(fmt.Sprintf("radix%d", radix), "(dstRe, dstIm, re, im, twiddles []T, groups, run int)")
 	dstRe, dstIm, re, im, twiddles := pointer("dstRe"), pointer("dstIm"), pointer("re"), pointer("im"), pointer("twiddles")
 	groups, near := integer("groups"), t.stride("run")
 	far := clone(near)
 	IMULQ(groups, far)
-	// spaced addresses the j-th of up to five evenly spaced vectors.
-	spaced := func(stride register) func(register, int) Mem {
-		triple := GP64()
-		LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
-		return func(base register, j int) Mem {
-			switch j {
-			case 0:
-				return at(base, 0)
-			case 3:
-				return Mem{Base: base, Index: triple, Scale: 1}
-			}
-			return Mem{Base: base, Index: stride, Scale: uint8(j)}
-		}
-	}
 	source, destination := spaced(far), spaced(near)
-	while(groups, 1, func() {
+	group := func(twiddled bool) {
 		while(clone(near), t.bytes, func() {
 			t.dft(radix, func(j int) complexVector {
 				return complexVector{t.load(source(re, j), nil), t.load(source(im, j), nil)}
 			}, func(j int, v complexVector) {
-				if j > 0 {
-					cos, sin := t.broadcast(at(twiddles, 8*j-8)), t.broadcast(at(twiddles, 8*j-4))
-					crossed := t.mul(v.re, sin)
-					VMULPS(v.im, sin, sin)
-					VFMSUB213PS(sin, cos, v.re)
-					VFMADD213PS(crossed, cos, v.im)
+				if twiddled {
+					t.twiddle(v, twiddles, j)
 				}
 				t.store(v.re, destination(dstRe, j), nil)
 				t.store(v.im, destination(dstIm, j), nil)
@@ -117,7 +155,10 @@ func (t target) butterflies(radix int) {
 		advanceRows(dstRe, near, radix-1)
 		advanceRows(dstIm, near, radix-1)
 		advance(8*(radix-1), twiddles)
-	})
+	}
+	group(false) // the first group's twiddles are 1, and the last pass has no other
+	DECQ(groups)
+	while(groups, 1, func() { group(true) })
 	end()
 }
 

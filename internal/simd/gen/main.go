@@ -59,6 +59,9 @@ func main() {
 		for radix := 2; radix <= 5; radix++ {
 			single.butterflies(radix)
 		}
+		for radix := 2; radix <= 4; radix++ {
+			single.blendedButterflies(radix)
+		}
 		single.tabulate(3)
 		single.tabulate(5)
 		single.lookup(1)
