@@ -79,7 +79,7 @@ func (m Mat[T]) Clear() {
 // Clone returns a contiguous copy.
 func (m Mat[T]) Clone() Mat[T] {
 	c := New[T](m.Rows, m.Cols)
-	Copy(c, m)
+	parallel.For(m.Rows, 1, 0.05*float64(m.Rows*m.Cols*simd.Size[T]()), func(lo, hi int) { Copy(c.RowRange(lo, hi), m.RowRange(lo, hi)) })
 	return c
 }
 
