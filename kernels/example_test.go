@@ -211,3 +211,10 @@ func ExampleCSR() {
 	// ⎡5  0  0  4⎤
 	// ⎣0  6  0  0⎦
 }
+
+func ExampleSetMaxThreads() {
+	previous := kernels.SetMaxThreads(4)
+	defer kernels.SetMaxThreads(previous)
+	fmt.Println(previous)
+	// Output: 0
+}

@@ -52,7 +52,8 @@ func report(name string, threads int, modelOnly bool) error {
 	}
 	// The speed-up is over the work as it is cut for one thread, which has no partial sums to add.
 	alone, path := best(w, 1, &err), best(w, threads, &err)
-	if err != nil || alone.Work < 15*time.Millisecond {
+	alone.Work = min(alone.Work, path.Work) // or a slow run would flatter
+	if err != nil || alone.Work < 14*time.Millisecond {
 		return err
 	}
 	crowded, beside := "", ""
