@@ -43,8 +43,8 @@ func (p plainRows) Gemm(c, a dense.Mat[float32], first int, mode dense.Mode) {
 func (p plainRows) Blocking(rows int) (height, width int) { return rows, 256 }
 func (p plainRows) RoundingBound() float64                { return linalg.RoundingBound(p.Cols) }
 
-// scan runs the queries over rows [lo, hi) of a segment. Now and then it reports how many more rows keepAll
-// has kept, and stops unless it is told to go on.
+// scan runs the queries over rows [lo, hi) of a segment. Now and then it reports how many more rows within
+// a radius it has kept, and stops unless it is told to go on.
 //
 // Codes cannot tell apart the rows of a tight cluster, or rows with one huge column. Where too many rows pass them,
 // it screens in float32 for a while, and then tries them again.
@@ -137,7 +137,7 @@ func (b *queryBatch) setBar(q *query, s *segment) {
 		halfSquare = math.Inf(1)
 	}
 	q.bar = math.Nextafter32(float32(q.base-halfSquare-underflow), float32(math.Inf(-1)))
-	if q.reach == 0 && !b.keepAll { // later rows could only tie
+	if q.reach == 0 && !b.keepsAll() { // later rows could only tie
 		q.bar = math.MaxFloat32
 	}
 }
@@ -232,7 +232,7 @@ func (b *queryBatch) finish() {
 // consider takes a row whose score is above the query's bar. The score bounds its distance on both sides. The
 // upper bounds alone narrow the reach, so that few rows are still worth reading by the time they are measured.
 func (b *queryBatch) consider(q *query, s *segment, row int, score, radius float32) {
-	if b.keepAll || q.blank || math.IsInf(q.base, 0) || s.biases[row] == unscreenedBias {
+	if b.keepsAll() || q.blank || math.IsInf(q.base, 0) || s.biases[row] == unscreenedBias {
 		if b.measure(q, s, row) {
 			b.setBar(q, s)
 		}

@@ -42,7 +42,7 @@ func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor,
 			at := ((first+i)*shards + task%shards) * k
 			b.queries[i].found, b.queries[i].reach = heaps[at:at:at+k], radius
 		}
-		b.k, b.keepAll = k, k == 0
+		b.k = k
 		ix.eachPiece(task%shards, shards, func(s *segment, lo, hi int) {
 			b.scan(s, lo, hi, func(found int) bool { return total.Add(int64(found)) <= mostWithin && x.Err() == nil })
 		})
@@ -98,8 +98,7 @@ type queryBatch struct {
 	queries   []query
 	probes    dense.Mat[float32] // each query's w, for the current segment
 	row, work []float64
-	keepAll   bool // every row within reach is kept, and not only the nearest
-	kept      int  // since the last report
+	kept      int // since the last report
 	k         int
 
 	arena                  *scratch.Arena
@@ -109,6 +108,9 @@ type queryBatch struct {
 	// measured counts the rows that were measured, and overspent those beyond what makes the codes worth using.
 	measured, overspent int
 }
+
+// keepsAll reports whether every row within reach is kept, and not only the nearest.
+func (b *queryBatch) keepsAll() bool { return b.k == 0 }
 
 type query struct {
 	point []float64
@@ -161,7 +163,7 @@ func (b *queryBatch) measure(q *query, s *segment, row int) (narrowed bool) {
 		candidate.Distance = min(2, simd.SqDist(q.point, point)/2)
 	}
 	switch {
-	case !b.keepAll:
+	case !b.keepsAll():
 		if narrowed = q.found.offer(candidate); narrowed {
 			q.reach = min(q.reach, q.found[0].Distance)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
-	"github.com/facekern/facekern/internal/scatter"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -41,9 +40,9 @@ func fitGramIn[T simd.Float](l LDA, x *samples.Matrix, classes samples.Classes, 
 		simd.Scale(scales, st.scales, 1)
 	}
 	mean := make([]float64, x.Cols)
-	k := gram(x, mean, scales)
-	if scatter.Overflows(k.Trace()) || x.Err() != nil {
-		return nil, x.Blame()
+	k, err := finiteGram(x, mean, scales)
+	if err != nil {
+		return nil, err
 	}
 	s := c.spread(st.scales)
 	if st.scales == nil {

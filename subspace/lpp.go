@@ -87,7 +87,7 @@ func (l LPP) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 // coordinates returns the samples in an orthonormal basis of their span, and the function that takes
 // directions in that basis back to the data's columns.
 func coordinates(x *samples.Matrix) (points *samples.Matrix, lift func(dense.Mat[float64]) dense.Mat[float64], err error) {
-	g, err := finiteGram(x, nil, nil)
+	g, err := finiteGram[float64](x, nil, nil)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -106,7 +106,7 @@ func (p PCA) fitGram(x *samples.Matrix, usual int) (*Linear, error) {
 			}
 		}
 	}
-	g, err := finiteGram(x, mean, nil)
+	g, err := finiteGram[float64](x, mean, nil)
 	if err != nil {
 		return nil, err
 	}

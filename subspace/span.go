@@ -98,8 +98,8 @@ func scaleRows(m dense.Mat[float64], scales []float64) {
 	}
 }
 
-// finiteGram is gram in float64, with an error for data that is not finite.
-func finiteGram(x *samples.Matrix, mean, scales []float64) (dense.Mat[float64], error) {
+// finiteGram is gram with an error for data that is not finite.
+func finiteGram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) (dense.Mat[float64], error) {
 	g := gram(x, mean, scales)
 	if scatter.Overflows(g.Trace()) || x.Err() != nil {
 		return g, x.Blame()

@@ -119,14 +119,14 @@ func (t transformCommand) images(c *console) ([]recognize.Face, error) {
 	if t.Labels != "" {
 		return nil, errors.New("--labels is for a .npy array; a folder's layout gives its own")
 	}
-	if _, err := imageset.Open(t.Input); errors.Is(err, imageset.ErrNotImage) && !isFolder(t.Input) { // a list, then
-		return c.faces(imageset.Scan(t.Input, t.Exclude...))
-	} else if isFolder(t.Input) {
+	if isFolder(t.Input) {
 		set, err := imageset.Scan(t.Input, t.Exclude...)
 		if !errors.Is(err, imageset.ErrAmbiguous) {
 			return c.faces(set, err)
 		}
 		c.notef("note: going on without labels: %v", err)
+	} else if _, err := imageset.Open(t.Input); errors.Is(err, imageset.ErrNotImage) { // a list, then
+		return c.faces(imageset.Scan(t.Input, t.Exclude...))
 	}
 	return c.faces(imageset.List([]string{t.Input}, t.Exclude...))
 }

@@ -105,12 +105,8 @@ func commonDirection(templates gallery.Rows) []float32 {
 
 // typicalDistance is the root mean square distance between two of the points.
 func typicalDistance(points gallery.Rows) float64 {
-	x := samples.Of("", points)
-	mean, spare, sum := x.Mean(), make([]float64, x.Cols), 0.0
-	for i := range x.Rows {
-		sum += simd.SqDist(x.Row(spare, i), mean)
-	}
-	return cmp.Or(math.Sqrt(2*sum/float64(x.Rows)), math.Sqrt(simd.Dot(mean, mean)), 1)
+	mean, scatter := samples.Of("", points).MeanAndScatter()
+	return cmp.Or(math.Sqrt(2*scatter/float64(points.Rows)), math.Sqrt(simd.Dot(mean, mean)), 1)
 }
 
 // Between returns the score of one point against another.
