@@ -6,8 +6,8 @@
 // with x along a row and y down. [Params] can also list the wavelengths and angles, and make the envelope an
 // ellipse; docs/other-libraries.md converts OpenCV's and scikit-image's settings.
 //
-// A response is the linear convolution, the size of the image. It is computed by FFT in float32, and in tiles,
-// so that a large image needs little memory beyond its result.
+// A response is the linear convolution, the size of the image. It is computed in float32, by direct sums where the
+// kernel is narrow and by FFT otherwise, and in tiles, so that a large image needs little memory beyond its result.
 //
 // A response stays within 10⁻³ of the untruncated one, relative to the largest.
 // Where every response nearly vanishes, as on a flat image with a mirrored border, the bound is instead
@@ -126,7 +126,7 @@ func (b *Bank) eachTile(images, lo, hi int, split bool, visit func(image, scale 
 			if piece := task % pieces; pieces > 1 { // mirrored orientations share a pass
 				only = func(orientation int) bool { return min(orientation, n-orientation)%pieces == piece }
 			}
-			number := b.firstTile[lo] + task/pieces%perImage
+			number := b.firstTile[hi] - 1 - task/pieces%perImage // coarse scales take longest, so they go first
 			scale := sort.SearchInts(b.firstTile, number+1) - 1
 			visit(task/pieces/perImage, scale, b.scales[scale].tile(number-b.firstTile[scale]), only)
 		}

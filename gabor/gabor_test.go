@@ -112,7 +112,7 @@ func requireFilters(t require.TestingT, image *mat.Dense, p gabor.Params, pick f
 func TestBankMatchesDirectConvolution(t *testing.T) {
 	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
 		p := gabor.Params{
-			Scales: kit.Int(t, "Scales", 1, 3), Orientations: kit.Int(t, "Orientations", 1, 9),
+			Scales: kit.Int(t, "Scales", 1, 3), Orientations: kit.Int(t, "Orientations", 1, 13),
 			MaxFrequency: kit.OneOf(t, "MaxFrequency", 0, 3.0), Spacing: kit.OneOf(t, "Spacing", 0, 0.9), Sigma: kit.OneOf(t, "Sigma", 0, 1.5, 2*math.Pi),
 			Border: kit.OneOf(t, "Border", gabor.Zero, gabor.Mirror), Stride: kit.Int(t, "Stride", 0, 6), Pool: kit.OneOf(t, "Pool", 0, 2, 3, 100),
 		}
@@ -195,6 +195,20 @@ func TestLongSidesInWindows(t *testing.T) {
 	})
 	p := gabor.Params{Scales: 1, Orientations: 4, MaxFrequency: 3, Border: gabor.Mirror, Pool: 5}
 	requireFilters(t, kit.Normal(kit.Rand(1), 390, 401), p, func(int) []int { return []int{3} })
+}
+
+// Narrow kernels without a stride are summed directly, and the responses always come from the FFT.
+func TestMagnitudesAreThoseOfTheResponses(t *testing.T) {
+	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
+		p := gabor.Params{Scales: 2, Orientations: kit.Int(t, "Orientations", 1, 20), MaxFrequency: 3, Border: kit.OneOf(t, "Border", gabor.Zero, gabor.Mirror)}
+		rows, cols := kit.OneOf(t, "rows", 1, 2, 3, 7, 20, 400), kit.OneOf(t, "cols", 1, 2, 5, 17, 65, 130, 401)
+		cols = min(cols, 3000/rows)
+		image, bank := kit.Normal(rng, rows, cols), kit.Must(gabor.NewBank(rows, cols, p))
+		features := kit.Must(bank.Transform(kit.Table(rows*cols, image.RawMatrix().Data...)))
+		for f, response := range kit.Must(bank.Responses(image)) {
+			kit.Within(t, parts(response, cmplx.Abs), kernels.NewDense32(rows, cols, features.Row(0)[f*rows*cols:][:rows*cols]), 1e-4, f)
+		}
+	})
 }
 
 func TestDefaultBankIsThePapers(t *testing.T) {

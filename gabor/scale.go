@@ -1,6 +1,7 @@
 package gabor
 
 import (
+	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fft"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"
@@ -13,11 +14,15 @@ type scale struct {
 	// One of these is set, for a round envelope or for an elliptical one.
 	separable  *separable
 	elliptical *elliptical
+	// direct is set too where it finds the magnitudes sooner.
+	direct *direct
 }
 
 func (s *scale) addFilters(w wavelet, p Params) {
 	if w.aspect == 1 {
-		s.separable = newSeparable(s, w, p)
+		if s.separable = newSeparable(s, w, p); directIsFaster(s) {
+			s.direct = newDirect(s, w)
+		}
 	} else {
 		s.elliptical = newElliptical(s, w, p)
 	}
@@ -63,6 +68,24 @@ func (s *scale) convolve(c *convolution, emit func(strip)) {
 	} else {
 		s.elliptical.convolve(s, c, emit)
 	}
+}
+
+// magnitudes writes the tile's part of each orientation's map. The maps are so many rows apart.
+func (s *scale) magnitudes(c *convolution, maps dense.Mat[float32], apart int) {
+	if s.direct != nil {
+		s.direct.magnitudes(s, c, maps, apart)
+		return
+	}
+	// The next task writes the scale before this one. That is prefetched if it fits the cache, and otherwise what lies
+	// a few rows down.
+	ahead := -maps.Rows * maps.Stride
+	if -ahead > 128<<10 {
+		ahead = 8 * maps.Stride
+	}
+	s.convolve(c, func(r strip) {
+		cols := min(lanes, c.tile.across.kept-r.left)
+		simd.Hypot(maps.From(r.orientation*apart, r.left), maps.Stride, c.tile.down.kept, cols, ahead, r.Re, r.Im, float32(1/c.gain))
+	})
 }
 
 // planeStore is many planes of so many points, in one array.

@@ -28,6 +28,7 @@ type carrier struct {
 
 type filter struct {
 	orientation int
+	ky          float64
 	gains       []float32
 	// conjugate marks a negative kx. For a real image, the response to (−kx, ky) is the conjugate of that
 	// to (kx, −ky).
@@ -47,7 +48,7 @@ func newSeparable(s *scale, w wavelet, p Params) *separable {
 		if c < 0 {
 			c, f.carriers = len(f.carriers), append(f.carriers, carrier{kx: kx, gains: s.across.gains(kx, 1)})
 		}
-		f.carriers[c].filters = append(f.carriers[c].filters, filter{mu, s.down.gains(ky, norm), conjugate})
+		f.carriers[c].filters = append(f.carriers[c].filters, filter{mu, ky, s.down.gains(ky, norm), conjugate})
 	}
 	return f
 }

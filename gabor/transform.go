@@ -83,16 +83,8 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 			maps, rows = dense.Of(b.params.Orientations*b.down, b.across, features), b.down
 			maps = maps.Slice(t.down.first, maps.Rows, t.across.first, maps.Cols)
 		}
-		// What the next scale will write is fetched now if it fits the cache, and otherwise what lies a few rows down.
-		ahead := perScale
-		if perScale > 128<<10 || b.params.Pool > 1 {
-			ahead = 8 * maps.Stride
-		}
 		// The gain brings the image near 1, where squares are safe in float32.
-		gain := dense.UnitScale(sizes[i])
-		b.scales[scale].convolve(&convolution{&x, i, gain, t, only}, func(s strip) {
-			simd.Hypot(maps.From(s.orientation*rows, s.left), maps.Stride, t.down.kept, min(lanes, t.across.kept-s.left), ahead, s.Re, s.Im, float32(1/gain))
-		})
+		b.scales[scale].magnitudes(&convolution{&x, i, dense.UnitScale(sizes[i]), t, only}, maps, rows)
 		if b.params.Pool > 1 {
 			b.pool(features, maps, t, &pooling)
 		}

@@ -138,6 +138,12 @@ func blendF32AVX512(dst []float32, a []float32, aGains []float32, b []float32, b
 func hypotF32AVX512(dst []float32, stride int, cols int, ahead int, re []float32, im []float32, scale float32)
 
 //go:noescape
+func convolveRowsF32AVX512(dst []float32, apart int, src []float32, stride int, rows int, cols int, reach int, taps []float32)
+
+//go:noescape
+func convolveColumnsF32AVX512(dst []float32, mirrored []float32, stride int, rows int, cols int, re []float32, im []float32, bias []float32, taps []float32, scale float32)
+
+//go:noescape
 func radix2F32AVX512(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)
 
 //go:noescape
@@ -302,6 +308,12 @@ func blendF32AVX2(dst []float32, a []float32, aGains []float32, b []float32, bGa
 
 //go:noescape
 func hypotF32AVX2(dst []float32, stride int, cols int, ahead int, re []float32, im []float32, scale float32)
+
+//go:noescape
+func convolveRowsF32AVX2(dst []float32, apart int, src []float32, stride int, rows int, cols int, reach int, taps []float32)
+
+//go:noescape
+func convolveColumnsF32AVX2(dst []float32, mirrored []float32, stride int, rows int, cols int, re []float32, im []float32, bias []float32, taps []float32, scale float32)
 
 //go:noescape
 func radix2F32AVX2(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, groups int, run int)

@@ -61,6 +61,9 @@ type set struct {
 	blend      func(dst, a, aGains, b, bGains []float32)
 	hypot      func(dst []float32, stride, cols, ahead int, re, im []float32, scale float32)
 
+	convolveRows    func(dst []float32, apart int, src []float32, stride, rows, cols, reach int, taps []float32)
+	convolveColumns func(dst, mirrored []float32, stride, rows, cols int, re, im, bias, taps []float32, scale float32)
+
 	addCoded func(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
 
 	radix2, radix3, radix4, radix5 butterflies
@@ -81,7 +84,7 @@ func portable() set {
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		pause:   func() {},
 		screens: screens{screenGo, screenGo, 2, CodeStrip, 127},
-		blend:   blendGo, hypot: hypotGo,
+		blend:   blendGo, hypot: hypotGo, convolveRows: convolveRowsGo, convolveColumns: convolveColumnsGo,
 		radix2: radix2Go, radix3: radix3Go, radix4: radix4Go, radix5: radix5Go,
 		tabulate3: tabulateGo, tabulate5: tabulateGo, lookup1: lookupGo, addCoded: addCodedGo,
 	}
@@ -115,6 +118,9 @@ func Name() string { return active.name }
 // Slowdown is roughly how many times longer arithmetic takes than with x86 vectors. It scales the
 // estimates that decide on threads.
 func Slowdown() float64 { return active.slowdown }
+
+// Lanes is how many elements a vector holds.
+func Lanes[T Float]() int { return of[T]().lanes }
 
 // Size is the size of a T in bytes.
 func Size[T Float]() int { return int(unsafe.Sizeof(T(0))) }

@@ -49,6 +49,8 @@ func (s *set) useAVX512() {
 	s.pause = pauseF32AVX512
 	s.blend = blendF32AVX512
 	s.hypot = hypotF32AVX512
+	s.convolveRows = convolveRowsF32AVX512
+	s.convolveColumns = convolveColumnsF32AVX512
 	s.radix2 = radix2F32AVX512
 	s.radix3 = radix3F32AVX512
 	s.radix4 = radix4F32AVX512
@@ -107,6 +109,8 @@ func (s *set) useAVX2() {
 	s.pause = pauseF32AVX2
 	s.blend = blendF32AVX2
 	s.hypot = hypotF32AVX2
+	s.convolveRows = convolveRowsF32AVX2
+	s.convolveColumns = convolveColumnsF32AVX2
 	s.radix2 = radix2F32AVX2
 	s.radix3 = radix3F32AVX2
 	s.radix4 = radix4F32AVX2

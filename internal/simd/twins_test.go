@@ -262,6 +262,48 @@ func TestFourier(t *testing.T) {
 	}
 }
 
+func TestConvolve(t *testing.T) {
+	const rows, width = 3, 64
+	for cols := 1; cols <= width; cols++ {
+		reach := cols % 5
+		matchTwin(t, func(f *fenced) (out []float32) {
+			const stride = width + 9
+			src, taps, panel := floats[float32](f, (rows-1)*stride+width+2*reach), floats[float32](f, (reach+1)*RowFilters), Panel[float32]()
+			out = make([]float32, RowFilters*rows*width)
+			for j := 0; j < cols; j += panel {
+				planes := floats[float32](f, RowFilters*rows*panel)
+				ConvolveRows(planes, rows*panel, src[j:], stride, rows, min(panel, cols-j), taps)
+				for i := range RowFilters * rows {
+					copy(out[i*width+j:][:min(panel, cols-j)], planes[i*panel:])
+				}
+			}
+			return out
+		}, cols)
+		for mode := range 4 {
+			matchTwin(t, func(f *fenced) []float32 {
+				both, taps, panel := floats[float32](f, 2*rows*cols), floats[float32](f, 2*reach+2), Panel[float32]()
+				whole := floats[float32](f, 3*(rows+2*reach)*width)
+				for j := 0; j < cols; j += panel {
+					plane := func(i, height int) []float32 {
+						p := floats[float32](f, height*panel)
+						Transpose(p, panel, whole[(i*width+j)*height:], height, panel, height)
+						return p
+					}
+					mirrored, im := both[rows*cols+j:], plane(1, rows+2*reach)
+					if mode&1 != 0 {
+						mirrored = nil
+					}
+					if mode&2 != 0 {
+						im = nil
+					}
+					ConvolveColumns(both[j:], mirrored, cols, rows, min(panel, cols-j), plane(0, rows+2*reach), im, plane(2, rows), taps, 3)
+				}
+				return both
+			}, cols, mode)
+		}
+	}
+}
+
 func TestLookup(t *testing.T) {
 	for rows := 1; rows <= 9; rows++ {
 		for outputs := LookupStep; outputs <= 3*CodeBlock; outputs += LookupStep {

@@ -193,6 +193,12 @@ func (t target) blend() {
 	end()
 }
 
+func (t target) magnitude(v complexVector) vector {
+	square := t.fma(t.mul(v.re, v.re), v.im, v.im)
+	VSQRTPS(square, square)
+	return square
+}
+
 func (t target) hypot() {
 	t.specific("hypot", "(dst []T, stride, cols, ahead int, re, im []T, scale T)")
 	stride, scale := t.stride("stride"), t.broadcast(argument("scale"))
@@ -200,10 +206,7 @@ func (t target) hypot() {
 	t.sweep(integer("cols"), 1, func(s step) {
 		only, to, x, y := s.mask(), clone(dst), clone(re), clone(im)
 		while(length("re"), signals, func() {
-			u, v := t.load(at(x, 0), nil), t.load(at(y, 0), nil)
-			square := t.fma(t.mul(u, u), v, v)
-			VSQRTPS(square, square)
-			t.store(t.mul(square, scale), at(to, 0), only)
+			t.store(t.mul(t.magnitude(complexVector{t.load(at(x, 0), nil), t.load(at(y, 0), nil)}), scale), at(to, 0), only)
 			PREFETCHT1(Mem{Base: to, Index: ahead, Scale: 1})
 			advance(pointBytes, x, y)
 			ADDQ(stride, to)

@@ -56,6 +56,8 @@ func main() {
 		RET()
 		single.blend()
 		single.hypot()
+		single.convolveRows()
+		single.convolveColumns()
 		for radix := 2; radix <= 5; radix++ {
 			single.butterflies(radix)
 		}
