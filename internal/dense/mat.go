@@ -4,6 +4,7 @@ package dense
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
@@ -29,9 +30,19 @@ func New[T simd.Float](rows, cols int) Mat[T] { return Of(rows, cols, scratch.Ma
 // Borrow returns a matrix with arbitrary contents from the arena. Its rows start on cache lines, an
 // odd number apart so that a column does not crowd into one cache set.
 func Borrow[T simd.Float](arena *scratch.Arena, rows, cols int) Mat[T] {
+	return Mat[T]{rows, cols, scratch.Take[T](arena, rows*oddLines[T](cols)), oddLines[T](cols)}
+}
+
+// Reuse returns a matrix of the shape of a borrowed one, in the same memory, with arbitrary contents.
+func Reuse[T simd.Float](m Mat[float64]) Mat[T] {
+	data := unsafe.Slice((*T)(unsafe.Pointer(&m.Data[0])), len(m.Data)*8/simd.Size[T]())
+	return Mat[T]{m.Rows, m.Cols, data, oddLines[T](m.Cols)}
+}
+
+// oddLines rounds n elements up to an odd number of cache lines.
+func oddLines[T simd.Float](n int) int {
 	line := 64 / simd.Size[T]()
-	stride := ((cols+line-1)/line | 1) * line
-	return Mat[T]{rows, cols, scratch.Take[T](arena, rows*stride), stride}
+	return ((n+line-1)/line | 1) * line
 }
 
 // RoundUp returns the least multiple of step that is at least n.
@@ -123,6 +134,11 @@ func Scale[D, S simd.Float](dst Mat[D], src Mat[S], scale float64) {
 	}
 }
 
+// ParallelScale is Scale on as many threads as the size repays.
+func ParallelScale[D, S simd.Float](dst Mat[D], src Mat[S], scale float64) {
+	parallel.For(src.Rows, 1, 0.3*float64(src.Rows*src.Cols), func(lo, hi int) { Scale(dst.RowRange(lo, hi), src.RowRange(lo, hi), scale) })
+}
+
 // Copy sets dst to src.
 func Copy[T simd.Float](dst, src Mat[T]) {
 	for i := range src.Rows {
@@ -131,7 +147,7 @@ func Copy[T simd.Float](dst, src Mat[T]) {
 }
 
 // ScaleUpper sets the upper triangle of dst to that of src times scale.
-func ScaleUpper(dst, src Mat[float64], scale float64) {
+func ScaleUpper[T simd.Float](dst Mat[T], src Mat[float64], scale float64) {
 	parallel.For(src.Rows, 1, 0.2*float64(src.Rows*src.Rows), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			simd.Scale(dst.Row(i)[i:], src.Row(i)[i:], scale)

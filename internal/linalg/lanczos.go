@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/scratch"
@@ -24,6 +25,8 @@ type Lanczos struct {
 	// Budget bounds the vectors that go through Apply. The iteration also ends early if it is converging
 	// too slowly to finish within it.
 	Budget int
+	// StopAtCluster ends the iteration as soon as the next pair to converge lies among many close eigenvalues.
+	StopAtCluster bool
 }
 
 // RitzPairs is what Lanczos finds.
@@ -31,6 +34,10 @@ type RitzPairs struct {
 	Values []float64          // largest first
 	Rows   dense.Mat[float64] // an orthonormal vector in each
 	Norm   float64            // estimates the operator's, from below
+	// Next estimates the eigenvalue after the pairs, from below, and NextResidual is its ‖Av − λv‖.
+	Next, NextResidual float64
+	// Cluster says that the iteration stopped at one, with only the pairs above it.
+	Cluster bool
 }
 
 // krylov is an orthonormal basis V, a vector to a row, with A·V[:size] = V[:size+block]ᵀ·H.
@@ -56,6 +63,9 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 	v.h.Clear()
 
 	nextCheck, lastCheck, lastGained := 2*k+8*b, 0, 0.0
+	if l.StopAtCluster {
+		nextCheck = 8 * b
+	}
 	for products := b; ; products += b {
 		coupling := v.extend()
 		if ctx.Err() != nil {
@@ -65,11 +75,11 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 			pairs.Norm = max(pairs.Norm, simd.MaxAbs(v.h.Row(i)))
 		}
 		full := v.size+b > most
-		invariant := v.size >= k && maxAbs(coupling) <= 1e-10*pairs.Norm
+		invariant := v.size > k && maxAbs(coupling) <= 1e-10*pairs.Norm
 		if !full && !invariant && products < nextCheck {
 			continue
 		}
-		wanted := k
+		wanted := min(k+1, v.size)
 		if full {
 			wanted = keep
 		}
@@ -78,17 +88,24 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 			return pairs, false
 		}
 		pairs.Norm = max(pairs.Norm, math.Abs(ritz.Values[0]))
-		residuals := dense.New[float64](wanted, b)
-		Gemm(residuals, ritz.Vectors.RowRange(v.size-b, v.size), coupling, dense.TransA|dense.TransB)
-		var worst float64
-		for i := range k {
-			worst = max(worst, math.Sqrt(simd.Dot(residuals.Row(i), residuals.Row(i))))
+		residuals := v.residuals(ritz.Vectors, coupling)
+		done := 0
+		for done < min(k, wanted-1) && residuals[done] <= l.Tolerance*pairs.Norm {
+			done++
 		}
-		if worst <= l.Tolerance*pairs.Norm {
-			pairs.Values, pairs.Rows = ritz.Values[:k], dense.New[float64](k, l.Order)
-			Gemm(pairs.Rows, ritz.Vectors.ColRange(0, k), v.basis.RowRange(0, v.size), dense.TransA)
-			return pairs, true
+		// The Ritz vector of a separate eigenvalue dies away along the basis, and so has little in the last block.
+		pairs.Cluster = l.StopAtCluster && done < k && residuals[done] > 0.02*maxAbs(coupling)
+		if done == k || pairs.Cluster {
+			pairs.Values, pairs.Rows = ritz.Values[:done], dense.New[float64](done, l.Order)
+			pairs.Next, pairs.NextResidual = ritz.Values[done], residuals[done]
+			Gemm(pairs.Rows, ritz.Vectors.ColRange(0, done), v.basis.RowRange(0, v.size), dense.TransA)
+			return pairs, done == k
 		}
+		if products < 2*k+8*b && !full { // too early to judge the rate
+			nextCheck = min(2*products, 2*k+8*b)
+			continue
+		}
+		worst := slices.Max(residuals[:k])
 		// The digits gained grow at best as the square of the products.
 		spent, gained := float64(products)/float64(l.Budget), math.Log(worst/pairs.Norm)/math.Log(l.Tolerance)
 		if spent >= 1 || spent > 0.25 && !(gained > spent*spent) {
@@ -104,6 +121,16 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 			v.restart(ritz)
 		}
 	}
+}
+
+// residuals returns ‖Av − λv‖ for each Ritz vector, given by its coordinates in a column.
+func (v *krylov) residuals(coordinates, coupling dense.Mat[float64]) []float64 {
+	parts, norms := dense.New[float64](coordinates.Cols, v.Block), make([]float64, coordinates.Cols)
+	Gemm(parts, coordinates.RowRange(v.size-v.Block, v.size), coupling, dense.TransA|dense.TransB)
+	for i := range norms {
+		norms[i] = math.Sqrt(simd.Dot(parts.Row(i), parts.Row(i)))
+	}
+	return norms
 }
 
 func maxAbs(m dense.Mat[float64]) (size float64) {

@@ -11,7 +11,7 @@ import (
 // Larger requests are rare and would pin too much memory, so they are not pooled.
 const (
 	smallest = 512
-	largest  = 32 << 20
+	largest  = 128 << 20
 )
 
 type block struct {
@@ -19,7 +19,7 @@ type block struct {
 	next   *block
 }
 
-var pools [4 * 26]sync.Pool
+var pools [4 * 28]sync.Pool
 
 // poolFor returns the pool of the least blocks that hold so many bytes, and their size.
 func poolFor(bytes int) (pool *sync.Pool, size int) {

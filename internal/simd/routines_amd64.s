@@ -655,10 +655,203 @@ skip1:
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
-	CMPQ  AX, $+6
+	CMPQ  AX, $+12
 	JL    done28
 
 loop27:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       BX, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	MOVQ       DX, CX
+	MOVQ       CX, R10
+	LEAQ       (R10)(SI*2), R10
+	LEAQ       (R10)(SI*1), R10
+	MOVQ       R10, R11
+	LEAQ       (R11)(SI*2), R11
+	LEAQ       (R11)(SI*1), R11
+	MOVQ       R11, R12
+	LEAQ       (R12)(SI*2), R12
+	LEAQ       (R12)(SI*1), R12
+	MOVQ       b_base+72(FP), R13
+	MOVQ       k+16(FP), R14
+	CMPQ       R14, $+1
+	JL         done30
+
+loop29:
+	VMOVUPS.Z    (R13), K1, Z12
+	VBROADCASTSS (CX), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VBROADCASTSS (CX)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VBROADCASTSS (CX)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VBROADCASTSS (R10), Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VBROADCASTSS (R10)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VBROADCASTSS (R10)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z5
+	VBROADCASTSS (R11), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VBROADCASTSS (R11)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z7
+	VBROADCASTSS (R11)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VBROADCASTSS (R12), Z13
+	VFMADD231PS  Z12, Z13, Z9
+	VBROADCASTSS (R12)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VBROADCASTSS (R12)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z11
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop29
+
+done30:
+	VBROADCASTSS alpha+24(FP), Z12
+	CMPB         add+136(FP), $0x00
+	JE           skip32
+	VMOVUPS.Z    (BX), K1, Z13
+	VFMADD231PS  Z12, Z0, Z13
+	VMOVUPS      Z13, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z1, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z2, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z3, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z4, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z5, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z6, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z7, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z8, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z9, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z10, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPS.Z    (BX), K1, Z0
+	VFMADD231PS  Z12, Z11, Z0
+	VMOVUPS      Z0, K1, (BX)
+	ADDQ         R9, BX
+	JMP          stored31
+
+skip32:
+	VMULPS  Z12, Z0, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z1, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z2, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z3, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z4, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z5, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z6, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z7, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z8, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z9, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z10, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPS  Z12, Z11, Z0
+	VMOVUPS Z0, K1, (BX)
+	ADDQ    R9, BX
+
+stored31:
+	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(SI*4), DX
+	SUBQ $+12, AX
+	CMPQ AX, $+12
+	JGE  loop27
+
+done28:
+	CMPQ AX, $+6
+	JL   done34
+
+loop33:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -685,9 +878,9 @@ loop27:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done30
+	JL         done36
 
-loop29:
+loop35:
 	VMOVUPS.Z    (R11), K1, Z6
 	VBROADCASTSS (CX), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -706,12 +899,12 @@ loop29:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop29
+	JGE          loop35
 
-done30:
+done36:
 	VBROADCASTSS alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip38
 	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z0, Z7
 	VMOVUPS      Z7, K1, (BX)
@@ -736,9 +929,9 @@ done30:
 	VFMADD231PS  Z6, Z5, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored37
 
-skip32:
+skip38:
 	VMULPS  Z6, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -758,18 +951,18 @@ skip32:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored31:
+stored37:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop27
+	JGE  loop33
 
-done28:
+done34:
 	CMPQ AX, $+4
-	JL   done34
+	JL   done40
 
-loop33:
+loop39:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -790,9 +983,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done42
 
-loop35:
+loop41:
 	VMOVUPS.Z    (R11), K1, Z4
 	VBROADCASTSS (CX), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -807,12 +1000,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop41
 
-done36:
+done42:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip44
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, K1, (BX)
@@ -829,9 +1022,9 @@ done36:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored43
 
-skip38:
+skip44:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -845,17 +1038,17 @@ skip38:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored37:
+stored43:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop33
+	JGE  loop39
 
-done34:
+done40:
 	CMPQ AX, $+2
-	JL   done40
+	JL   done46
 
-loop39:
+loop45:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -867,9 +1060,9 @@ loop39:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done42
+	JL         done48
 
-loop41:
+loop47:
 	VMOVUPS.Z    (R10), K1, Z2
 	VBROADCASTSS (CX), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -879,12 +1072,12 @@ loop41:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop41
+	JGE          loop47
 
-done42:
+done48:
 	VBROADCASTSS alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip50
 	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVUPS      Z3, K1, (BX)
@@ -893,9 +1086,9 @@ done42:
 	VFMADD231PS  Z2, Z1, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored49
 
-skip44:
+skip50:
 	VMULPS  Z2, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -903,17 +1096,17 @@ skip44:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored43:
+stored49:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop39
+	JGE  loop45
 
-done40:
+done46:
 	CMPQ AX, $+1
-	JL   done46
+	JL   done52
 
-loop45:
+loop51:
 	VXORPS     Z0, Z0, Z0
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -922,9 +1115,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done54
 
-loop47:
+loop53:
 	VMOVUPS.Z    (R10), K1, Z1
 	VBROADCASTSS (CX), Z2
 	VFMADD231PS  Z1, Z2, Z0
@@ -932,44 +1125,334 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop53
 
-done48:
+done54:
 	VBROADCASTSS alpha+24(FP), Z1
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip56
 	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD231PS  Z1, Z0, Z2
 	VMOVUPS      Z2, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored55
 
-skip50:
+skip56:
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored49:
+stored55:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop45
+	JGE  loop51
 
-done46:
+done52:
 	VZEROUPPER
 	RET
 
 skip26:
 	SUBQ  $+16, CX
 	CMPQ  CX, $+16
-	JG    skip51
+	JG    skip57
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
-	CMPQ  AX, $+6
-	JL    done53
+	CMPQ  AX, $+12
+	JL    done59
 
-loop52:
+loop58:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       BX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	MOVQ       DX, CX
+	MOVQ       CX, R10
+	LEAQ       (R10)(SI*2), R10
+	LEAQ       (R10)(SI*1), R10
+	MOVQ       R10, R11
+	LEAQ       (R11)(SI*2), R11
+	LEAQ       (R11)(SI*1), R11
+	MOVQ       R11, R12
+	LEAQ       (R12)(SI*2), R12
+	LEAQ       (R12)(SI*1), R12
+	MOVQ       b_base+72(FP), R13
+	MOVQ       k+16(FP), R14
+	CMPQ       R14, $+1
+	JL         done61
+
+loop60:
+	VMOVUPS      (R13), Z24
+	VMOVUPS.Z    64(R13), K1, Z25
+	VBROADCASTSS (CX), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS (CX)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z2
+	VFMADD231PS  Z25, Z26, Z3
+	VBROADCASTSS (CX)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS (R10), Z26
+	VFMADD231PS  Z24, Z26, Z6
+	VFMADD231PS  Z25, Z26, Z7
+	VBROADCASTSS (R10)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS (R10)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z10
+	VFMADD231PS  Z25, Z26, Z11
+	VBROADCASTSS (R11), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS (R11)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z14
+	VFMADD231PS  Z25, Z26, Z15
+	VBROADCASTSS (R11)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS (R12), Z26
+	VFMADD231PS  Z24, Z26, Z18
+	VFMADD231PS  Z25, Z26, Z19
+	VBROADCASTSS (R12)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS (R12)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z22
+	VFMADD231PS  Z25, Z26, Z23
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop60
+
+done61:
+	VBROADCASTSS alpha+24(FP), Z24
+	CMPB         add+136(FP), $0x00
+	JE           skip63
+	VMOVUPS      (BX), Z25
+	VFMADD231PS  Z24, Z0, Z25
+	VMOVUPS      Z25, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z1, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z2, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z3, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z4, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z5, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z6, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z7, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z8, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z9, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z10, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z11, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z12, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z13, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z14, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z15, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z16, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z17, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z18, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z19, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z20, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z21, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PS  Z24, Z22, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPS.Z    64(BX), K1, Z0
+	VFMADD231PS  Z24, Z23, Z0
+	VMOVUPS      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	JMP          stored62
+
+skip63:
+	VMULPS  Z24, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z1, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z2, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z3, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z4, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z5, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z6, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z7, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z8, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z9, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z10, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z11, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z12, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z13, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z14, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z15, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z16, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z17, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z18, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z19, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z20, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z21, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPS  Z24, Z22, Z0
+	VMOVUPS Z0, (BX)
+	VMULPS  Z24, Z23, Z0
+	VMOVUPS Z0, K1, 64(BX)
+	ADDQ    R9, BX
+
+stored62:
+	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(SI*4), DX
+	SUBQ $+12, AX
+	CMPQ AX, $+12
+	JGE  loop58
+
+done59:
+	CMPQ AX, $+6
+	JL   done65
+
+loop64:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1008,9 +1491,9 @@ loop52:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done55
+	JL         done67
 
-loop54:
+loop66:
 	VMOVUPS      (R11), Z12
 	VMOVUPS.Z    64(R11), K1, Z13
 	VBROADCASTSS (CX), Z14
@@ -1036,12 +1519,12 @@ loop54:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop54
+	JGE          loop66
 
-done55:
+done67:
 	VBROADCASTSS alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip57
+	JE           skip69
 	VMOVUPS      (BX), Z13
 	VFMADD231PS  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -1084,9 +1567,9 @@ done55:
 	VFMADD231PS  Z12, Z11, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored56
+	JMP          stored68
 
-skip57:
+skip69:
 	VMULPS  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z12, Z1, Z0
@@ -1118,18 +1601,18 @@ skip57:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored56:
+stored68:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop52
+	JGE  loop64
 
-done53:
+done65:
 	CMPQ AX, $+4
-	JL   done59
+	JL   done71
 
-loop58:
+loop70:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1158,9 +1641,9 @@ loop58:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done61
+	JL         done73
 
-loop60:
+loop72:
 	VMOVUPS      (R11), Z8
 	VMOVUPS.Z    64(R11), K1, Z9
 	VBROADCASTSS (CX), Z10
@@ -1180,12 +1663,12 @@ loop60:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop60
+	JGE          loop72
 
-done61:
+done73:
 	VBROADCASTSS alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip63
+	JE           skip75
 	VMOVUPS      (BX), Z9
 	VFMADD231PS  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -1214,9 +1697,9 @@ done61:
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored62
+	JMP          stored74
 
-skip63:
+skip75:
 	VMULPS  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z8, Z1, Z0
@@ -1238,17 +1721,17 @@ skip63:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored62:
+stored74:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop58
+	JGE  loop70
 
-done59:
+done71:
 	CMPQ AX, $+2
-	JL   done65
+	JL   done77
 
-loop64:
+loop76:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1264,9 +1747,9 @@ loop64:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done67
+	JL         done79
 
-loop66:
+loop78:
 	VMOVUPS      (R10), Z4
 	VMOVUPS.Z    64(R10), K1, Z5
 	VBROADCASTSS (CX), Z6
@@ -1279,12 +1762,12 @@ loop66:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop66
+	JGE          loop78
 
-done67:
+done79:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip69
+	JE           skip81
 	VMOVUPS      (BX), Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -1299,9 +1782,9 @@ done67:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored68
+	JMP          stored80
 
-skip69:
+skip81:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z4, Z1, Z0
@@ -1313,17 +1796,17 @@ skip69:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored68:
+stored80:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop64
+	JGE  loop76
 
-done65:
+done77:
 	CMPQ AX, $+1
-	JL   done71
+	JL   done83
 
-loop70:
+loop82:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -1334,9 +1817,9 @@ loop70:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done73
+	JL         done85
 
-loop72:
+loop84:
 	VMOVUPS      (R10), Z2
 	VMOVUPS.Z    64(R10), K1, Z3
 	VBROADCASTSS (CX), Z4
@@ -1346,12 +1829,12 @@ loop72:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop72
+	JGE          loop84
 
-done73:
+done85:
 	VBROADCASTSS alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip75
+	JE           skip87
 	VMOVUPS      (BX), Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVUPS      Z3, (BX)
@@ -1359,36 +1842,36 @@ done73:
 	VFMADD231PS  Z2, Z1, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored74
+	JMP          stored86
 
-skip75:
+skip87:
 	VMULPS  Z2, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z2, Z1, Z0
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored74:
+stored86:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop70
+	JGE  loop82
 
-done71:
+done83:
 	VZEROUPPER
 	RET
 
-skip51:
+skip57:
 	SUBQ  $+16, CX
 	CMPQ  CX, $+16
-	JG    skip76
+	JG    skip88
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done78
+	JL    done90
 
-loop77:
+loop89:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1439,9 +1922,9 @@ loop77:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done80
+	JL         done92
 
-loop79:
+loop91:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPS.Z    128(R11), K1, Z20
@@ -1474,12 +1957,12 @@ loop79:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop79
+	JGE          loop91
 
-done80:
+done92:
 	VBROADCASTSS alpha+24(FP), Z18
 	CMPB         add+136(FP), $0x00
-	JE           skip82
+	JE           skip94
 	VMOVUPS      (BX), Z19
 	VFMADD231PS  Z18, Z0, Z19
 	VMOVUPS      Z19, (BX)
@@ -1540,9 +2023,9 @@ done80:
 	VFMADD231PS  Z18, Z17, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored81
+	JMP          stored93
 
-skip82:
+skip94:
 	VMULPS  Z18, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z18, Z1, Z0
@@ -1586,18 +2069,18 @@ skip82:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored81:
+stored93:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop77
+	JGE  loop89
 
-done78:
+done90:
 	CMPQ AX, $+4
-	JL   done84
+	JL   done96
 
-loop83:
+loop95:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1634,9 +2117,9 @@ loop83:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done86
+	JL         done98
 
-loop85:
+loop97:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS.Z    128(R11), K1, Z14
@@ -1661,12 +2144,12 @@ loop85:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop85
+	JGE          loop97
 
-done86:
+done98:
 	VBROADCASTSS alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip88
+	JE           skip100
 	VMOVUPS      (BX), Z13
 	VFMADD231PS  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -1707,9 +2190,9 @@ done86:
 	VFMADD231PS  Z12, Z11, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored87
+	JMP          stored99
 
-skip88:
+skip100:
 	VMULPS  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z12, Z1, Z0
@@ -1739,17 +2222,17 @@ skip88:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored87:
+stored99:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop83
+	JGE  loop95
 
-done84:
+done96:
 	CMPQ AX, $+2
-	JL   done90
+	JL   done102
 
-loop89:
+loop101:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1769,9 +2252,9 @@ loop89:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done92
+	JL         done104
 
-loop91:
+loop103:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPS.Z    128(R10), K1, Z8
@@ -1787,12 +2270,12 @@ loop91:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop91
+	JGE          loop103
 
-done92:
+done104:
 	VBROADCASTSS alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip94
+	JE           skip106
 	VMOVUPS      (BX), Z7
 	VFMADD231PS  Z6, Z0, Z7
 	VMOVUPS      Z7, (BX)
@@ -1813,9 +2296,9 @@ done92:
 	VFMADD231PS  Z6, Z5, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored93
+	JMP          stored105
 
-skip94:
+skip106:
 	VMULPS  Z6, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z6, Z1, Z0
@@ -1831,17 +2314,17 @@ skip94:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored93:
+stored105:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop89
+	JGE  loop101
 
-done90:
+done102:
 	CMPQ AX, $+1
-	JL   done96
+	JL   done108
 
-loop95:
+loop107:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1854,9 +2337,9 @@ loop95:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done98
+	JL         done110
 
-loop97:
+loop109:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPS.Z    128(R10), K1, Z5
@@ -1868,12 +2351,12 @@ loop97:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop97
+	JGE          loop109
 
-done98:
+done110:
 	VBROADCASTSS alpha+24(FP), Z3
 	CMPB         add+136(FP), $0x00
-	JE           skip100
+	JE           skip112
 	VMOVUPS      (BX), Z4
 	VFMADD231PS  Z3, Z0, Z4
 	VMOVUPS      Z4, (BX)
@@ -1884,9 +2367,9 @@ done98:
 	VFMADD231PS  Z3, Z2, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored99
+	JMP          stored111
 
-skip100:
+skip112:
 	VMULPS  Z3, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z3, Z1, Z0
@@ -1895,25 +2378,25 @@ skip100:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored99:
+stored111:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop95
+	JGE  loop107
 
-done96:
+done108:
 	VZEROUPPER
 	RET
 
-skip76:
+skip88:
 	SUBQ  $+16, CX
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done102
+	JL    done114
 
-loop101:
+loop113:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1976,9 +2459,9 @@ loop101:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done104
+	JL         done116
 
-loop103:
+loop115:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -2018,12 +2501,12 @@ loop103:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop103
+	JGE          loop115
 
-done104:
+done116:
 	VBROADCASTSS alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip106
+	JE           skip118
 	VMOVUPS      (BX), Z25
 	VFMADD231PS  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -2102,9 +2585,9 @@ done104:
 	VFMADD231PS  Z24, Z23, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored105
+	JMP          stored117
 
-skip106:
+skip118:
 	VMULPS  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z24, Z1, Z0
@@ -2160,18 +2643,18 @@ skip106:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored105:
+stored117:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop101
+	JGE  loop113
 
-done102:
+done114:
 	CMPQ AX, $+4
-	JL   done108
+	JL   done120
 
-loop107:
+loop119:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2216,9 +2699,9 @@ loop107:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done110
+	JL         done122
 
-loop109:
+loop121:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -2248,12 +2731,12 @@ loop109:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop109
+	JGE          loop121
 
-done110:
+done122:
 	VBROADCASTSS alpha+24(FP), Z16
 	CMPB         add+136(FP), $0x00
-	JE           skip112
+	JE           skip124
 	VMOVUPS      (BX), Z17
 	VFMADD231PS  Z16, Z0, Z17
 	VMOVUPS      Z17, (BX)
@@ -2306,9 +2789,9 @@ done110:
 	VFMADD231PS  Z16, Z15, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored111
+	JMP          stored123
 
-skip112:
+skip124:
 	VMULPS  Z16, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z16, Z1, Z0
@@ -2346,17 +2829,17 @@ skip112:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored111:
+stored123:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop107
+	JGE  loop119
 
-done108:
+done120:
 	CMPQ AX, $+2
-	JL   done114
+	JL   done126
 
-loop113:
+loop125:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2380,9 +2863,9 @@ loop113:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done116
+	JL         done128
 
-loop115:
+loop127:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -2401,12 +2884,12 @@ loop115:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop115
+	JGE          loop127
 
-done116:
+done128:
 	VBROADCASTSS alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip118
+	JE           skip130
 	VMOVUPS      (BX), Z9
 	VFMADD231PS  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -2433,9 +2916,9 @@ done116:
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored117
+	JMP          stored129
 
-skip118:
+skip130:
 	VMULPS  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z8, Z1, Z0
@@ -2455,17 +2938,17 @@ skip118:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored117:
+stored129:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop113
+	JGE  loop125
 
-done114:
+done126:
 	CMPQ AX, $+1
-	JL   done120
+	JL   done132
 
-loop119:
+loop131:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2480,9 +2963,9 @@ loop119:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done122
+	JL         done134
 
-loop121:
+loop133:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -2496,12 +2979,12 @@ loop121:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop121
+	JGE          loop133
 
-done122:
+done134:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip124
+	JE           skip136
 	VMOVUPS      (BX), Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -2515,9 +2998,9 @@ done122:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored123
+	JMP          stored135
 
-skip124:
+skip136:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z4, Z1, Z0
@@ -2528,13 +3011,13 @@ skip124:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored123:
+stored135:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop119
+	JGE  loop131
 
-done120:
+done132:
 	VZEROUPPER
 	RET
 
@@ -4880,10 +5363,203 @@ skip1:
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
-	CMPQ  AX, $+6
+	CMPQ  AX, $+12
 	JL    done28
 
 loop27:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       BX, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	MOVQ       DX, CX
+	MOVQ       CX, R10
+	LEAQ       (R10)(SI*2), R10
+	LEAQ       (R10)(SI*1), R10
+	MOVQ       R10, R11
+	LEAQ       (R11)(SI*2), R11
+	LEAQ       (R11)(SI*1), R11
+	MOVQ       R11, R12
+	LEAQ       (R12)(SI*2), R12
+	LEAQ       (R12)(SI*1), R12
+	MOVQ       b_base+72(FP), R13
+	MOVQ       k+16(FP), R14
+	CMPQ       R14, $+1
+	JL         done30
+
+loop29:
+	VMOVUPD.Z    (R13), K1, Z12
+	VBROADCASTSD (CX), Z13
+	VFMADD231PD  Z12, Z13, Z0
+	VBROADCASTSD (CX)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z1
+	VBROADCASTSD (CX)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z2
+	VBROADCASTSD (R10), Z13
+	VFMADD231PD  Z12, Z13, Z3
+	VBROADCASTSD (R10)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z4
+	VBROADCASTSD (R10)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z5
+	VBROADCASTSD (R11), Z13
+	VFMADD231PD  Z12, Z13, Z6
+	VBROADCASTSD (R11)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z7
+	VBROADCASTSD (R11)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z8
+	VBROADCASTSD (R12), Z13
+	VFMADD231PD  Z12, Z13, Z9
+	VBROADCASTSD (R12)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z10
+	VBROADCASTSD (R12)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z11
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop29
+
+done30:
+	VBROADCASTSD alpha+24(FP), Z12
+	CMPB         add+136(FP), $0x00
+	JE           skip32
+	VMOVUPD.Z    (BX), K1, Z13
+	VFMADD231PD  Z12, Z0, Z13
+	VMOVUPD      Z13, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z1, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z2, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z3, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z4, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z5, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z6, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z7, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z8, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z9, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z10, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	VMOVUPD.Z    (BX), K1, Z0
+	VFMADD231PD  Z12, Z11, Z0
+	VMOVUPD      Z0, K1, (BX)
+	ADDQ         R9, BX
+	JMP          stored31
+
+skip32:
+	VMULPD  Z12, Z0, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z1, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z2, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z3, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z4, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z5, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z6, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z7, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z8, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z9, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z10, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+	VMULPD  Z12, Z11, Z0
+	VMOVUPD Z0, K1, (BX)
+	ADDQ    R9, BX
+
+stored31:
+	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(SI*4), DX
+	SUBQ $+12, AX
+	CMPQ AX, $+12
+	JGE  loop27
+
+done28:
+	CMPQ AX, $+6
+	JL   done34
+
+loop33:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -4910,9 +5586,9 @@ loop27:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done30
+	JL         done36
 
-loop29:
+loop35:
 	VMOVUPD.Z    (R11), K1, Z6
 	VBROADCASTSD (CX), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -4931,12 +5607,12 @@ loop29:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop29
+	JGE          loop35
 
-done30:
+done36:
 	VBROADCASTSD alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip38
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z0, Z7
 	VMOVUPD      Z7, K1, (BX)
@@ -4961,9 +5637,9 @@ done30:
 	VFMADD231PD  Z6, Z5, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored37
 
-skip32:
+skip38:
 	VMULPD  Z6, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -4983,18 +5659,18 @@ skip32:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored31:
+stored37:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop27
+	JGE  loop33
 
-done28:
+done34:
 	CMPQ AX, $+4
-	JL   done34
+	JL   done40
 
-loop33:
+loop39:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5015,9 +5691,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done42
 
-loop35:
+loop41:
 	VMOVUPD.Z    (R11), K1, Z4
 	VBROADCASTSD (CX), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -5032,12 +5708,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop41
 
-done36:
+done42:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip44
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPD      Z5, K1, (BX)
@@ -5054,9 +5730,9 @@ done36:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored43
 
-skip38:
+skip44:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -5070,17 +5746,17 @@ skip38:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored37:
+stored43:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop33
+	JGE  loop39
 
-done34:
+done40:
 	CMPQ AX, $+2
-	JL   done40
+	JL   done46
 
-loop39:
+loop45:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -5092,9 +5768,9 @@ loop39:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done42
+	JL         done48
 
-loop41:
+loop47:
 	VMOVUPD.Z    (R10), K1, Z2
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -5104,12 +5780,12 @@ loop41:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop41
+	JGE          loop47
 
-done42:
+done48:
 	VBROADCASTSD alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip50
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z0, Z3
 	VMOVUPD      Z3, K1, (BX)
@@ -5118,9 +5794,9 @@ done42:
 	VFMADD231PD  Z2, Z1, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored49
 
-skip44:
+skip50:
 	VMULPD  Z2, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -5128,17 +5804,17 @@ skip44:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored43:
+stored49:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop39
+	JGE  loop45
 
-done40:
+done46:
 	CMPQ AX, $+1
-	JL   done46
+	JL   done52
 
-loop45:
+loop51:
 	VXORPS     Z0, Z0, Z0
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -5147,9 +5823,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done54
 
-loop47:
+loop53:
 	VMOVUPD.Z    (R10), K1, Z1
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -5157,44 +5833,334 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop53
 
-done48:
+done54:
 	VBROADCASTSD alpha+24(FP), Z1
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip56
 	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored55
 
-skip50:
+skip56:
 	VMULPD  Z1, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored49:
+stored55:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop45
+	JGE  loop51
 
-done46:
+done52:
 	VZEROUPPER
 	RET
 
 skip26:
 	SUBQ  $+8, CX
 	CMPQ  CX, $+8
-	JG    skip51
+	JG    skip57
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
-	CMPQ  AX, $+6
-	JL    done53
+	CMPQ  AX, $+12
+	JL    done59
 
-loop52:
+loop58:
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       BX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	ADDQ       R9, CX
+	MOVQ       DX, CX
+	MOVQ       CX, R10
+	LEAQ       (R10)(SI*2), R10
+	LEAQ       (R10)(SI*1), R10
+	MOVQ       R10, R11
+	LEAQ       (R11)(SI*2), R11
+	LEAQ       (R11)(SI*1), R11
+	MOVQ       R11, R12
+	LEAQ       (R12)(SI*2), R12
+	LEAQ       (R12)(SI*1), R12
+	MOVQ       b_base+72(FP), R13
+	MOVQ       k+16(FP), R14
+	CMPQ       R14, $+1
+	JL         done61
+
+loop60:
+	VMOVUPS      (R13), Z24
+	VMOVUPD.Z    64(R13), K1, Z25
+	VBROADCASTSD (CX), Z26
+	VFMADD231PD  Z24, Z26, Z0
+	VFMADD231PD  Z25, Z26, Z1
+	VBROADCASTSD (CX)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z2
+	VFMADD231PD  Z25, Z26, Z3
+	VBROADCASTSD (CX)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z4
+	VFMADD231PD  Z25, Z26, Z5
+	VBROADCASTSD (R10), Z26
+	VFMADD231PD  Z24, Z26, Z6
+	VFMADD231PD  Z25, Z26, Z7
+	VBROADCASTSD (R10)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z8
+	VFMADD231PD  Z25, Z26, Z9
+	VBROADCASTSD (R10)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z10
+	VFMADD231PD  Z25, Z26, Z11
+	VBROADCASTSD (R11), Z26
+	VFMADD231PD  Z24, Z26, Z12
+	VFMADD231PD  Z25, Z26, Z13
+	VBROADCASTSD (R11)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z14
+	VFMADD231PD  Z25, Z26, Z15
+	VBROADCASTSD (R11)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z16
+	VFMADD231PD  Z25, Z26, Z17
+	VBROADCASTSD (R12), Z26
+	VFMADD231PD  Z24, Z26, Z18
+	VFMADD231PD  Z25, Z26, Z19
+	VBROADCASTSD (R12)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z20
+	VFMADD231PD  Z25, Z26, Z21
+	VBROADCASTSD (R12)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z22
+	VFMADD231PD  Z25, Z26, Z23
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop60
+
+done61:
+	VBROADCASTSD alpha+24(FP), Z24
+	CMPB         add+136(FP), $0x00
+	JE           skip63
+	VMOVUPS      (BX), Z25
+	VFMADD231PD  Z24, Z0, Z25
+	VMOVUPS      Z25, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z1, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z2, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z3, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z4, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z5, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z6, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z7, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z8, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z9, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z10, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z11, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z12, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z13, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z14, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z15, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z16, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z17, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z18, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z19, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z20, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z21, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	VMOVUPS      (BX), Z0
+	VFMADD231PD  Z24, Z22, Z0
+	VMOVUPS      Z0, (BX)
+	VMOVUPD.Z    64(BX), K1, Z0
+	VFMADD231PD  Z24, Z23, Z0
+	VMOVUPD      Z0, K1, 64(BX)
+	ADDQ         R9, BX
+	JMP          stored62
+
+skip63:
+	VMULPD  Z24, Z0, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z1, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z2, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z3, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z4, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z5, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z6, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z7, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z8, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z9, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z10, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z11, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z12, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z13, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z14, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z15, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z16, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z17, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z18, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z19, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z20, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z21, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+	VMULPD  Z24, Z22, Z0
+	VMOVUPS Z0, (BX)
+	VMULPD  Z24, Z23, Z0
+	VMOVUPD Z0, K1, 64(BX)
+	ADDQ    R9, BX
+
+stored62:
+	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(SI*4), DX
+	SUBQ $+12, AX
+	CMPQ AX, $+12
+	JGE  loop58
+
+done59:
+	CMPQ AX, $+6
+	JL   done65
+
+loop64:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5233,9 +6199,9 @@ loop52:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done55
+	JL         done67
 
-loop54:
+loop66:
 	VMOVUPS      (R11), Z12
 	VMOVUPD.Z    64(R11), K1, Z13
 	VBROADCASTSD (CX), Z14
@@ -5261,12 +6227,12 @@ loop54:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop54
+	JGE          loop66
 
-done55:
+done67:
 	VBROADCASTSD alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip57
+	JE           skip69
 	VMOVUPS      (BX), Z13
 	VFMADD231PD  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -5309,9 +6275,9 @@ done55:
 	VFMADD231PD  Z12, Z11, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored56
+	JMP          stored68
 
-skip57:
+skip69:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z12, Z1, Z0
@@ -5343,18 +6309,18 @@ skip57:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored56:
+stored68:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop52
+	JGE  loop64
 
-done53:
+done65:
 	CMPQ AX, $+4
-	JL   done59
+	JL   done71
 
-loop58:
+loop70:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5383,9 +6349,9 @@ loop58:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done61
+	JL         done73
 
-loop60:
+loop72:
 	VMOVUPS      (R11), Z8
 	VMOVUPD.Z    64(R11), K1, Z9
 	VBROADCASTSD (CX), Z10
@@ -5405,12 +6371,12 @@ loop60:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop60
+	JGE          loop72
 
-done61:
+done73:
 	VBROADCASTSD alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip63
+	JE           skip75
 	VMOVUPS      (BX), Z9
 	VFMADD231PD  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -5439,9 +6405,9 @@ done61:
 	VFMADD231PD  Z8, Z7, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored62
+	JMP          stored74
 
-skip63:
+skip75:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z8, Z1, Z0
@@ -5463,17 +6429,17 @@ skip63:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored62:
+stored74:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop58
+	JGE  loop70
 
-done59:
+done71:
 	CMPQ AX, $+2
-	JL   done65
+	JL   done77
 
-loop64:
+loop76:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5489,9 +6455,9 @@ loop64:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done67
+	JL         done79
 
-loop66:
+loop78:
 	VMOVUPS      (R10), Z4
 	VMOVUPD.Z    64(R10), K1, Z5
 	VBROADCASTSD (CX), Z6
@@ -5504,12 +6470,12 @@ loop66:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop66
+	JGE          loop78
 
-done67:
+done79:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip69
+	JE           skip81
 	VMOVUPS      (BX), Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -5524,9 +6490,9 @@ done67:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored68
+	JMP          stored80
 
-skip69:
+skip81:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z4, Z1, Z0
@@ -5538,17 +6504,17 @@ skip69:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored68:
+stored80:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop64
+	JGE  loop76
 
-done65:
+done77:
 	CMPQ AX, $+1
-	JL   done71
+	JL   done83
 
-loop70:
+loop82:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -5559,9 +6525,9 @@ loop70:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done73
+	JL         done85
 
-loop72:
+loop84:
 	VMOVUPS      (R10), Z2
 	VMOVUPD.Z    64(R10), K1, Z3
 	VBROADCASTSD (CX), Z4
@@ -5571,12 +6537,12 @@ loop72:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop72
+	JGE          loop84
 
-done73:
+done85:
 	VBROADCASTSD alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip75
+	JE           skip87
 	VMOVUPS      (BX), Z3
 	VFMADD231PD  Z2, Z0, Z3
 	VMOVUPS      Z3, (BX)
@@ -5584,36 +6550,36 @@ done73:
 	VFMADD231PD  Z2, Z1, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored74
+	JMP          stored86
 
-skip75:
+skip87:
 	VMULPD  Z2, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z2, Z1, Z0
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored74:
+stored86:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop70
+	JGE  loop82
 
-done71:
+done83:
 	VZEROUPPER
 	RET
 
-skip51:
+skip57:
 	SUBQ  $+8, CX
 	CMPQ  CX, $+8
-	JG    skip76
+	JG    skip88
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done78
+	JL    done90
 
-loop77:
+loop89:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5664,9 +6630,9 @@ loop77:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done80
+	JL         done92
 
-loop79:
+loop91:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPD.Z    128(R11), K1, Z20
@@ -5699,12 +6665,12 @@ loop79:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop79
+	JGE          loop91
 
-done80:
+done92:
 	VBROADCASTSD alpha+24(FP), Z18
 	CMPB         add+136(FP), $0x00
-	JE           skip82
+	JE           skip94
 	VMOVUPS      (BX), Z19
 	VFMADD231PD  Z18, Z0, Z19
 	VMOVUPS      Z19, (BX)
@@ -5765,9 +6731,9 @@ done80:
 	VFMADD231PD  Z18, Z17, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored81
+	JMP          stored93
 
-skip82:
+skip94:
 	VMULPD  Z18, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z18, Z1, Z0
@@ -5811,18 +6777,18 @@ skip82:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored81:
+stored93:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop77
+	JGE  loop89
 
-done78:
+done90:
 	CMPQ AX, $+4
-	JL   done84
+	JL   done96
 
-loop83:
+loop95:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5859,9 +6825,9 @@ loop83:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done86
+	JL         done98
 
-loop85:
+loop97:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPD.Z    128(R11), K1, Z14
@@ -5886,12 +6852,12 @@ loop85:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop85
+	JGE          loop97
 
-done86:
+done98:
 	VBROADCASTSD alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip88
+	JE           skip100
 	VMOVUPS      (BX), Z13
 	VFMADD231PD  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -5932,9 +6898,9 @@ done86:
 	VFMADD231PD  Z12, Z11, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored87
+	JMP          stored99
 
-skip88:
+skip100:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z12, Z1, Z0
@@ -5964,17 +6930,17 @@ skip88:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored87:
+stored99:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop83
+	JGE  loop95
 
-done84:
+done96:
 	CMPQ AX, $+2
-	JL   done90
+	JL   done102
 
-loop89:
+loop101:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5994,9 +6960,9 @@ loop89:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done92
+	JL         done104
 
-loop91:
+loop103:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPD.Z    128(R10), K1, Z8
@@ -6012,12 +6978,12 @@ loop91:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop91
+	JGE          loop103
 
-done92:
+done104:
 	VBROADCASTSD alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip94
+	JE           skip106
 	VMOVUPS      (BX), Z7
 	VFMADD231PD  Z6, Z0, Z7
 	VMOVUPS      Z7, (BX)
@@ -6038,9 +7004,9 @@ done92:
 	VFMADD231PD  Z6, Z5, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored93
+	JMP          stored105
 
-skip94:
+skip106:
 	VMULPD  Z6, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z6, Z1, Z0
@@ -6056,17 +7022,17 @@ skip94:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored93:
+stored105:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop89
+	JGE  loop101
 
-done90:
+done102:
 	CMPQ AX, $+1
-	JL   done96
+	JL   done108
 
-loop95:
+loop107:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6079,9 +7045,9 @@ loop95:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done98
+	JL         done110
 
-loop97:
+loop109:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPD.Z    128(R10), K1, Z5
@@ -6093,12 +7059,12 @@ loop97:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop97
+	JGE          loop109
 
-done98:
+done110:
 	VBROADCASTSD alpha+24(FP), Z3
 	CMPB         add+136(FP), $0x00
-	JE           skip100
+	JE           skip112
 	VMOVUPS      (BX), Z4
 	VFMADD231PD  Z3, Z0, Z4
 	VMOVUPS      Z4, (BX)
@@ -6109,9 +7075,9 @@ done98:
 	VFMADD231PD  Z3, Z2, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored99
+	JMP          stored111
 
-skip100:
+skip112:
 	VMULPD  Z3, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z3, Z1, Z0
@@ -6120,25 +7086,25 @@ skip100:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored99:
+stored111:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop95
+	JGE  loop107
 
-done96:
+done108:
 	VZEROUPPER
 	RET
 
-skip76:
+skip88:
 	SUBQ  $+8, CX
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done102
+	JL    done114
 
-loop101:
+loop113:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6201,9 +7167,9 @@ loop101:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done104
+	JL         done116
 
-loop103:
+loop115:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -6243,12 +7209,12 @@ loop103:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop103
+	JGE          loop115
 
-done104:
+done116:
 	VBROADCASTSD alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip106
+	JE           skip118
 	VMOVUPS      (BX), Z25
 	VFMADD231PD  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -6327,9 +7293,9 @@ done104:
 	VFMADD231PD  Z24, Z23, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored105
+	JMP          stored117
 
-skip106:
+skip118:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z24, Z1, Z0
@@ -6385,18 +7351,18 @@ skip106:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored105:
+stored117:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop101
+	JGE  loop113
 
-done102:
+done114:
 	CMPQ AX, $+4
-	JL   done108
+	JL   done120
 
-loop107:
+loop119:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6441,9 +7407,9 @@ loop107:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done110
+	JL         done122
 
-loop109:
+loop121:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -6473,12 +7439,12 @@ loop109:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop109
+	JGE          loop121
 
-done110:
+done122:
 	VBROADCASTSD alpha+24(FP), Z16
 	CMPB         add+136(FP), $0x00
-	JE           skip112
+	JE           skip124
 	VMOVUPS      (BX), Z17
 	VFMADD231PD  Z16, Z0, Z17
 	VMOVUPS      Z17, (BX)
@@ -6531,9 +7497,9 @@ done110:
 	VFMADD231PD  Z16, Z15, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored111
+	JMP          stored123
 
-skip112:
+skip124:
 	VMULPD  Z16, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z16, Z1, Z0
@@ -6571,17 +7537,17 @@ skip112:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored111:
+stored123:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop107
+	JGE  loop119
 
-done108:
+done120:
 	CMPQ AX, $+2
-	JL   done114
+	JL   done126
 
-loop113:
+loop125:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6605,9 +7571,9 @@ loop113:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done116
+	JL         done128
 
-loop115:
+loop127:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -6626,12 +7592,12 @@ loop115:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop115
+	JGE          loop127
 
-done116:
+done128:
 	VBROADCASTSD alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip118
+	JE           skip130
 	VMOVUPS      (BX), Z9
 	VFMADD231PD  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -6658,9 +7624,9 @@ done116:
 	VFMADD231PD  Z8, Z7, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored117
+	JMP          stored129
 
-skip118:
+skip130:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z8, Z1, Z0
@@ -6680,17 +7646,17 @@ skip118:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored117:
+stored129:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop113
+	JGE  loop125
 
-done114:
+done126:
 	CMPQ AX, $+1
-	JL   done120
+	JL   done132
 
-loop119:
+loop131:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6705,9 +7671,9 @@ loop119:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done122
+	JL         done134
 
-loop121:
+loop133:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -6721,12 +7687,12 @@ loop121:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop121
+	JGE          loop133
 
-done122:
+done134:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip124
+	JE           skip136
 	VMOVUPS      (BX), Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -6740,9 +7706,9 @@ done122:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored123
+	JMP          stored135
 
-skip124:
+skip136:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z4, Z1, Z0
@@ -6753,13 +7719,13 @@ skip124:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored123:
+stored135:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop119
+	JGE  loop131
 
-done120:
+done132:
 	VZEROUPPER
 	RET
 
@@ -14450,10 +15416,203 @@ skip1:
 	NEGQ    R10
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*4), Y0
-	CMPQ    AX, $+6
+	CMPQ    AX, $+12
 	JL      done28
 
 loop27:
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y11, Y11, Y11
+	VXORPS     Y12, Y12, Y12
+	MOVQ       BX, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	MOVQ       DX, CX
+	MOVQ       CX, R10
+	LEAQ       (R10)(SI*2), R10
+	LEAQ       (R10)(SI*1), R10
+	MOVQ       R10, R11
+	LEAQ       (R11)(SI*2), R11
+	LEAQ       (R11)(SI*1), R11
+	MOVQ       R11, R12
+	LEAQ       (R12)(SI*2), R12
+	LEAQ       (R12)(SI*1), R12
+	MOVQ       b_base+72(FP), R13
+	MOVQ       k+16(FP), R14
+	CMPQ       R14, $+1
+	JL         done30
+
+loop29:
+	VMASKMOVPS   (R13), Y0, Y13
+	VBROADCASTSS (CX), Y14
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (CX)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y2
+	VBROADCASTSS (CX)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y13, Y14, Y4
+	VBROADCASTSS (R10)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y6
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R11)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y8
+	VBROADCASTSS (R11)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y13, Y14, Y10
+	VBROADCASTSS (R12)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y11
+	VBROADCASTSS (R12)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y12
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop29
+
+done30:
+	VBROADCASTSS alpha+24(FP), Y13
+	CMPB         add+136(FP), $0x00
+	JE           skip32
+	VMASKMOVPS   (BX), Y0, Y14
+	VFMADD231PS  Y13, Y1, Y14
+	VMASKMOVPS   Y14, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y3, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y4, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y6, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y7, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y8, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y9, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y10, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y11, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPS   (BX), Y0, Y1
+	VFMADD231PS  Y13, Y12, Y1
+	VMASKMOVPS   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	JMP          stored31
+
+skip32:
+	VMULPS     Y13, Y1, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y2, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y3, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y4, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y5, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y6, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y7, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y8, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y9, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y10, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y11, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPS     Y13, Y12, Y1
+	VMASKMOVPS Y1, Y0, (BX)
+	ADDQ       R9, BX
+
+stored31:
+	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(SI*4), DX
+	SUBQ $+12, AX
+	CMPQ AX, $+12
+	JGE  loop27
+
+done28:
+	CMPQ AX, $+6
+	JL   done34
+
+loop33:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -14480,9 +15639,9 @@ loop27:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done30
+	JL         done36
 
-loop29:
+loop35:
 	VMASKMOVPS   (R11), Y0, Y7
 	VBROADCASTSS (CX), Y8
 	VFMADD231PS  Y7, Y8, Y1
@@ -14501,12 +15660,12 @@ loop29:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop29
+	JGE          loop35
 
-done30:
+done36:
 	VBROADCASTSS alpha+24(FP), Y7
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip38
 	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y1, Y8
 	VMASKMOVPS   Y8, Y0, (BX)
@@ -14531,9 +15690,9 @@ done30:
 	VFMADD231PS  Y7, Y6, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored37
 
-skip32:
+skip38:
 	VMULPS     Y7, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -14553,18 +15712,18 @@ skip32:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored31:
+stored37:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop27
+	JGE  loop33
 
-done28:
+done34:
 	CMPQ AX, $+4
-	JL   done34
+	JL   done40
 
-loop33:
+loop39:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -14585,9 +15744,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done42
 
-loop35:
+loop41:
 	VMASKMOVPS   (R11), Y0, Y5
 	VBROADCASTSS (CX), Y6
 	VFMADD231PS  Y5, Y6, Y1
@@ -14602,12 +15761,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop41
 
-done36:
+done42:
 	VBROADCASTSS alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip44
 	VMASKMOVPS   (BX), Y0, Y6
 	VFMADD231PS  Y5, Y1, Y6
 	VMASKMOVPS   Y6, Y0, (BX)
@@ -14624,9 +15783,9 @@ done36:
 	VFMADD231PS  Y5, Y4, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored43
 
-skip38:
+skip44:
 	VMULPS     Y5, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -14640,17 +15799,17 @@ skip38:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored37:
+stored43:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop33
+	JGE  loop39
 
-done34:
+done40:
 	CMPQ AX, $+2
-	JL   done40
+	JL   done46
 
-loop39:
+loop45:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -14662,9 +15821,9 @@ loop39:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done42
+	JL         done48
 
-loop41:
+loop47:
 	VMASKMOVPS   (R10), Y0, Y3
 	VBROADCASTSS (CX), Y4
 	VFMADD231PS  Y3, Y4, Y1
@@ -14674,12 +15833,12 @@ loop41:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop41
+	JGE          loop47
 
-done42:
+done48:
 	VBROADCASTSS alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip50
 	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y1, Y4
 	VMASKMOVPS   Y4, Y0, (BX)
@@ -14688,9 +15847,9 @@ done42:
 	VFMADD231PS  Y3, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored49
 
-skip44:
+skip50:
 	VMULPS     Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -14698,17 +15857,17 @@ skip44:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored43:
+stored49:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop39
+	JGE  loop45
 
-done40:
+done46:
 	CMPQ AX, $+1
-	JL   done46
+	JL   done52
 
-loop45:
+loop51:
 	VXORPS     Y1, Y1, Y1
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -14717,9 +15876,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done54
 
-loop47:
+loop53:
 	VMASKMOVPS   (R10), Y0, Y2
 	VBROADCASTSS (CX), Y3
 	VFMADD231PS  Y2, Y3, Y1
@@ -14727,30 +15886,30 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop53
 
-done48:
+done54:
 	VBROADCASTSS alpha+24(FP), Y2
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip56
 	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y2, Y1, Y3
 	VMASKMOVPS   Y3, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored55
 
-skip50:
+skip56:
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored49:
+stored55:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop45
+	JGE  loop51
 
-done46:
+done52:
 	VZEROUPPER
 	RET
 
@@ -14761,9 +15920,9 @@ skip26:
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*4), Y0
 	CMPQ    AX, $+6
-	JL      done52
+	JL      done58
 
-loop51:
+loop57:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -14796,9 +15955,9 @@ loop51:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done54
+	JL         done60
 
-loop53:
+loop59:
 	VMOVUPS      (R11), Y13
 	VMASKMOVPS   32(R11), Y0, Y14
 	VBROADCASTSS (CX), Y15
@@ -14824,12 +15983,12 @@ loop53:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop53
+	JGE          loop59
 
-done54:
+done60:
 	VBROADCASTSS alpha+24(FP), Y13
 	CMPB         add+136(FP), $0x00
-	JE           skip56
+	JE           skip62
 	VMOVUPS      (BX), Y14
 	VFMADD231PS  Y13, Y1, Y14
 	VMOVUPS      Y14, (BX)
@@ -14872,9 +16031,9 @@ done54:
 	VFMADD231PS  Y13, Y12, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored55
+	JMP          stored61
 
-skip56:
+skip62:
 	VMULPS     Y13, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y13, Y2, Y1
@@ -14906,18 +16065,18 @@ skip56:
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored55:
+stored61:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop51
+	JGE  loop57
 
-done52:
+done58:
 	CMPQ AX, $+4
-	JL   done58
+	JL   done64
 
-loop57:
+loop63:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -14942,9 +16101,9 @@ loop57:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done60
+	JL         done66
 
-loop59:
+loop65:
 	VMOVUPS      (R11), Y9
 	VMASKMOVPS   32(R11), Y0, Y10
 	VBROADCASTSS (CX), Y11
@@ -14964,12 +16123,12 @@ loop59:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop59
+	JGE          loop65
 
-done60:
+done66:
 	VBROADCASTSS alpha+24(FP), Y9
 	CMPB         add+136(FP), $0x00
-	JE           skip62
+	JE           skip68
 	VMOVUPS      (BX), Y10
 	VFMADD231PS  Y9, Y1, Y10
 	VMOVUPS      Y10, (BX)
@@ -14998,9 +16157,9 @@ done60:
 	VFMADD231PS  Y9, Y8, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored61
+	JMP          stored67
 
-skip62:
+skip68:
 	VMULPS     Y9, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y9, Y2, Y1
@@ -15022,17 +16181,17 @@ skip62:
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored61:
+stored67:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop57
+	JGE  loop63
 
-done58:
+done64:
 	CMPQ AX, $+2
-	JL   done64
+	JL   done70
 
-loop63:
+loop69:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -15046,9 +16205,9 @@ loop63:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done66
+	JL         done72
 
-loop65:
+loop71:
 	VMOVUPS      (R10), Y5
 	VMASKMOVPS   32(R10), Y0, Y6
 	VBROADCASTSS (CX), Y7
@@ -15061,12 +16220,12 @@ loop65:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop65
+	JGE          loop71
 
-done66:
+done72:
 	VBROADCASTSS alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip68
+	JE           skip74
 	VMOVUPS      (BX), Y6
 	VFMADD231PS  Y5, Y1, Y6
 	VMOVUPS      Y6, (BX)
@@ -15081,9 +16240,9 @@ done66:
 	VFMADD231PS  Y5, Y4, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored67
+	JMP          stored73
 
-skip68:
+skip74:
 	VMULPS     Y5, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y5, Y2, Y1
@@ -15095,17 +16254,17 @@ skip68:
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored67:
+stored73:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop63
+	JGE  loop69
 
-done64:
+done70:
 	CMPQ AX, $+1
-	JL   done70
+	JL   done76
 
-loop69:
+loop75:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -15115,9 +16274,9 @@ loop69:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done72
+	JL         done78
 
-loop71:
+loop77:
 	VMOVUPS      (R10), Y3
 	VMASKMOVPS   32(R10), Y0, Y4
 	VBROADCASTSS (CX), Y5
@@ -15127,12 +16286,12 @@ loop71:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop71
+	JGE          loop77
 
-done72:
+done78:
 	VBROADCASTSS alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip74
+	JE           skip80
 	VMOVUPS      (BX), Y4
 	VFMADD231PS  Y3, Y1, Y4
 	VMOVUPS      Y4, (BX)
@@ -15140,22 +16299,22 @@ done72:
 	VFMADD231PS  Y3, Y2, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored73
+	JMP          stored79
 
-skip74:
+skip80:
 	VMULPS     Y3, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y3, Y2, Y1
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored73:
+stored79:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop69
+	JGE  loop75
 
-done70:
+done76:
 	VZEROUPPER
 	RET
 
@@ -17096,10 +18255,203 @@ skip1:
 	NEGQ    R10
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*8), Y0
-	CMPQ    AX, $+6
+	CMPQ    AX, $+12
 	JL      done28
 
 loop27:
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y11, Y11, Y11
+	VXORPS     Y12, Y12, Y12
+	MOVQ       BX, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	PREFETCHT0 (CX)
+	ADDQ       R9, CX
+	MOVQ       DX, CX
+	MOVQ       CX, R10
+	LEAQ       (R10)(SI*2), R10
+	LEAQ       (R10)(SI*1), R10
+	MOVQ       R10, R11
+	LEAQ       (R11)(SI*2), R11
+	LEAQ       (R11)(SI*1), R11
+	MOVQ       R11, R12
+	LEAQ       (R12)(SI*2), R12
+	LEAQ       (R12)(SI*1), R12
+	MOVQ       b_base+72(FP), R13
+	MOVQ       k+16(FP), R14
+	CMPQ       R14, $+1
+	JL         done30
+
+loop29:
+	VMASKMOVPD   (R13), Y0, Y13
+	VBROADCASTSD (CX), Y14
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (CX)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y2
+	VBROADCASTSD (CX)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y13, Y14, Y4
+	VBROADCASTSD (R10)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y6
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R11)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y8
+	VBROADCASTSD (R11)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R12), Y14
+	VFMADD231PD  Y13, Y14, Y10
+	VBROADCASTSD (R12)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y11
+	VBROADCASTSD (R12)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y12
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop29
+
+done30:
+	VBROADCASTSD alpha+24(FP), Y13
+	CMPB         add+136(FP), $0x00
+	JE           skip32
+	VMASKMOVPD   (BX), Y0, Y14
+	VFMADD231PD  Y13, Y1, Y14
+	VMASKMOVPD   Y14, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y2, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y3, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y4, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y5, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y6, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y7, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y8, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y9, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y10, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y11, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	VMASKMOVPD   (BX), Y0, Y1
+	VFMADD231PD  Y13, Y12, Y1
+	VMASKMOVPD   Y1, Y0, (BX)
+	ADDQ         R9, BX
+	JMP          stored31
+
+skip32:
+	VMULPD     Y13, Y1, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y2, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y3, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y4, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y5, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y6, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y7, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y8, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y9, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y10, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y11, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+	VMULPD     Y13, Y12, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+	ADDQ       R9, BX
+
+stored31:
+	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(SI*4), DX
+	SUBQ $+12, AX
+	CMPQ AX, $+12
+	JGE  loop27
+
+done28:
+	CMPQ AX, $+6
+	JL   done34
+
+loop33:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -17126,9 +18478,9 @@ loop27:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done30
+	JL         done36
 
-loop29:
+loop35:
 	VMASKMOVPD   (R11), Y0, Y7
 	VBROADCASTSD (CX), Y8
 	VFMADD231PD  Y7, Y8, Y1
@@ -17147,12 +18499,12 @@ loop29:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop29
+	JGE          loop35
 
-done30:
+done36:
 	VBROADCASTSD alpha+24(FP), Y7
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip38
 	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y1, Y8
 	VMASKMOVPD   Y8, Y0, (BX)
@@ -17177,9 +18529,9 @@ done30:
 	VFMADD231PD  Y7, Y6, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored37
 
-skip32:
+skip38:
 	VMULPD     Y7, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -17199,18 +18551,18 @@ skip32:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored31:
+stored37:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop27
+	JGE  loop33
 
-done28:
+done34:
 	CMPQ AX, $+4
-	JL   done34
+	JL   done40
 
-loop33:
+loop39:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -17231,9 +18583,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done42
 
-loop35:
+loop41:
 	VMASKMOVPD   (R11), Y0, Y5
 	VBROADCASTSD (CX), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -17248,12 +18600,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop41
 
-done36:
+done42:
 	VBROADCASTSD alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip44
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y5, Y1, Y6
 	VMASKMOVPD   Y6, Y0, (BX)
@@ -17270,9 +18622,9 @@ done36:
 	VFMADD231PD  Y5, Y4, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored43
 
-skip38:
+skip44:
 	VMULPD     Y5, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -17286,17 +18638,17 @@ skip38:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored37:
+stored43:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop33
+	JGE  loop39
 
-done34:
+done40:
 	CMPQ AX, $+2
-	JL   done40
+	JL   done46
 
-loop39:
+loop45:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -17308,9 +18660,9 @@ loop39:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done42
+	JL         done48
 
-loop41:
+loop47:
 	VMASKMOVPD   (R10), Y0, Y3
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -17320,12 +18672,12 @@ loop41:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop41
+	JGE          loop47
 
-done42:
+done48:
 	VBROADCASTSD alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip50
 	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y3, Y1, Y4
 	VMASKMOVPD   Y4, Y0, (BX)
@@ -17334,9 +18686,9 @@ done42:
 	VFMADD231PD  Y3, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored49
 
-skip44:
+skip50:
 	VMULPD     Y3, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -17344,17 +18696,17 @@ skip44:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored43:
+stored49:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop39
+	JGE  loop45
 
-done40:
+done46:
 	CMPQ AX, $+1
-	JL   done46
+	JL   done52
 
-loop45:
+loop51:
 	VXORPS     Y1, Y1, Y1
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -17363,9 +18715,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done54
 
-loop47:
+loop53:
 	VMASKMOVPD   (R10), Y0, Y2
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -17373,30 +18725,30 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop53
 
-done48:
+done54:
 	VBROADCASTSD alpha+24(FP), Y2
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip56
 	VMASKMOVPD   (BX), Y0, Y3
 	VFMADD231PD  Y2, Y1, Y3
 	VMASKMOVPD   Y3, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored55
 
-skip50:
+skip56:
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored49:
+stored55:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop45
+	JGE  loop51
 
-done46:
+done52:
 	VZEROUPPER
 	RET
 
@@ -17407,9 +18759,9 @@ skip26:
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*8), Y0
 	CMPQ    AX, $+6
-	JL      done52
+	JL      done58
 
-loop51:
+loop57:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -17442,9 +18794,9 @@ loop51:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done54
+	JL         done60
 
-loop53:
+loop59:
 	VMOVUPS      (R11), Y13
 	VMASKMOVPD   32(R11), Y0, Y14
 	VBROADCASTSD (CX), Y15
@@ -17470,12 +18822,12 @@ loop53:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop53
+	JGE          loop59
 
-done54:
+done60:
 	VBROADCASTSD alpha+24(FP), Y13
 	CMPB         add+136(FP), $0x00
-	JE           skip56
+	JE           skip62
 	VMOVUPS      (BX), Y14
 	VFMADD231PD  Y13, Y1, Y14
 	VMOVUPS      Y14, (BX)
@@ -17518,9 +18870,9 @@ done54:
 	VFMADD231PD  Y13, Y12, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored55
+	JMP          stored61
 
-skip56:
+skip62:
 	VMULPD     Y13, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y13, Y2, Y1
@@ -17552,18 +18904,18 @@ skip56:
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored55:
+stored61:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop51
+	JGE  loop57
 
-done52:
+done58:
 	CMPQ AX, $+4
-	JL   done58
+	JL   done64
 
-loop57:
+loop63:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -17588,9 +18940,9 @@ loop57:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done60
+	JL         done66
 
-loop59:
+loop65:
 	VMOVUPS      (R11), Y9
 	VMASKMOVPD   32(R11), Y0, Y10
 	VBROADCASTSD (CX), Y11
@@ -17610,12 +18962,12 @@ loop59:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop59
+	JGE          loop65
 
-done60:
+done66:
 	VBROADCASTSD alpha+24(FP), Y9
 	CMPB         add+136(FP), $0x00
-	JE           skip62
+	JE           skip68
 	VMOVUPS      (BX), Y10
 	VFMADD231PD  Y9, Y1, Y10
 	VMOVUPS      Y10, (BX)
@@ -17644,9 +18996,9 @@ done60:
 	VFMADD231PD  Y9, Y8, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored61
+	JMP          stored67
 
-skip62:
+skip68:
 	VMULPD     Y9, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y9, Y2, Y1
@@ -17668,17 +19020,17 @@ skip62:
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored61:
+stored67:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop57
+	JGE  loop63
 
-done58:
+done64:
 	CMPQ AX, $+2
-	JL   done64
+	JL   done70
 
-loop63:
+loop69:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -17692,9 +19044,9 @@ loop63:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done66
+	JL         done72
 
-loop65:
+loop71:
 	VMOVUPS      (R10), Y5
 	VMASKMOVPD   32(R10), Y0, Y6
 	VBROADCASTSD (CX), Y7
@@ -17707,12 +19059,12 @@ loop65:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop65
+	JGE          loop71
 
-done66:
+done72:
 	VBROADCASTSD alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip68
+	JE           skip74
 	VMOVUPS      (BX), Y6
 	VFMADD231PD  Y5, Y1, Y6
 	VMOVUPS      Y6, (BX)
@@ -17727,9 +19079,9 @@ done66:
 	VFMADD231PD  Y5, Y4, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored67
+	JMP          stored73
 
-skip68:
+skip74:
 	VMULPD     Y5, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y5, Y2, Y1
@@ -17741,17 +19093,17 @@ skip68:
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored67:
+stored73:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop63
+	JGE  loop69
 
-done64:
+done70:
 	CMPQ AX, $+1
-	JL   done70
+	JL   done76
 
-loop69:
+loop75:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -17761,9 +19113,9 @@ loop69:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done72
+	JL         done78
 
-loop71:
+loop77:
 	VMOVUPS      (R10), Y3
 	VMASKMOVPD   32(R10), Y0, Y4
 	VBROADCASTSD (CX), Y5
@@ -17773,12 +19125,12 @@ loop71:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop71
+	JGE          loop77
 
-done72:
+done78:
 	VBROADCASTSD alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip74
+	JE           skip80
 	VMOVUPS      (BX), Y4
 	VFMADD231PD  Y3, Y1, Y4
 	VMOVUPS      Y4, (BX)
@@ -17786,22 +19138,22 @@ done72:
 	VFMADD231PD  Y3, Y2, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored73
+	JMP          stored79
 
-skip74:
+skip80:
 	VMULPD     Y3, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y3, Y2, Y1
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored73:
+stored79:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop69
+	JGE  loop75
 
-done70:
+done76:
 	VZEROUPPER
 	RET
 

@@ -22,6 +22,9 @@ func trsm(u, b matrix, mode dense.Mode) {
 	case u.Rows <= substitutionOrder:
 		substitute(u, b, forward)
 		return
+	case b.Cols <= thinCols:
+		trsmThin(u, b, forward)
+		return
 	}
 	h := halve(u.Rows)
 	u11, u12, u22 := quarters(u, h)
@@ -54,6 +57,46 @@ func trsv(u, b matrix, forward bool) {
 		}
 	}
 	dense.Transpose(b, x)
+}
+
+// With up to thinCols columns a solve waits for U to come from memory, so it reads U along its rows, thinBlock at a time.
+const thinCols, thinBlock = 16, 96
+
+// trsmThin looks one block ahead: while one task finishes and solves a block, the others apply what was solved before it.
+// Going forward they take the block before to all later rows, and going backward all solved rows to the next block.
+func trsmThin(u, b matrix, forward bool) {
+	type span struct{ lo, hi int }
+	n, panel := u.Rows, simd.Panel[float64]()
+	subtract := func(rows, solved span) {
+		a, aRow, aCol := u.From(rows.lo, solved.lo), u.Stride, 1
+		if forward {
+			a, aRow, aCol = u.From(solved.lo, rows.lo), 1, u.Stride
+		}
+		for j := 0; j < b.Cols && solved.lo < solved.hi; j += panel {
+			simd.Tile(rows.hi-rows.lo, min(panel, b.Cols-j), solved.hi-solved.lo, -1, a, aRow, aCol, b.From(solved.lo, j), b.Stride, b.From(rows.lo, j), b.Stride, true)
+		}
+	}
+	for step := 0; step < n; step += thinBlock {
+		i := step
+		if !forward {
+			i = dense.RoundUp(n, thinBlock) - thinBlock - step
+		}
+		end := min(i+thinBlock, n)
+		above, below := span{max(0, i-thinBlock), i}, span{end, n}
+		previous, rows, solved := above, below, above
+		if !forward {
+			previous, rows, solved = span{end, min(end+thinBlock, n)}, above, below
+		}
+		parts := 3 * parallel.Parts(n, 2*dense.Nanos[float64](rows.hi-rows.lo, b.Cols, solved.hi-solved.lo))
+		parallel.Each(1+parts, func(part int) {
+			if part == 0 {
+				subtract(span{i, end}, previous)
+				substitute(u.Slice(i, end, i, end), b.RowRange(i, end), forward)
+			} else if lo, hi := parallel.Span(rows.hi-rows.lo, 12, part-1, parts); lo < hi {
+				subtract(span{rows.lo + lo, rows.lo + hi}, solved)
+			}
+		})
+	}
 }
 
 // substitute solves a panel of columns at a time. A tile takes from each block of rows what the solved

@@ -33,6 +33,10 @@ func (t target) tile() {
 					t.fma(sums[i*width+j], x, right[j])
 				}
 			}
+			if height > 6 { // a narrow product waits for A; if A is transposed, this is what a later strip reads
+				PREFETCHT0(left.at(0, 384))
+				PREFETCHT0(left.at(0, 384+64))
+			}
 			for _, p := range left.bases {
 				ADDQ(aCol, p)
 			}
@@ -59,7 +63,11 @@ func (t target) tile() {
 		advanceRows(a, aRow, height)
 	}
 	t.forWidth(n, func(only []mask) {
-		for _, height := range []int{6, 4, 2, 1} {
+		heights := []int{6, 4, 2, 1}
+		if 2*len(only) <= t.panel { // six narrow rows have too few sums to hide the latency of the multiplications
+			heights = []int{12, 6, 4, 2, 1}
+		}
+		for _, height := range heights {
 			while(m, height, func() { strip(height, only) })
 		}
 	})
