@@ -70,17 +70,14 @@ func gather(x *samples.Matrix, f scatter.Form, labels, rows []int, mode dense.Mo
 	sum := scatter.NewSum(&arena, f, s.within, mode, true)
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return labels[i] == labels[j] })
 	means := dense.New[float64](len(distinct), f.Size())
-	for _, i := range rows {
-		if x.Err() != nil {
-			break
-		}
+	sum.AddSamples(x, rows, len(rows), func(i int) *scatter.Mean {
 		c := s.classes[labels[i]]
 		if c == nil {
 			c = &scatter.Mean{Values: means.Row(len(s.classes))}
 			s.classes[labels[i]] = c
 		}
-		c.AddSample(sum, x, i)
-	}
+		return c
+	})
 	sum.Flush()
 	s.measure()
 	return s

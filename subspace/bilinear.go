@@ -148,7 +148,7 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 			// Checking the image also reads it in order, which memory serves much faster than a tile's strides.
 			image := x.Row(spare, i)
 			finite := simd.Finite(image)
-			m.apply(dense.Of(d, r, out.Row(i)), dense.Of(m.rows, m.cols, image), half)
+			m.apply(dense.Of(d, r, out.Row(i)), dense.Of(m.rows, m.cols, image), half, x.Ahead(i+1, 0, 1, x.Cols))
 			if !finite || !simd.Finite(out.Row(i)) {
 				failure.Set(i, fault.ErrNotFinite)
 			}
@@ -160,15 +160,15 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 	return nil
 }
 
-func (m *Bilinear) apply(y, x, half dense.Mat[float64]) {
+func (m *Bilinear) apply(y, x, half dense.Mat[float64], next simd.Ahead) {
 	a, b := m.left.vectors, m.right.vectors
 	switch {
 	case a.Data == nil:
-		linalg.Gemm(y, x, b, dense.Serial)
+		linalg.GemmAhead(y, x, b, dense.Serial, next)
 	case b.Data == nil:
-		linalg.Gemm(y, a, x, dense.TransA|dense.Serial)
+		linalg.GemmAhead(y, a, x, dense.TransA|dense.Serial, next)
 	default:
-		linalg.Gemm(half, a, x, dense.TransA|dense.Serial)
+		linalg.GemmAhead(half, a, x, dense.TransA|dense.Serial, next)
 		linalg.Gemm(y, half, b, dense.Serial)
 	}
 }

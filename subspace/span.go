@@ -73,10 +73,11 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat
 			if samples.Load(block, x, 0, lo, mean); scales != nil {
 				scaleColumns(block, scales[lo:])
 			}
+			next := x.Ahead(0, lo+block.Cols, n, block.Cols)
 			if double, ok := any(&block).(*dense.Mat[float64]); ok {
-				linalg.Syrk(sum, *double, mode|dense.Add)
+				linalg.SyrkAhead(sum, *double, mode|dense.Add, next)
 			} else {
-				linalg.Syrk(partial, block, mode)
+				linalg.SyrkAhead(partial, block, mode, next)
 				dense.Accumulate(sum, partial, 1)
 			}
 		}
@@ -124,7 +125,7 @@ func combine[T simd.Float](weights dense.Mat[float64], x *samples.Matrix, mean [
 		for ; lo < hi && x.Err() == nil; lo += block.Cols {
 			block := block.ColRange(0, min(block.Cols, hi-lo))
 			samples.Load(block, x, 0, lo, mean)
-			linalg.Gemm(out.ColRange(lo, lo+block.Cols), w, block, dense.Serial|dense.Cached)
+			linalg.GemmAhead(out.ColRange(lo, lo+block.Cols), w, block, dense.Serial|dense.Cached, x.Ahead(0, lo+block.Cols, x.Rows, min(block.Cols, hi-lo-block.Cols)))
 		}
 	})
 	return out

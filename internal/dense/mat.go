@@ -80,8 +80,15 @@ func (m Mat[T]) RowRange(lo, hi int) Mat[T] { return m.Slice(lo, hi, 0, m.Cols) 
 // ColRange views columns [lo, hi).
 func (m Mat[T]) ColRange(lo, hi int) Mat[T] { return m.Slice(0, m.Rows, lo, hi) }
 
+// Ahead describes the matrix for prefetching.
+func (m Mat[T]) Ahead() simd.Ahead { return simd.AheadOf(m.Data, m.Stride, m.Rows, m.Cols) }
+
 // Clear sets every element to zero.
 func (m Mat[T]) Clear() {
+	if m.Stride == m.Cols {
+		clear(m.Data[:m.Rows*m.Cols])
+		return
+	}
 	for i := range m.Rows {
 		clear(m.Row(i))
 	}
@@ -157,6 +164,10 @@ func ScaleUpper[T simd.Float](dst Mat[T], src Mat[float64], scale float64) {
 
 // Accumulate adds weight·x to sum.
 func Accumulate[T simd.Float](sum Mat[float64], x Mat[T], weight float64) {
+	if sum.Stride == x.Cols && x.Stride == x.Cols {
+		simd.Accumulate(sum.Data, x.Data[:x.Rows*x.Cols], weight)
+		return
+	}
 	for i := range x.Rows {
 		simd.Accumulate(sum.Row(i), x.Row(i), weight)
 	}

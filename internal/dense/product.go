@@ -22,7 +22,7 @@ const (
 	Upper
 	// Serial keeps to the calling goroutine, for callers that are already parallel.
 	Serial
-	// Cached says that B has just been written to borrowed space, so copying it again would gain nothing.
+	// Cached says that the operands have just been written to borrowed space, so copying them would gain nothing.
 	Cached
 )
 
@@ -35,6 +35,8 @@ type Product[T simd.Float] struct {
 	Mode    Mode
 	// PanelStride, if not zero, says that B is stored in panels of simd.Panel columns, this far apart.
 	PanelStride int
+	// Ahead is what the caller reads next, which a kernel may prefetch.
+	Ahead simd.Ahead
 }
 
 // Nanos estimates the time of an m×k by k×n product on one processor, to decide on threads.
@@ -113,10 +115,7 @@ func (p Product[T]) runParallel(kernel Kernel[T], parts int) {
 	case k >= 4*parts*max(m, n):
 		p.splitDepth(kernel, parts)
 	case p.Mode.Has(Upper):
-		parallel.Each(parts, func(part int) {
-			lo, hi := TriangleSpan(m, 24, part, parts)
-			p.Part(lo, hi, lo, n, 0, k).runSerial(kernel)
-		})
+		parallel.Each(parts, func(part int) { p.upperPart(part, parts).runSerial(kernel) })
 	default:
 		down, across := grid(m, n, parts)
 		parallel.Each(parts, func(part int) {
@@ -139,11 +138,34 @@ func grid(m, n, parts int) (down, across int) {
 	return down, parts / down
 }
 
+// upperPart cuts a triangle into about √parts bands of rows, and each band by columns into blocks of equal area.
+func (p Product[T]) upperPart(part, parts int) Product[T] {
+	m, n, k := p.Dims()
+	bands := int(math.Ceil(math.Sqrt(float64(parts))))
+	first, end := 0, 0 // the parts of this one's band
+	for band := 1; end <= part; band++ {
+		first, end = end, parts*band*(2*bands-band)/(bands*bands)
+	}
+	lo, _ := TriangleSpan(m, 8, first, parts)
+	_, hi := TriangleSpan(m, 8, end-1, parts)
+	edge := func(part int) int {
+		if part == first {
+			return lo
+		}
+		middle := (lo + hi) / 2 // the diagonal leaves the area of a rectangle from here
+		return min(n, max(hi, RoundUp(middle+(n-middle)*(part-first)/(end-first), 8)))
+	}
+	if part > first {
+		p.Mode &^= Upper
+	}
+	return p.Part(lo, hi, edge(part), edge(part+1), 0, k)
+}
+
 // TriangleSpan cuts the rows of an upper triangle into ranges of nearly equal area, at multiples of step.
 func TriangleSpan(n, step, part, parts int) (lo, hi int) {
 	edge := func(part int) int {
-		if part == parts {
-			return n
+		if part == 0 || part == parts {
+			return n * part / parts
 		}
 		row := float64(n) * (1 - math.Sqrt(1-float64(part)/float64(parts)))
 		return min(n, int(math.Round(row/float64(step)))*step)

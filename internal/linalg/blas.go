@@ -12,7 +12,12 @@ import (
 // Gemm sets C to op(A)·op(B), as changed by the mode. C shares no memory with A or B. A C of one row
 // makes it a gemv.
 func Gemm[T simd.Float](c, a, b dense.Mat[T], mode dense.Mode) {
-	p := dense.Product[T]{C: c, A: a, B: b, Mode: mode}
+	GemmAhead(c, a, b, mode, simd.Ahead{})
+}
+
+// GemmAhead is Gemm that may also prefetch what the caller reads next.
+func GemmAhead[T simd.Float](c, a, b dense.Mat[T], mode dense.Mode, ahead simd.Ahead) {
+	p := dense.Product[T]{C: c, A: a, B: b, Mode: mode, Ahead: ahead}
 	if c.Rows == 1 {
 		blasFor(stepGemv, stepGemv, p).Gemv(p)
 	} else {
@@ -32,11 +37,14 @@ func Gemv[T simd.Float](y []T, a dense.Mat[T], x []T, mode dense.Mode) {
 
 // Syrk sets the upper triangle of C to that of A·Aᵀ, or of AᵀA under TransA, as changed by the mode,
 // in which TransB is implied. The rest of C ends up arbitrary.
-func Syrk[T simd.Float](c, a dense.Mat[T], mode dense.Mode) {
+func Syrk[T simd.Float](c, a dense.Mat[T], mode dense.Mode) { SyrkAhead(c, a, mode, simd.Ahead{}) }
+
+// SyrkAhead is Syrk that may also prefetch what the caller reads next.
+func SyrkAhead[T simd.Float](c, a dense.Mat[T], mode dense.Mode, ahead simd.Ahead) {
 	if !mode.Has(dense.TransA) {
 		mode |= dense.TransB
 	}
-	p := dense.Product[T]{C: c, A: a, B: a, Mode: mode | dense.Upper}
+	p := dense.Product[T]{C: c, A: a, B: a, Mode: mode | dense.Upper, Ahead: ahead}
 	blasFor(stepSsyrk, stepDsyrk, p).Syrk(p)
 }
 

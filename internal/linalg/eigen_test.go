@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,7 @@ import (
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/openblas"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 	kit "github.com/facekern/facekern/internal/testkit"
 )
@@ -138,6 +140,25 @@ func TestLanczosIsRightOrDeclines(t *testing.T) {
 	})
 }
 
+// A cluster at the top, alone or under separate values, goes through the shifted and inverted operator.
+func TestLanczosSolvesACluster(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large")
+	}
+	onEach(t, func(t *testing.T) {
+		const n, k = 700, 9
+		for _, spikes := range [][]float64{nil, {3, 2}, {1e4}} {
+			want := sequence(n, func(i float64) float64 { return 1 - math.Pow(i/n, 2.0/3) })
+			copy(want, spikes)
+			simd.Scale(want, want, 1/want[0])
+			a, e := withSpectrum(kit.Rand(7), want), linalg.Eigen{Values: make([]float64, k), Vectors: dense.New[float64](n, k)}
+			require.True(t, linalg.ByLanczos(t.Context(), e, upperOnly(a), 1), spikes)
+			require.InDeltaSlice(t, want[:k], e.Values, 1e-14, spikes)
+			requirePairs(t, a, e, fmt.Sprint(spikes))
+		}
+	})
+}
+
 func TestInertiaCheckSeesAMissedEigenvalue(t *testing.T) {
 	onEach(t, func(t *testing.T) {
 		a := upperOnly(kit.Diagonal([]float64{5, 4, 4 + 1e-12, 4, 3.9, -20}))
@@ -148,9 +169,11 @@ func TestInertiaCheckSeesAMissedEigenvalue(t *testing.T) {
 			}
 			return linalg.RitzPairs{Values: values, Rows: rows, Norm: 20}
 		}
-		assert.False(t, linalg.CheckInertia(a, 1, axes([]float64{5, 4}, 0, 1)))
-		assert.True(t, linalg.CheckInertia(a, 1, axes([]float64{5, 4 + 1e-12, 4}, 0, 2, 1)), "a tie with the last is no miss")
-		assert.True(t, linalg.CheckInertia(a, -1, axes([]float64{20}, 5)))
+		work := sync.OnceValue(func() matrix { return dense.Borrow[float64](new(scratch.Arena), a.Rows, a.Rows) })
+		assert.False(t, linalg.CheckInertia(work, a, 1, axes([]float64{5, 4}, 0, 1)))
+		assert.True(t, linalg.CheckInertia(work, a, 1, axes([]float64{5, 4 + 1e-12, 4, 4}, 0, 2, 1, 3)), "with a gap, as float32 needs")
+		assert.True(t, linalg.CheckInertia(work, a, 1, axes([]float64{5, 4 + 1e-12, 4}, 0, 2, 1)), "a tie with the last is no miss")
+		assert.True(t, linalg.CheckInertia(work, a, -1, axes([]float64{20}, 5)))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/scratch"
@@ -23,13 +24,7 @@ func byLanczos(ctx context.Context, e Eigen, a dense.Mat[float64], scale float64
 	var arena scratch.Arena
 	defer arena.Release()
 	n, k, operator := a.Rows, len(e.Values), newSymmetricOperator(&arena, a, scale)
-	var square dense.Mat[float64]
-	work := func() dense.Mat[float64] { // a quickly falling spectrum needs none
-		if square.Data == nil {
-			square = dense.Borrow[float64](&arena, n, n)
-		}
-		return square
-	}
+	work := sync.OnceValue(func() dense.Mat[float64] { return dense.Borrow[float64](&arena, n, n) }) // a falling spectrum needs none
 	// Past n/2 products the direct method would have been faster.
 	pairs, ok := Lanczos{
 		Apply: operator.apply, Order: n, Block: lanczosBlock, Tolerance: 8 * dense.Epsilon, Budget: n / 2, StopAtCluster: n <= mostShifted,
@@ -51,7 +46,7 @@ func byLanczos(ctx context.Context, e Eigen, a dense.Mat[float64], scale float64
 func shiftAndInvert(ctx context.Context, u dense.Mat[float64], a symmetricOperator, found RitzPairs, k int) (RitzPairs, bool) {
 	var arena scratch.Arena
 	defer arena.Release()
-	n, shift := u.Rows, found.Next+found.NextResidual/2
+	n, shift := u.Rows, found.Shift
 	if deflate(u, a.upper, a.scale, shift, found); Potrf(u) >= 0 {
 		return found, false
 	}

@@ -34,10 +34,11 @@ type RitzPairs struct {
 	Values []float64          // largest first
 	Rows   dense.Mat[float64] // an orthonormal vector in each
 	Norm   float64            // estimates the operator's, from below
-	// Next estimates the eigenvalue after the pairs, from below, and NextResidual is its ‖Av − λv‖.
-	Next, NextResidual float64
-	// Cluster says that the iteration stopped at one, with only the pairs above it.
+	// Next estimates the eigenvalue after the pairs, from below.
+	Next float64
+	// Cluster says that the iteration stopped at one, with only the pairs above it. Shift is then likely to lie between.
 	Cluster bool
+	Shift   float64
 }
 
 // krylov is an orthonormal basis V, a vector to a row, with A·V[:size] = V[:size+block]ᵀ·H.
@@ -93,11 +94,11 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 		for done < min(k, wanted-1) && residuals[done] <= l.Tolerance*pairs.Norm {
 			done++
 		}
-		// The Ritz vector of a separate eigenvalue dies away along the basis, and so has little in the last block.
-		pairs.Cluster = l.StopAtCluster && done < k && residuals[done] > 0.02*maxAbs(coupling)
+		if l.StopAtCluster && done < k {
+			pairs.Shift, pairs.Cluster = aboveCluster(ritz.Values[done:], residuals[done:], maxAbs(coupling))
+		}
 		if done == k || pairs.Cluster {
-			pairs.Values, pairs.Rows = ritz.Values[:done], dense.New[float64](done, l.Order)
-			pairs.Next, pairs.NextResidual = ritz.Values[done], residuals[done]
+			pairs.Values, pairs.Rows, pairs.Next = ritz.Values[:done], dense.New[float64](done, l.Order), ritz.Values[done]
 			Gemm(pairs.Rows, ritz.Vectors.ColRange(0, done), v.basis.RowRange(0, v.size), dense.TransA)
 			return pairs, done == k
 		}
@@ -108,7 +109,7 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 		worst := slices.Max(residuals[:k])
 		// The digits gained grow at best as the square of the products.
 		spent, gained := float64(products)/float64(l.Budget), math.Log(worst/pairs.Norm)/math.Log(l.Tolerance)
-		if spent >= 1 || spent > 0.25 && !(gained > spent*spent) {
+		if spent >= 1 || spent > 0.25 && !(gained > spent*spent) && !(l.StopAtCluster && residuals[done] < 1e-6*pairs.Norm) {
 			return pairs, false
 		}
 		// A check costs an eigenproblem, so the next is where the last two say that the iteration will end.
@@ -121,6 +122,17 @@ func (l Lanczos) Largest(ctx context.Context, k int) (pairs RitzPairs, converged
 			v.restart(ritz)
 		}
 	}
+}
+
+// aboveCluster reports whether the Ritz pairs that have yet to converge lie in a cluster, and returns a value a little
+// above them. The coupling between blocks is about a quarter of the width of the spectrum that is left.
+func aboveCluster(values, residuals []float64, coupling float64) (shift float64, clustered bool) {
+	// The Ritz vector of a separate eigenvalue dies away along the basis, and so has little in the last block.
+	if residuals[0] > 0.02*coupling {
+		return values[0] + residuals[0]/2, true
+	}
+	spread := values[0] - values[len(values)-1]
+	return values[0] + max(residuals[0], spread/4), spread < coupling && slices.Max(residuals) > 1e-4*coupling
 }
 
 // residuals returns ‖Av − λv‖ for each Ritz vector, given by its coordinates in a column.

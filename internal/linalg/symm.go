@@ -14,8 +14,8 @@ type symmetricOperator struct {
 	scale    float64
 }
 
-// A block of this size stays in the second-level cache. It was the fastest on orders 1,024 and 3,000.
-const symmRows, symmCols = 48, 1024
+// A strip of so many rows stays in the second-level cache, symmCols columns at a time.
+const symmRows, symmCols = 96, 384
 
 func newSymmetricOperator(arena *scratch.Arena, upper dense.Mat[float64], scale float64) symmetricOperator {
 	s := symmetricOperator{upper, dense.Borrow[float64](arena, upper.Rows, symmRows), scale}
@@ -33,33 +33,37 @@ func (s symmetricOperator) apply(dst, x dense.Mat[float64]) {
 	var arena scratch.Arena
 	defer arena.Release()
 	n, b := x.Cols, x.Rows
-	columns := dense.Of(n, b, scratch.Take[float64](&arena, n*b))
+	takeColumns := func(rows int) dense.Mat[float64] {
+		return dense.Of(rows, dense.RoundUp(b, 8), scratch.Take[float64](&arena, rows*dense.RoundUp(b, 8))).ColRange(0, b)
+	}
+	parts := parallel.Parts(n/symmRows, dense.Nanos[float64](b, n, n))
+	columns, sums := takeColumns(n), takeColumns(parts*n)
 	dense.Transpose(columns, x)
-	parts := parallel.Parts(n/(4*symmRows), dense.Nanos[float64](b, n, n))
-	partials := dense.Borrow[float64](&arena, parts*b, n)
 	parallel.Each(parts, func(part int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		sums, own := partials.RowRange(part*b, (part+1)*b), dense.Of(symmRows, b, scratch.Take[float64](&arena, symmRows*b))
+		const mode = dense.Add | dense.Serial | dense.Cached
+		sums := sums.RowRange(part*n, (part+1)*n)
 		sums.Clear()
-		lo, hi := dense.TriangleSpan(n, symmRows, part, parts)
-		for i := lo; i < hi; i += symmRows {
-			end := min(i+symmRows, hi)
-			own := own.RowRange(0, end-i)
-			Gemm(own, s.diagonal.Slice(i, end, 0, end-i), columns.RowRange(i, end), dense.Serial)
+		// Strips get shorter down the triangle, so the parts take them in turn, forward and then back.
+		for i := 0; i < n; i += symmRows {
+			if turn := i / symmRows % (2 * parts); min(turn, 2*parts-1-turn) != part {
+				continue
+			}
+			end := min(i+symmRows, n)
+			Gemm(sums.RowRange(i, end), s.diagonal.Slice(i, end, 0, end-i), columns.RowRange(i, end), mode)
 			for j := end; j < n; j += symmCols {
 				block := s.upper.Slice(i, end, j, min(j+symmCols, n))
-				Gemm(own, block, columns.RowRange(j, j+block.Cols), dense.Add|dense.Serial|dense.Cached)
-				Gemm(sums.ColRange(j, j+block.Cols), x.ColRange(i, end), block, dense.Add|dense.Serial|dense.Cached)
-			}
-			for r := range own.Rows {
-				for v, sum := range own.Row(r) {
-					sums.Row(v)[i+r] += sum
-				}
+				Gemm(sums.RowRange(i, end), block, columns.RowRange(j, j+block.Cols), mode)
+				next := s.upper.Slice(i, end, j+block.Cols, min(j+2*symmCols, n))
+				GemmAhead(sums.RowRange(j, j+block.Cols), block, columns.RowRange(i, end), mode|dense.TransA, next.Ahead())
 			}
 		}
 	})
-	dst.Clear()
-	dense.AddShards(dst, partials)
-	dense.Scale(dst, dst, s.scale)
+	parallel.For(n, 64, 0.3*float64(sums.Rows*b), func(lo, hi int) {
+		total := sums.RowRange(lo, hi)
+		for from := n; from < sums.Rows; from += n {
+			dense.Accumulate(total, sums.RowRange(from+lo, from+hi), 1)
+		}
+		dense.Scale(total, total, s.scale)
+		dense.Transpose(dst.ColRange(lo, hi), total)
+	})
 }

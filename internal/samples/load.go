@@ -27,6 +27,25 @@ func Load[T simd.Float](dst dense.Mat[T], x *Matrix, i, j int, mean []float64) {
 	}
 }
 
+// Ahead describes a block for prefetching. It may run past the matrix.
+func (x *Matrix) Ahead(i, j, rows, cols int) simd.Ahead {
+	i, j = min(i, x.Rows), min(j, x.Cols)
+	i1, j1 := min(i+rows, x.Rows), min(j+cols, x.Cols)
+	if x.Single() {
+		return x.single.Slice(i, i1, j, j1).Ahead()
+	}
+	return x.double.Slice(i, i1, j, j1).Ahead()
+}
+
+// AheadOfRows is Ahead for as many of the rows as follow each other in memory.
+func (x *Matrix) AheadOfRows(rows []int) simd.Ahead {
+	n := 1
+	for n < len(rows) && rows[n] == rows[0]+n {
+		n++
+	}
+	return x.Ahead(rows[0], 0, n, x.Cols)
+}
+
 // Spare returns room for Block, which is empty unless the matrix needs converting.
 func Spare[T simd.Float](arena *scratch.Arena, x *Matrix, rows, cols int) dense.Mat[T] {
 	if _, ok := Raw[T](*x); ok {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -15,14 +17,60 @@ type Mean struct {
 	Values []float64
 }
 
-// AddSample adds row i. An empty mean must already have room for its values.
-func (c *Mean) AddSample(sum *Sum, x *samples.Matrix, i int) {
-	if c.Count == 0 {
-		samples.LoadRow(c.Values, x, i, 0, nil, 1)
-		c.Count = 1
+// update is the joining of a sample, or of another mean, to a mean.
+type update struct {
+	mean            []float64
+	term            []float64 // for the offset times scale, or nil if the mean was empty
+	scale, fraction float64
+}
+
+// join counts so many more samples, and returns what is to be done to the values.
+func (c *Mean) join(sum *Sum, count int) update {
+	u := update{mean: c.Values, fraction: float64(count) / float64(c.Count+count)}
+	if c.Count > 0 {
+		u.term, _ = sum.Next()
+		u.scale = math.Sqrt(float64(c.Count) * u.fraction)
+	}
+	c.Count += count
+	return u
+}
+
+// apply updates values [lo, hi) for row i of x. It goes in pieces that stay in the first-level cache.
+func (u update) apply(x *samples.Matrix, i, lo, hi int) {
+	if u.term == nil {
+		samples.LoadRow(u.mean[lo:hi], x, i, lo, nil, 1)
 		return
 	}
-	c.join(sum, 1, func(dst []float64, scale float64) { samples.LoadRow(dst, x, i, 0, c.Values, scale) })
+	for ; lo < hi; lo += 1024 {
+		term := u.term[lo:min(lo+1024, hi)]
+		samples.LoadRow(term, x, i, lo, u.mean[lo:], u.scale)
+		simd.Accumulate(u.mean[lo:], term, u.fraction/u.scale)
+	}
+}
+
+// AddSamples adds the first n of the rows, each to its mean, which must already have room for its values. The rest of
+// the rows are those that will come next.
+func (s *Sum) AddSamples(x *samples.Matrix, rows []int, n int, meanOf func(row int) *Mean) {
+	for done := 0; done < n && x.Err() == nil; done += len(s.updates) {
+		if s.terms == s.capacity {
+			s.flush(x.AheadOfRows(rows[done:min(len(rows), done+s.capacity)]))
+		}
+		batch := rows[done:n]
+		for s.updates = s.updates[:0]; len(s.updates) < len(batch) && s.terms < s.capacity; {
+			s.updates = append(s.updates, meanOf(batch[len(s.updates)]).join(s, 1))
+		}
+		apply := func(lo, hi int) {
+			for at, u := range s.updates {
+				u.apply(x, batch[at], lo, hi)
+			}
+		}
+		if s.mode.Has(dense.Serial) {
+			apply(0, x.Cols)
+			continue
+		}
+		parts := parallel.Parts(x.Cols/64, 0.6*float64(len(s.updates)*x.Cols))
+		parallel.Each(parts, func(part int) { apply(parallel.Span(x.Cols, 8, part, parts)) })
+	}
 }
 
 // Merge adds the samples of another mean.
@@ -31,17 +79,8 @@ func (c *Mean) Merge(sum *Sum, other *Mean) {
 		*c = Mean{other.Count, slices.Clone(other.Values)}
 		return
 	}
-	c.join(sum, other.Count, func(dst []float64, scale float64) { simd.Center(dst, other.Values, c.Values, scale) })
-}
-
-// join merges count more samples. offset writes their mean less the class's, times a scale.
-func (c *Mean) join(sum *Sum, count int, offset func(dst []float64, scale float64)) {
-	fraction := float64(count) / float64(c.Count+count)
-	scale := math.Sqrt(float64(c.Count) * fraction)
-	term, _ := sum.Next()
-	offset(term, scale)
-	simd.Accumulate(c.Values, term, fraction/scale)
-	c.Count += count
+	values := samples.Of("", dense.Of(1, len(other.Values), other.Values))
+	c.join(sum, other.Count).apply(&values, 0, 0, values.Cols)
 }
 
 // Offset writes √count·(the class's mean − mean), whose square is its part of the between-class scatter.

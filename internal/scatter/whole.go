@@ -1,6 +1,8 @@
 package scatter
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -46,15 +48,14 @@ func gatherWhole(x *samples.Matrix, f Form, classes [][]int, mode dense.Mode) Wh
 	s := Whole{Form: f, Between: f.Square(), Within: f.Square(), Classes: len(classes)}
 	between, within := NewSum(&arena, f, s.Between, mode, true), NewSum(&arena, f, s.Within, mode, true)
 	values := scratch.Take[float64](&arena, f.Size())
+	rows := slices.Concat(classes...)
 	for _, members := range classes {
 		class := Mean{Values: values}
-		for _, i := range members {
-			if x.Err() != nil {
-				return s
-			}
-			class.AddSample(within, x, i)
+		if within.AddSamples(x, rows, len(members), func(int) *Mean { return &class }); x.Err() != nil {
+			return s
 		}
 		s.all.Merge(between, &class)
+		rows = rows[len(members):]
 	}
 	between.Flush()
 	within.Flush()

@@ -1,11 +1,42 @@
 package simd
 
+import "unsafe"
+
 // Panel is the most columns that Tile takes, and the width of a panel for Rotate. It is a multiple of 8.
 func Panel[T Float]() int { return of[T]().panel }
 
 // Tile sets the m×n matrix C to alpha·A·B, or adds that to it. A is m×k with a stride for each
 // axis, B is k×n, n is at most Panel, and C shares no memory with either.
 func Tile[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool) {
+	TileAhead(m, n, k, alpha, a, aRow, aCol, b, bRow, c, cRow, add, &Ahead{})
+}
+
+// Ahead is memory that will be read soon: evenly spaced runs of cache lines. It is only a hint, so it need not exist.
+// Its zero value is nothing.
+type Ahead struct {
+	next               uintptr
+	apart, lines, runs int
+}
+
+// AheadOf describes the rows×cols matrix at the start of x.
+func AheadOf[T Float](x []T, stride, rows, cols int) Ahead {
+	const line, longest = 64, 40 // a run must fit into one tile's depth
+	if len(x) == 0 || cols == 0 {
+		return Ahead{}
+	}
+	start, bytes := uintptr(unsafe.Pointer(&x[0])), cols*Size[T]()
+	if rows == 1 || stride == cols {
+		return Ahead{start, longest * line, longest, (rows*bytes + longest*line - 1) / (longest * line)}
+	}
+	return Ahead{start, stride * Size[T](), (int(start%line) + bytes + line - 1) / line, rows}
+}
+
+// Done reports whether nothing is left to fetch.
+func (a *Ahead) Done() bool { return a.runs == 0 }
+
+// TileAhead is Tile that also prefetches from the start of ahead, a line for each step of a full strip of rows, and
+// takes what it fetched off it. Memory then works while the multipliers do.
+func TileAhead[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, ahead *Ahead) {
 	r := of[T]()
 	if m <= 0 || n <= 0 {
 		return
@@ -16,7 +47,13 @@ func Tile[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int,
 	if k > 0 {
 		_, _ = a[(m-1)*aRow+(k-1)*aCol], b[(k-1)*bRow+n-1]
 	}
-	r.tile(m, n, k, alpha, a, aRow, aCol, b, bRow, c[:(m-1)*cRow+n], cRow, add)
+	left := r.tile(m, n, k, alpha, a, aRow, aCol, b, bRow, c[:(m-1)*cRow+n], cRow, add, ahead.next, ahead.apart, ahead.lines, ahead.runs)
+	ahead.next, ahead.runs = ahead.next+uintptr((ahead.runs-left)*ahead.apart), left
+}
+
+func tileWithoutPrefetch[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, _ uintptr, _, _, _ int) (left int) {
+	tileGo(m, n, k, alpha, a, aRow, aCol, b, bRow, c, cRow, add)
+	return 0
 }
 
 func tileGo[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool) {
@@ -97,6 +134,17 @@ func substituteGo(m, n int, lower, b []float64, bRow int, x []float64, backward 
 	}
 }
 
+// SubtractRows takes from y a combination of the first rows of A, whose weights are step apart.
+func SubtractRows(y, a []float64, stride int, weights []float64, step, rows int) {
+	if rows > 0 && len(y) > 0 {
+		active.subtractRows(y, a[:(rows-1)*stride+len(y)], stride, weights[:(rows-1)*step+1], step, rows)
+	}
+}
+
+func subtractRowsGo(y, a []float64, stride int, weights []float64, step, rows int) {
+	tileGo(1, len(y), rows, -1, weights, 0, step, a, stride, y, 0, true)
+}
+
 // MulVec sets y to A·x, where A is len(y)×len(x).
 func MulVec[T Float](y, a []T, stride int, x []T) {
 	if len(y) > 0 {
@@ -107,6 +155,26 @@ func MulVec[T Float](y, a []T, stride int, x []T) {
 func mulVecGo[T Float](y, a []T, stride int, x []T) {
 	for i := range y {
 		y[i] = dotGo(x, a[i*stride:][:len(x)])
+	}
+}
+
+// CopyToPanels copies the rows×cols matrix src to dst Panel columns at a time, each such panel a contiguous matrix.
+func CopyToPanels[T Float](dst, src []T, stride, rows, cols int) {
+	r := of[T]()
+	whole := cols - cols%r.panel
+	if rows > 0 && whole > 0 {
+		r.copyToPanels(dst[:whole*rows], src[:(rows-1)*stride+whole], stride, rows, whole/r.panel)
+	}
+	for i := 0; whole < cols && i < rows; i++ {
+		copy(dst[whole*rows+i*r.panel:], src[i*stride+whole:i*stride+cols])
+	}
+}
+
+func copyToPanelsGo[T Float](dst, src []T, stride, rows, panels int) {
+	for i := range rows {
+		for p := range panels {
+			*(*[goPanel]T)(dst[(p*rows+i)*goPanel:]) = [goPanel]T(src[i*stride+p*goPanel:])
+		}
 	}
 }
 

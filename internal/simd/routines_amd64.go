@@ -5,13 +5,16 @@
 package simd
 
 //go:noescape
-func tileF32AVX512(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool)
+func tileF32AVX512(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func mulVecF32AVX512(y []float32, a []float32, stride int, x []float32)
 
 //go:noescape
 func transposeF32AVX512(dst []float32, dstStride int, src []float32, srcStride int, cols int)
+
+//go:noescape
+func copyToPanelsF32AVX512(dst []float32, src []float32, stride int, rows int, panels int)
 
 //go:noescape
 func dotF32AVX512(x []float32, y []float32) float32
@@ -44,13 +47,16 @@ func sparseTileF32AVX512(n int, starts []int, columns []int32, values []float64,
 func tanhF32AVX512(dst []float32, x []float32, sums []float32, products []float32)
 
 //go:noescape
-func tileF64AVX512(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool)
+func tileF64AVX512(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func mulVecF64AVX512(y []float64, a []float64, stride int, x []float64)
 
 //go:noescape
 func transposeF64AVX512(dst []float64, dstStride int, src []float64, srcStride int, cols int)
+
+//go:noescape
+func copyToPanelsF64AVX512(dst []float64, src []float64, stride int, rows int, panels int)
 
 //go:noescape
 func dotF64AVX512(x []float64, y []float64) float64
@@ -87,6 +93,9 @@ func sqDistF64AVX512(x []float64, y []float64) float64
 
 //go:noescape
 func symMulVecF64AVX512(y []float64, a []float64, stride int, rows int, x []float64)
+
+//go:noescape
+func subtractRowsF64AVX512(y []float64, a []float64, stride int, weights []float64, step int, rows int)
 
 //go:noescape
 func rotateF64AVX512(panel []float64, turns []float64)
@@ -177,13 +186,16 @@ func lookup1F32AVX512(sums []float32, outputs int, tables []float32, codes []uin
 func lookup4F32AVX512(sums []float32, outputs int, tables []float32, codes []uint32, words int)
 
 //go:noescape
-func tileF32AVX2(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool)
+func tileF32AVX2(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func mulVecF32AVX2(y []float32, a []float32, stride int, x []float32)
 
 //go:noescape
 func transposeF32AVX2(dst []float32, dstStride int, src []float32, srcStride int, cols int)
+
+//go:noescape
+func copyToPanelsF32AVX2(dst []float32, src []float32, stride int, rows int, panels int)
 
 //go:noescape
 func dotF32AVX2(x []float32, y []float32) float32
@@ -216,13 +228,16 @@ func sparseTileF32AVX2(n int, starts []int, columns []int32, values []float64, b
 func tanhF32AVX2(dst []float32, x []float32, sums []float32, products []float32)
 
 //go:noescape
-func tileF64AVX2(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool)
+func tileF64AVX2(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func mulVecF64AVX2(y []float64, a []float64, stride int, x []float64)
 
 //go:noescape
 func transposeF64AVX2(dst []float64, dstStride int, src []float64, srcStride int, cols int)
+
+//go:noescape
+func copyToPanelsF64AVX2(dst []float64, src []float64, stride int, rows int, panels int)
 
 //go:noescape
 func dotF64AVX2(x []float64, y []float64) float64
@@ -259,6 +274,9 @@ func sqDistF64AVX2(x []float64, y []float64) float64
 
 //go:noescape
 func symMulVecF64AVX2(y []float64, a []float64, stride int, rows int, x []float64)
+
+//go:noescape
+func subtractRowsF64AVX2(y []float64, a []float64, stride int, weights []float64, step int, rows int)
 
 //go:noescape
 func rotateF64AVX2(panel []float64, turns []float64)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func tileF32AVX512(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool)
+// func tileF32AVX512(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·tileF32AVX512(SB), NOSPLIT, $0-137
+TEXT ·tileF32AVX512(SB), NOSPLIT, $8-184
 	MOVQ m+0(FP), AX
 	MOVQ n+8(FP), CX
 	MOVQ a_base+32(FP), DX
@@ -86,10 +86,73 @@ loop2:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done5
 
-loop4:
+run4:
+	CMPQ runs+168(FP), $0x00
+	JLE  done5
+	CMPQ R12, lines+160(FP)
+	JL   done5
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done7
+
+loop6:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	VBROADCASTSS (CX), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (CX)(SI*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (CX)(SI*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R10)(SI*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R10)(SI*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop6
+
+done7:
+	JMP run4
+
+done5:
+	CMPQ R12, $+1
+	JL   done9
+
+loop8:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -129,12 +192,12 @@ loop4:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop4
+	JGE          loop8
 
-done5:
+done9:
 	VBROADCASTSS alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip7
+	JE           skip11
 	VMOVUPS      (BX), Z25
 	VFMADD231PS  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -213,9 +276,9 @@ done5:
 	VFMADD231PS  Z24, Z23, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored6
+	JMP          stored10
 
-skip7:
+skip11:
 	VMULPS  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z24, Z1, Z0
@@ -271,7 +334,7 @@ skip7:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored6:
+stored10:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
@@ -280,9 +343,9 @@ stored6:
 
 done3:
 	CMPQ AX, $+4
-	JL   done9
+	JL   done13
 
-loop8:
+loop12:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -326,10 +389,63 @@ loop8:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done11
 
-loop10:
+run14:
+	CMPQ runs+168(FP), $0x00
+	JLE  done15
+	CMPQ R12, lines+160(FP)
+	JL   done15
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done17
+
+loop16:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	VBROADCASTSS (CX), Z20
+	VFMADD231PS  Z16, Z20, Z0
+	VFMADD231PS  Z17, Z20, Z1
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (CX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z4
+	VFMADD231PS  Z17, Z20, Z5
+	VFMADD231PS  Z18, Z20, Z6
+	VFMADD231PS  Z19, Z20, Z7
+	VBROADCASTSS (CX)(SI*2), Z20
+	VFMADD231PS  Z16, Z20, Z8
+	VFMADD231PS  Z17, Z20, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (R10), Z20
+	VFMADD231PS  Z16, Z20, Z12
+	VFMADD231PS  Z17, Z20, Z13
+	VFMADD231PS  Z18, Z20, Z14
+	VFMADD231PS  Z19, Z20, Z15
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop16
+
+done17:
+	JMP run14
+
+done15:
+	CMPQ R12, $+1
+	JL   done19
+
+loop18:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -359,12 +475,12 @@ loop10:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop10
+	JGE          loop18
 
-done11:
+done19:
 	VBROADCASTSS alpha+24(FP), Z16
 	CMPB         add+136(FP), $0x00
-	JE           skip13
+	JE           skip21
 	VMOVUPS      (BX), Z17
 	VFMADD231PS  Z16, Z0, Z17
 	VMOVUPS      Z17, (BX)
@@ -417,9 +533,9 @@ done11:
 	VFMADD231PS  Z16, Z15, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored12
+	JMP          stored20
 
-skip13:
+skip21:
 	VMULPS  Z16, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z16, Z1, Z0
@@ -457,17 +573,17 @@ skip13:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored12:
+stored20:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop8
+	JGE  loop12
 
-done9:
+done13:
 	CMPQ AX, $+2
-	JL   done15
+	JL   done23
 
-loop14:
+loop22:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -491,9 +607,9 @@ loop14:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done17
+	JL         done25
 
-loop16:
+loop24:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -512,12 +628,12 @@ loop16:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop16
+	JGE          loop24
 
-done17:
+done25:
 	VBROADCASTSS alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip19
+	JE           skip27
 	VMOVUPS      (BX), Z9
 	VFMADD231PS  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -544,9 +660,9 @@ done17:
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored18
+	JMP          stored26
 
-skip19:
+skip27:
 	VMULPS  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z8, Z1, Z0
@@ -566,17 +682,17 @@ skip19:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored18:
+stored26:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop14
+	JGE  loop22
 
-done15:
+done23:
 	CMPQ AX, $+1
-	JL   done21
+	JL   done29
 
-loop20:
+loop28:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -591,9 +707,9 @@ loop20:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done23
+	JL         done31
 
-loop22:
+loop30:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -607,12 +723,12 @@ loop22:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop22
+	JGE          loop30
 
-done23:
+done31:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip25
+	JE           skip33
 	VMOVUPS      (BX), Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -626,9 +742,9 @@ done23:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored24
+	JMP          stored32
 
-skip25:
+skip33:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z4, Z1, Z0
@@ -639,26 +755,28 @@ skip25:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored24:
+stored32:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop20
+	JGE  loop28
 
-done21:
+done29:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
 skip1:
 	CMPQ  CX, $+16
-	JG    skip26
+	JG    skip34
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+12
-	JL    done28
+	JL    done36
 
-loop27:
+loop35:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -708,10 +826,68 @@ loop27:
 	LEAQ       (R12)(SI*1), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+16(FP), R14
-	CMPQ       R14, $+1
-	JL         done30
 
-loop29:
+run37:
+	CMPQ runs+168(FP), $0x00
+	JLE  done38
+	CMPQ R14, lines+160(FP)
+	JL   done38
+	MOVQ next+144(FP), R15
+	MOVQ apart+152(FP), BP
+	ADDQ BP, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), BP
+	SUBQ BP, R14
+	CMPQ BP, $+1
+	JL   done40
+
+loop39:
+	PREFETCHT1   (R15)
+	ADDQ         $+64, R15
+	VMOVUPS.Z    (R13), K1, Z12
+	VBROADCASTSS (CX), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VBROADCASTSS (CX)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VBROADCASTSS (CX)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VBROADCASTSS (R10), Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VBROADCASTSS (R10)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VBROADCASTSS (R10)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z5
+	VBROADCASTSS (R11), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VBROADCASTSS (R11)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z7
+	VBROADCASTSS (R11)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VBROADCASTSS (R12), Z13
+	VFMADD231PS  Z12, Z13, Z9
+	VBROADCASTSS (R12)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VBROADCASTSS (R12)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z11
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, BP
+	CMPQ         BP, $+1
+	JGE          loop39
+
+done40:
+	JMP run37
+
+done38:
+	CMPQ R14, $+1
+	JL   done42
+
+loop41:
 	VMOVUPS.Z    (R13), K1, Z12
 	VBROADCASTSS (CX), Z13
 	VFMADD231PS  Z12, Z13, Z0
@@ -746,12 +922,12 @@ loop29:
 	ADDQ         R8, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+1
-	JGE          loop29
+	JGE          loop41
 
-done30:
+done42:
 	VBROADCASTSS alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip44
 	VMOVUPS.Z    (BX), K1, Z13
 	VFMADD231PS  Z12, Z0, Z13
 	VMOVUPS      Z13, K1, (BX)
@@ -800,9 +976,9 @@ done30:
 	VFMADD231PS  Z12, Z11, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored43
 
-skip32:
+skip44:
 	VMULPS  Z12, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -840,18 +1016,18 @@ skip32:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored31:
+stored43:
 	LEAQ (DX)(SI*8), DX
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+12, AX
 	CMPQ AX, $+12
-	JGE  loop27
+	JGE  loop35
 
-done28:
+done36:
 	CMPQ AX, $+6
-	JL   done34
+	JL   done46
 
-loop33:
+loop45:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -878,9 +1054,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done48
 
-loop35:
+loop47:
 	VMOVUPS.Z    (R11), K1, Z6
 	VBROADCASTSS (CX), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -899,12 +1075,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop47
 
-done36:
+done48:
 	VBROADCASTSS alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip50
 	VMOVUPS.Z    (BX), K1, Z7
 	VFMADD231PS  Z6, Z0, Z7
 	VMOVUPS      Z7, K1, (BX)
@@ -929,9 +1105,9 @@ done36:
 	VFMADD231PS  Z6, Z5, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored49
 
-skip38:
+skip50:
 	VMULPS  Z6, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -951,18 +1127,18 @@ skip38:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored37:
+stored49:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop33
+	JGE  loop45
 
-done34:
+done46:
 	CMPQ AX, $+4
-	JL   done40
+	JL   done52
 
-loop39:
+loop51:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -983,9 +1159,9 @@ loop39:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done42
+	JL         done54
 
-loop41:
+loop53:
 	VMOVUPS.Z    (R11), K1, Z4
 	VBROADCASTSS (CX), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -1000,12 +1176,12 @@ loop41:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop41
+	JGE          loop53
 
-done42:
+done54:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip56
 	VMOVUPS.Z    (BX), K1, Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, K1, (BX)
@@ -1022,9 +1198,9 @@ done42:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored55
 
-skip44:
+skip56:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -1038,17 +1214,17 @@ skip44:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored43:
+stored55:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop39
+	JGE  loop51
 
-done40:
+done52:
 	CMPQ AX, $+2
-	JL   done46
+	JL   done58
 
-loop45:
+loop57:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -1060,9 +1236,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done60
 
-loop47:
+loop59:
 	VMOVUPS.Z    (R10), K1, Z2
 	VBROADCASTSS (CX), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -1072,12 +1248,12 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop59
 
-done48:
+done60:
 	VBROADCASTSS alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip62
 	VMOVUPS.Z    (BX), K1, Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVUPS      Z3, K1, (BX)
@@ -1086,9 +1262,9 @@ done48:
 	VFMADD231PS  Z2, Z1, Z0
 	VMOVUPS      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored61
 
-skip50:
+skip62:
 	VMULPS  Z2, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -1096,17 +1272,17 @@ skip50:
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored49:
+stored61:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop45
+	JGE  loop57
 
-done46:
+done58:
 	CMPQ AX, $+1
-	JL   done52
+	JL   done64
 
-loop51:
+loop63:
 	VXORPS     Z0, Z0, Z0
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -1115,9 +1291,9 @@ loop51:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done54
+	JL         done66
 
-loop53:
+loop65:
 	VMOVUPS.Z    (R10), K1, Z1
 	VBROADCASTSS (CX), Z2
 	VFMADD231PS  Z1, Z2, Z0
@@ -1125,44 +1301,46 @@ loop53:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop53
+	JGE          loop65
 
-done54:
+done66:
 	VBROADCASTSS alpha+24(FP), Z1
 	CMPB         add+136(FP), $0x00
-	JE           skip56
+	JE           skip68
 	VMOVUPS.Z    (BX), K1, Z2
 	VFMADD231PS  Z1, Z0, Z2
 	VMOVUPS      Z2, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored55
+	JMP          stored67
 
-skip56:
+skip68:
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored55:
+stored67:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop51
+	JGE  loop63
 
-done52:
+done64:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip26:
+skip34:
 	SUBQ  $+16, CX
 	CMPQ  CX, $+16
-	JG    skip57
+	JG    skip69
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+12
-	JL    done59
+	JL    done71
 
-loop58:
+loop70:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1236,10 +1414,81 @@ loop58:
 	LEAQ       (R12)(SI*1), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+16(FP), R14
-	CMPQ       R14, $+1
-	JL         done61
 
-loop60:
+run72:
+	CMPQ runs+168(FP), $0x00
+	JLE  done73
+	CMPQ R14, lines+160(FP)
+	JL   done73
+	MOVQ next+144(FP), R15
+	MOVQ apart+152(FP), BP
+	ADDQ BP, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), BP
+	SUBQ BP, R14
+	CMPQ BP, $+1
+	JL   done75
+
+loop74:
+	PREFETCHT1   (R15)
+	ADDQ         $+64, R15
+	VMOVUPS      (R13), Z24
+	VMOVUPS.Z    64(R13), K1, Z25
+	VBROADCASTSS (CX), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS (CX)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z2
+	VFMADD231PS  Z25, Z26, Z3
+	VBROADCASTSS (CX)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS (R10), Z26
+	VFMADD231PS  Z24, Z26, Z6
+	VFMADD231PS  Z25, Z26, Z7
+	VBROADCASTSS (R10)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS (R10)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z10
+	VFMADD231PS  Z25, Z26, Z11
+	VBROADCASTSS (R11), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS (R11)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z14
+	VFMADD231PS  Z25, Z26, Z15
+	VBROADCASTSS (R11)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS (R12), Z26
+	VFMADD231PS  Z24, Z26, Z18
+	VFMADD231PS  Z25, Z26, Z19
+	VBROADCASTSS (R12)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS (R12)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z22
+	VFMADD231PS  Z25, Z26, Z23
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, BP
+	CMPQ         BP, $+1
+	JGE          loop74
+
+done75:
+	JMP run72
+
+done73:
+	CMPQ R14, $+1
+	JL   done77
+
+loop76:
 	VMOVUPS      (R13), Z24
 	VMOVUPS.Z    64(R13), K1, Z25
 	VBROADCASTSS (CX), Z26
@@ -1287,12 +1536,12 @@ loop60:
 	ADDQ         R8, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+1
-	JGE          loop60
+	JGE          loop76
 
-done61:
+done77:
 	VBROADCASTSS alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip63
+	JE           skip79
 	VMOVUPS      (BX), Z25
 	VFMADD231PS  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -1377,9 +1626,9 @@ done61:
 	VFMADD231PS  Z24, Z23, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored62
+	JMP          stored78
 
-skip63:
+skip79:
 	VMULPS  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z24, Z1, Z0
@@ -1441,18 +1690,18 @@ skip63:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored62:
+stored78:
 	LEAQ (DX)(SI*8), DX
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+12, AX
 	CMPQ AX, $+12
-	JGE  loop58
+	JGE  loop70
 
-done59:
+done71:
 	CMPQ AX, $+6
-	JL   done65
+	JL   done81
 
-loop64:
+loop80:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1491,9 +1740,9 @@ loop64:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done67
+	JL         done83
 
-loop66:
+loop82:
 	VMOVUPS      (R11), Z12
 	VMOVUPS.Z    64(R11), K1, Z13
 	VBROADCASTSS (CX), Z14
@@ -1519,12 +1768,12 @@ loop66:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop66
+	JGE          loop82
 
-done67:
+done83:
 	VBROADCASTSS alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip69
+	JE           skip85
 	VMOVUPS      (BX), Z13
 	VFMADD231PS  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -1567,9 +1816,9 @@ done67:
 	VFMADD231PS  Z12, Z11, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored68
+	JMP          stored84
 
-skip69:
+skip85:
 	VMULPS  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z12, Z1, Z0
@@ -1601,18 +1850,18 @@ skip69:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored68:
+stored84:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop64
+	JGE  loop80
 
-done65:
+done81:
 	CMPQ AX, $+4
-	JL   done71
+	JL   done87
 
-loop70:
+loop86:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1641,9 +1890,9 @@ loop70:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done73
+	JL         done89
 
-loop72:
+loop88:
 	VMOVUPS      (R11), Z8
 	VMOVUPS.Z    64(R11), K1, Z9
 	VBROADCASTSS (CX), Z10
@@ -1663,12 +1912,12 @@ loop72:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop72
+	JGE          loop88
 
-done73:
+done89:
 	VBROADCASTSS alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip75
+	JE           skip91
 	VMOVUPS      (BX), Z9
 	VFMADD231PS  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -1697,9 +1946,9 @@ done73:
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored74
+	JMP          stored90
 
-skip75:
+skip91:
 	VMULPS  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z8, Z1, Z0
@@ -1721,17 +1970,17 @@ skip75:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored74:
+stored90:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop70
+	JGE  loop86
 
-done71:
+done87:
 	CMPQ AX, $+2
-	JL   done77
+	JL   done93
 
-loop76:
+loop92:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1747,9 +1996,9 @@ loop76:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done79
+	JL         done95
 
-loop78:
+loop94:
 	VMOVUPS      (R10), Z4
 	VMOVUPS.Z    64(R10), K1, Z5
 	VBROADCASTSS (CX), Z6
@@ -1762,12 +2011,12 @@ loop78:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop78
+	JGE          loop94
 
-done79:
+done95:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip81
+	JE           skip97
 	VMOVUPS      (BX), Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -1782,9 +2031,9 @@ done79:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored80
+	JMP          stored96
 
-skip81:
+skip97:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z4, Z1, Z0
@@ -1796,17 +2045,17 @@ skip81:
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored80:
+stored96:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop76
+	JGE  loop92
 
-done77:
+done93:
 	CMPQ AX, $+1
-	JL   done83
+	JL   done99
 
-loop82:
+loop98:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -1817,9 +2066,9 @@ loop82:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done85
+	JL         done101
 
-loop84:
+loop100:
 	VMOVUPS      (R10), Z2
 	VMOVUPS.Z    64(R10), K1, Z3
 	VBROADCASTSS (CX), Z4
@@ -1829,12 +2078,12 @@ loop84:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop84
+	JGE          loop100
 
-done85:
+done101:
 	VBROADCASTSS alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip87
+	JE           skip103
 	VMOVUPS      (BX), Z3
 	VFMADD231PS  Z2, Z0, Z3
 	VMOVUPS      Z3, (BX)
@@ -1842,36 +2091,38 @@ done85:
 	VFMADD231PS  Z2, Z1, Z0
 	VMOVUPS      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored86
+	JMP          stored102
 
-skip87:
+skip103:
 	VMULPS  Z2, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z2, Z1, Z0
 	VMOVUPS Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored86:
+stored102:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop82
+	JGE  loop98
 
-done83:
+done99:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip57:
+skip69:
 	SUBQ  $+16, CX
 	CMPQ  CX, $+16
-	JG    skip88
+	JG    skip104
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done90
+	JL    done106
 
-loop89:
+loop105:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -1921,10 +2172,66 @@ loop89:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done92
 
-loop91:
+run107:
+	CMPQ runs+168(FP), $0x00
+	JLE  done108
+	CMPQ R12, lines+160(FP)
+	JL   done108
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done110
+
+loop109:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPS.Z    128(R11), K1, Z20
+	VBROADCASTSS (CX), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (CX)(SI*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (CX)(SI*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R10), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (R10)(SI*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R10)(SI*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop109
+
+done110:
+	JMP run107
+
+done108:
+	CMPQ R12, $+1
+	JL   done112
+
+loop111:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPS.Z    128(R11), K1, Z20
@@ -1957,12 +2264,12 @@ loop91:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop91
+	JGE          loop111
 
-done92:
+done112:
 	VBROADCASTSS alpha+24(FP), Z18
 	CMPB         add+136(FP), $0x00
-	JE           skip94
+	JE           skip114
 	VMOVUPS      (BX), Z19
 	VFMADD231PS  Z18, Z0, Z19
 	VMOVUPS      Z19, (BX)
@@ -2023,9 +2330,9 @@ done92:
 	VFMADD231PS  Z18, Z17, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored93
+	JMP          stored113
 
-skip94:
+skip114:
 	VMULPS  Z18, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z18, Z1, Z0
@@ -2069,18 +2376,18 @@ skip94:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored93:
+stored113:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop89
+	JGE  loop105
 
-done90:
+done106:
 	CMPQ AX, $+4
-	JL   done96
+	JL   done116
 
-loop95:
+loop115:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2116,10 +2423,58 @@ loop95:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done98
 
-loop97:
+run117:
+	CMPQ runs+168(FP), $0x00
+	JLE  done118
+	CMPQ R12, lines+160(FP)
+	JL   done118
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done120
+
+loop119:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS.Z    128(R11), K1, Z14
+	VBROADCASTSS (CX), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (CX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS (CX)(SI*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R10), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop119
+
+done120:
+	JMP run117
+
+done118:
+	CMPQ R12, $+1
+	JL   done122
+
+loop121:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS.Z    128(R11), K1, Z14
@@ -2144,12 +2499,12 @@ loop97:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop97
+	JGE          loop121
 
-done98:
+done122:
 	VBROADCASTSS alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip100
+	JE           skip124
 	VMOVUPS      (BX), Z13
 	VFMADD231PS  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -2190,9 +2545,9 @@ done98:
 	VFMADD231PS  Z12, Z11, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored99
+	JMP          stored123
 
-skip100:
+skip124:
 	VMULPS  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z12, Z1, Z0
@@ -2222,17 +2577,17 @@ skip100:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored99:
+stored123:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop95
+	JGE  loop115
 
-done96:
+done116:
 	CMPQ AX, $+2
-	JL   done102
+	JL   done126
 
-loop101:
+loop125:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2252,9 +2607,9 @@ loop101:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done104
+	JL         done128
 
-loop103:
+loop127:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPS.Z    128(R10), K1, Z8
@@ -2270,12 +2625,12 @@ loop103:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop103
+	JGE          loop127
 
-done104:
+done128:
 	VBROADCASTSS alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip106
+	JE           skip130
 	VMOVUPS      (BX), Z7
 	VFMADD231PS  Z6, Z0, Z7
 	VMOVUPS      Z7, (BX)
@@ -2296,9 +2651,9 @@ done104:
 	VFMADD231PS  Z6, Z5, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored105
+	JMP          stored129
 
-skip106:
+skip130:
 	VMULPS  Z6, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z6, Z1, Z0
@@ -2314,17 +2669,17 @@ skip106:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored105:
+stored129:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop101
+	JGE  loop125
 
-done102:
+done126:
 	CMPQ AX, $+1
-	JL   done108
+	JL   done132
 
-loop107:
+loop131:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2337,9 +2692,9 @@ loop107:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done110
+	JL         done134
 
-loop109:
+loop133:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPS.Z    128(R10), K1, Z5
@@ -2351,12 +2706,12 @@ loop109:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop109
+	JGE          loop133
 
-done110:
+done134:
 	VBROADCASTSS alpha+24(FP), Z3
 	CMPB         add+136(FP), $0x00
-	JE           skip112
+	JE           skip136
 	VMOVUPS      (BX), Z4
 	VFMADD231PS  Z3, Z0, Z4
 	VMOVUPS      Z4, (BX)
@@ -2367,9 +2722,9 @@ done110:
 	VFMADD231PS  Z3, Z2, Z0
 	VMOVUPS      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored111
+	JMP          stored135
 
-skip112:
+skip136:
 	VMULPS  Z3, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z3, Z1, Z0
@@ -2378,25 +2733,27 @@ skip112:
 	VMOVUPS Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored111:
+stored135:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop107
+	JGE  loop131
 
-done108:
+done132:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip88:
+skip104:
 	SUBQ  $+16, CX
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done114
+	JL    done138
 
-loop113:
+loop137:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2458,10 +2815,73 @@ loop113:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done116
 
-loop115:
+run139:
+	CMPQ runs+168(FP), $0x00
+	JLE  done140
+	CMPQ R12, lines+160(FP)
+	JL   done140
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done142
+
+loop141:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS.Z    192(R11), K1, Z27
+	VBROADCASTSS (CX), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (CX)(SI*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (CX)(SI*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R10)(SI*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R10)(SI*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop141
+
+done142:
+	JMP run139
+
+done140:
+	CMPQ R12, $+1
+	JL   done144
+
+loop143:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -2501,12 +2921,12 @@ loop115:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop115
+	JGE          loop143
 
-done116:
+done144:
 	VBROADCASTSS alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip118
+	JE           skip146
 	VMOVUPS      (BX), Z25
 	VFMADD231PS  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -2585,9 +3005,9 @@ done116:
 	VFMADD231PS  Z24, Z23, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored117
+	JMP          stored145
 
-skip118:
+skip146:
 	VMULPS  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z24, Z1, Z0
@@ -2643,18 +3063,18 @@ skip118:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored117:
+stored145:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop113
+	JGE  loop137
 
-done114:
+done138:
 	CMPQ AX, $+4
-	JL   done120
+	JL   done148
 
-loop119:
+loop147:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2698,10 +3118,63 @@ loop119:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done122
 
-loop121:
+run149:
+	CMPQ runs+168(FP), $0x00
+	JLE  done150
+	CMPQ R12, lines+160(FP)
+	JL   done150
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done152
+
+loop151:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS.Z    192(R11), K1, Z19
+	VBROADCASTSS (CX), Z20
+	VFMADD231PS  Z16, Z20, Z0
+	VFMADD231PS  Z17, Z20, Z1
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (CX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z4
+	VFMADD231PS  Z17, Z20, Z5
+	VFMADD231PS  Z18, Z20, Z6
+	VFMADD231PS  Z19, Z20, Z7
+	VBROADCASTSS (CX)(SI*2), Z20
+	VFMADD231PS  Z16, Z20, Z8
+	VFMADD231PS  Z17, Z20, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (R10), Z20
+	VFMADD231PS  Z16, Z20, Z12
+	VFMADD231PS  Z17, Z20, Z13
+	VFMADD231PS  Z18, Z20, Z14
+	VFMADD231PS  Z19, Z20, Z15
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop151
+
+done152:
+	JMP run149
+
+done150:
+	CMPQ R12, $+1
+	JL   done154
+
+loop153:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -2731,12 +3204,12 @@ loop121:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop121
+	JGE          loop153
 
-done122:
+done154:
 	VBROADCASTSS alpha+24(FP), Z16
 	CMPB         add+136(FP), $0x00
-	JE           skip124
+	JE           skip156
 	VMOVUPS      (BX), Z17
 	VFMADD231PS  Z16, Z0, Z17
 	VMOVUPS      Z17, (BX)
@@ -2789,9 +3262,9 @@ done122:
 	VFMADD231PS  Z16, Z15, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored123
+	JMP          stored155
 
-skip124:
+skip156:
 	VMULPS  Z16, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z16, Z1, Z0
@@ -2829,17 +3302,17 @@ skip124:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored123:
+stored155:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop119
+	JGE  loop147
 
-done120:
+done148:
 	CMPQ AX, $+2
-	JL   done126
+	JL   done158
 
-loop125:
+loop157:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2863,9 +3336,9 @@ loop125:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done128
+	JL         done160
 
-loop127:
+loop159:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -2884,12 +3357,12 @@ loop127:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop127
+	JGE          loop159
 
-done128:
+done160:
 	VBROADCASTSS alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip130
+	JE           skip162
 	VMOVUPS      (BX), Z9
 	VFMADD231PS  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -2916,9 +3389,9 @@ done128:
 	VFMADD231PS  Z8, Z7, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored129
+	JMP          stored161
 
-skip130:
+skip162:
 	VMULPS  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z8, Z1, Z0
@@ -2938,17 +3411,17 @@ skip130:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored129:
+stored161:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop125
+	JGE  loop157
 
-done126:
+done158:
 	CMPQ AX, $+1
-	JL   done132
+	JL   done164
 
-loop131:
+loop163:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -2963,9 +3436,9 @@ loop131:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done134
+	JL         done166
 
-loop133:
+loop165:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -2979,12 +3452,12 @@ loop133:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop133
+	JGE          loop165
 
-done134:
+done166:
 	VBROADCASTSS alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip136
+	JE           skip168
 	VMOVUPS      (BX), Z5
 	VFMADD231PS  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -2998,9 +3471,9 @@ done134:
 	VFMADD231PS  Z4, Z3, Z0
 	VMOVUPS      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored135
+	JMP          stored167
 
-skip136:
+skip168:
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPS  Z4, Z1, Z0
@@ -3011,13 +3484,15 @@ skip136:
 	VMOVUPS Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored135:
+stored167:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop131
+	JGE  loop163
 
-done132:
+done164:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
@@ -3340,6 +3815,52 @@ done2:
 	VZEROUPPER
 	RET
 
+// func copyToPanelsF32AVX512(dst []float32, src []float32, stride int, rows int, panels int)
+// Requires: AVX, AVX512F
+TEXT ·copyToPanelsF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   stride+48(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   rows+56(FP), BX
+	IMUL3Q $+256, BX, BX
+	MOVQ   rows+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done2
+
+loop1:
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ panels+64(FP), R9
+	CMPQ R9, $+1
+	JL   done4
+
+loop3:
+	VMOVUPS (R8), Z0
+	VMOVUPS Z0, (DI)
+	VMOVUPS 64(R8), Z0
+	VMOVUPS Z0, 64(DI)
+	VMOVUPS 128(R8), Z0
+	VMOVUPS Z0, 128(DI)
+	VMOVUPS 192(R8), Z0
+	VMOVUPS Z0, 192(DI)
+	ADDQ    $+256, R8
+	ADDQ    BX, DI
+	SUBQ    $+1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	ADDQ $+256, AX
+	ADDQ DX, CX
+	SUBQ $+1, SI
+	CMPQ SI, $+1
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF32AVX512(x []float32, y []float32) float32
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotF32AVX512(SB), NOSPLIT, $0-52
@@ -3564,7 +4085,7 @@ skip11:
 	RET
 
 // func extremesF32AVX512(x []float32) (low float32, high float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·extremesF32AVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_base+0(FP), AX
 	VXORPS Z0, Z0, Z0
@@ -3584,18 +4105,22 @@ TEXT ·extremesF32AVX512(SB), NOSPLIT, $0-32
 
 loop1:
 	VMOVUPS     (AX), Z11
+	PREFETCHT0  4096(AX)
 	VMINPS      Z11, Z1, Z1
 	VMAXPS      Z11, Z5, Z5
 	VFMADD231PS Z0, Z11, Z9
 	VMOVUPS     64(AX), Z11
+	PREFETCHT0  4160(AX)
 	VMINPS      Z11, Z2, Z2
 	VMAXPS      Z11, Z6, Z6
 	VFMADD231PS Z0, Z11, Z9
 	VMOVUPS     128(AX), Z11
+	PREFETCHT0  4224(AX)
 	VMINPS      Z11, Z3, Z3
 	VMAXPS      Z11, Z7, Z7
 	VFMADD231PS Z0, Z11, Z10
 	VMOVUPS     192(AX), Z11
+	PREFETCHT0  4288(AX)
 	VMINPS      Z11, Z4, Z4
 	VMAXPS      Z11, Z8, Z8
 	VFMADD231PS Z0, Z11, Z10
@@ -3610,6 +4135,7 @@ done2:
 
 loop3:
 	VMOVUPS     (AX), Z11
+	PREFETCHT0  4096(AX)
 	VMINPS      Z11, Z1, Z1
 	VMAXPS      Z11, Z5, Z5
 	VFMADD231PS Z0, Z11, Z9
@@ -3625,6 +4151,7 @@ done4:
 	BZHIQ       CX, DX, DX
 	KMOVW       DX, K1
 	VMOVUPS.Z   (AX), K1, Z11
+	PREFETCHT0  4096(AX)
 	VMINPS      Z11, Z1, Z1
 	VMAXPS      Z11, Z5, Z5
 	VFMADD231PS Z0, Z11, Z9
@@ -4712,9 +5239,9 @@ GLOBL bits32_3f317218<>(SB), RODATA|NOPTR, $4
 DATA bits32_3f000000<>+0(SB)/4, $0x3f000000
 GLOBL bits32_3f000000<>(SB), RODATA|NOPTR, $4
 
-// func tileF64AVX512(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool)
+// func tileF64AVX512(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·tileF64AVX512(SB), NOSPLIT, $0-137
+TEXT ·tileF64AVX512(SB), NOSPLIT, $8-184
 	MOVQ m+0(FP), AX
 	MOVQ n+8(FP), CX
 	MOVQ a_base+32(FP), DX
@@ -4794,10 +5321,73 @@ loop2:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done5
 
-loop4:
+run4:
+	CMPQ runs+168(FP), $0x00
+	JLE  done5
+	CMPQ R12, lines+160(FP)
+	JL   done5
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done7
+
+loop6:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPS      192(R11), Z27
+	VBROADCASTSD (CX), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (CX)(SI*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (CX)(SI*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R10)(SI*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R10)(SI*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop6
+
+done7:
+	JMP run4
+
+done5:
+	CMPQ R12, $+1
+	JL   done9
+
+loop8:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -4837,12 +5427,12 @@ loop4:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop4
+	JGE          loop8
 
-done5:
+done9:
 	VBROADCASTSD alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip7
+	JE           skip11
 	VMOVUPS      (BX), Z25
 	VFMADD231PD  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -4921,9 +5511,9 @@ done5:
 	VFMADD231PD  Z24, Z23, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored6
+	JMP          stored10
 
-skip7:
+skip11:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z24, Z1, Z0
@@ -4979,7 +5569,7 @@ skip7:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored6:
+stored10:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
@@ -4988,9 +5578,9 @@ stored6:
 
 done3:
 	CMPQ AX, $+4
-	JL   done9
+	JL   done13
 
-loop8:
+loop12:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5034,10 +5624,63 @@ loop8:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done11
 
-loop10:
+run14:
+	CMPQ runs+168(FP), $0x00
+	JLE  done15
+	CMPQ R12, lines+160(FP)
+	JL   done15
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done17
+
+loop16:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPS      192(R11), Z19
+	VBROADCASTSD (CX), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (CX)(SI*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (CX)(SI*2), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R10), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop16
+
+done17:
+	JMP run14
+
+done15:
+	CMPQ R12, $+1
+	JL   done19
+
+loop18:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -5067,12 +5710,12 @@ loop10:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop10
+	JGE          loop18
 
-done11:
+done19:
 	VBROADCASTSD alpha+24(FP), Z16
 	CMPB         add+136(FP), $0x00
-	JE           skip13
+	JE           skip21
 	VMOVUPS      (BX), Z17
 	VFMADD231PD  Z16, Z0, Z17
 	VMOVUPS      Z17, (BX)
@@ -5125,9 +5768,9 @@ done11:
 	VFMADD231PD  Z16, Z15, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored12
+	JMP          stored20
 
-skip13:
+skip21:
 	VMULPD  Z16, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z16, Z1, Z0
@@ -5165,17 +5808,17 @@ skip13:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored12:
+stored20:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop8
+	JGE  loop12
 
-done9:
+done13:
 	CMPQ AX, $+2
-	JL   done15
+	JL   done23
 
-loop14:
+loop22:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5199,9 +5842,9 @@ loop14:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done17
+	JL         done25
 
-loop16:
+loop24:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -5220,12 +5863,12 @@ loop16:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop16
+	JGE          loop24
 
-done17:
+done25:
 	VBROADCASTSD alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip19
+	JE           skip27
 	VMOVUPS      (BX), Z9
 	VFMADD231PD  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -5252,9 +5895,9 @@ done17:
 	VFMADD231PD  Z8, Z7, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored18
+	JMP          stored26
 
-skip19:
+skip27:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z8, Z1, Z0
@@ -5274,17 +5917,17 @@ skip19:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored18:
+stored26:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop14
+	JGE  loop22
 
-done15:
+done23:
 	CMPQ AX, $+1
-	JL   done21
+	JL   done29
 
-loop20:
+loop28:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5299,9 +5942,9 @@ loop20:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done23
+	JL         done31
 
-loop22:
+loop30:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -5315,12 +5958,12 @@ loop22:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop22
+	JGE          loop30
 
-done23:
+done31:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip25
+	JE           skip33
 	VMOVUPS      (BX), Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -5334,9 +5977,9 @@ done23:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPS      Z0, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored24
+	JMP          stored32
 
-skip25:
+skip33:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z4, Z1, Z0
@@ -5347,26 +5990,28 @@ skip25:
 	VMOVUPS Z0, 192(BX)
 	ADDQ    R9, BX
 
-stored24:
+stored32:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop20
+	JGE  loop28
 
-done21:
+done29:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
 skip1:
 	CMPQ  CX, $+8
-	JG    skip26
+	JG    skip34
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+12
-	JL    done28
+	JL    done36
 
-loop27:
+loop35:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5416,10 +6061,68 @@ loop27:
 	LEAQ       (R12)(SI*1), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+16(FP), R14
-	CMPQ       R14, $+1
-	JL         done30
 
-loop29:
+run37:
+	CMPQ runs+168(FP), $0x00
+	JLE  done38
+	CMPQ R14, lines+160(FP)
+	JL   done38
+	MOVQ next+144(FP), R15
+	MOVQ apart+152(FP), BP
+	ADDQ BP, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), BP
+	SUBQ BP, R14
+	CMPQ BP, $+1
+	JL   done40
+
+loop39:
+	PREFETCHT1   (R15)
+	ADDQ         $+64, R15
+	VMOVUPD.Z    (R13), K1, Z12
+	VBROADCASTSD (CX), Z13
+	VFMADD231PD  Z12, Z13, Z0
+	VBROADCASTSD (CX)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z1
+	VBROADCASTSD (CX)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z2
+	VBROADCASTSD (R10), Z13
+	VFMADD231PD  Z12, Z13, Z3
+	VBROADCASTSD (R10)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z4
+	VBROADCASTSD (R10)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z5
+	VBROADCASTSD (R11), Z13
+	VFMADD231PD  Z12, Z13, Z6
+	VBROADCASTSD (R11)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z7
+	VBROADCASTSD (R11)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z8
+	VBROADCASTSD (R12), Z13
+	VFMADD231PD  Z12, Z13, Z9
+	VBROADCASTSD (R12)(SI*1), Z13
+	VFMADD231PD  Z12, Z13, Z10
+	VBROADCASTSD (R12)(SI*2), Z13
+	VFMADD231PD  Z12, Z13, Z11
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, BP
+	CMPQ         BP, $+1
+	JGE          loop39
+
+done40:
+	JMP run37
+
+done38:
+	CMPQ R14, $+1
+	JL   done42
+
+loop41:
 	VMOVUPD.Z    (R13), K1, Z12
 	VBROADCASTSD (CX), Z13
 	VFMADD231PD  Z12, Z13, Z0
@@ -5454,12 +6157,12 @@ loop29:
 	ADDQ         R8, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+1
-	JGE          loop29
+	JGE          loop41
 
-done30:
+done42:
 	VBROADCASTSD alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip44
 	VMOVUPD.Z    (BX), K1, Z13
 	VFMADD231PD  Z12, Z0, Z13
 	VMOVUPD      Z13, K1, (BX)
@@ -5508,9 +6211,9 @@ done30:
 	VFMADD231PD  Z12, Z11, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored43
 
-skip32:
+skip44:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -5548,18 +6251,18 @@ skip32:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored31:
+stored43:
 	LEAQ (DX)(SI*8), DX
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+12, AX
 	CMPQ AX, $+12
-	JGE  loop27
+	JGE  loop35
 
-done28:
+done36:
 	CMPQ AX, $+6
-	JL   done34
+	JL   done46
 
-loop33:
+loop45:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5586,9 +6289,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done48
 
-loop35:
+loop47:
 	VMOVUPD.Z    (R11), K1, Z6
 	VBROADCASTSD (CX), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -5607,12 +6310,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop47
 
-done36:
+done48:
 	VBROADCASTSD alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip50
 	VMOVUPD.Z    (BX), K1, Z7
 	VFMADD231PD  Z6, Z0, Z7
 	VMOVUPD      Z7, K1, (BX)
@@ -5637,9 +6340,9 @@ done36:
 	VFMADD231PD  Z6, Z5, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored49
 
-skip38:
+skip50:
 	VMULPD  Z6, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -5659,18 +6362,18 @@ skip38:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored37:
+stored49:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop33
+	JGE  loop45
 
-done34:
+done46:
 	CMPQ AX, $+4
-	JL   done40
+	JL   done52
 
-loop39:
+loop51:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5691,9 +6394,9 @@ loop39:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done42
+	JL         done54
 
-loop41:
+loop53:
 	VMOVUPD.Z    (R11), K1, Z4
 	VBROADCASTSD (CX), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -5708,12 +6411,12 @@ loop41:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop41
+	JGE          loop53
 
-done42:
+done54:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip56
 	VMOVUPD.Z    (BX), K1, Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPD      Z5, K1, (BX)
@@ -5730,9 +6433,9 @@ done42:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored55
 
-skip44:
+skip56:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -5746,17 +6449,17 @@ skip44:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored43:
+stored55:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop39
+	JGE  loop51
 
-done40:
+done52:
 	CMPQ AX, $+2
-	JL   done46
+	JL   done58
 
-loop45:
+loop57:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -5768,9 +6471,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done60
 
-loop47:
+loop59:
 	VMOVUPD.Z    (R10), K1, Z2
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -5780,12 +6483,12 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop59
 
-done48:
+done60:
 	VBROADCASTSD alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip62
 	VMOVUPD.Z    (BX), K1, Z3
 	VFMADD231PD  Z2, Z0, Z3
 	VMOVUPD      Z3, K1, (BX)
@@ -5794,9 +6497,9 @@ done48:
 	VFMADD231PD  Z2, Z1, Z0
 	VMOVUPD      Z0, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored61
 
-skip50:
+skip62:
 	VMULPD  Z2, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
@@ -5804,17 +6507,17 @@ skip50:
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored49:
+stored61:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop45
+	JGE  loop57
 
-done46:
+done58:
 	CMPQ AX, $+1
-	JL   done52
+	JL   done64
 
-loop51:
+loop63:
 	VXORPS     Z0, Z0, Z0
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -5823,9 +6526,9 @@ loop51:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done54
+	JL         done66
 
-loop53:
+loop65:
 	VMOVUPD.Z    (R10), K1, Z1
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -5833,44 +6536,46 @@ loop53:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop53
+	JGE          loop65
 
-done54:
+done66:
 	VBROADCASTSD alpha+24(FP), Z1
 	CMPB         add+136(FP), $0x00
-	JE           skip56
+	JE           skip68
 	VMOVUPD.Z    (BX), K1, Z2
 	VFMADD231PD  Z1, Z0, Z2
 	VMOVUPD      Z2, K1, (BX)
 	ADDQ         R9, BX
-	JMP          stored55
+	JMP          stored67
 
-skip56:
+skip68:
 	VMULPD  Z1, Z0, Z0
 	VMOVUPD Z0, K1, (BX)
 	ADDQ    R9, BX
 
-stored55:
+stored67:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop51
+	JGE  loop63
 
-done52:
+done64:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip26:
+skip34:
 	SUBQ  $+8, CX
 	CMPQ  CX, $+8
-	JG    skip57
+	JG    skip69
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+12
-	JL    done59
+	JL    done71
 
-loop58:
+loop70:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -5944,10 +6649,81 @@ loop58:
 	LEAQ       (R12)(SI*1), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+16(FP), R14
-	CMPQ       R14, $+1
-	JL         done61
 
-loop60:
+run72:
+	CMPQ runs+168(FP), $0x00
+	JLE  done73
+	CMPQ R14, lines+160(FP)
+	JL   done73
+	MOVQ next+144(FP), R15
+	MOVQ apart+152(FP), BP
+	ADDQ BP, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), BP
+	SUBQ BP, R14
+	CMPQ BP, $+1
+	JL   done75
+
+loop74:
+	PREFETCHT1   (R15)
+	ADDQ         $+64, R15
+	VMOVUPS      (R13), Z24
+	VMOVUPD.Z    64(R13), K1, Z25
+	VBROADCASTSD (CX), Z26
+	VFMADD231PD  Z24, Z26, Z0
+	VFMADD231PD  Z25, Z26, Z1
+	VBROADCASTSD (CX)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z2
+	VFMADD231PD  Z25, Z26, Z3
+	VBROADCASTSD (CX)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z4
+	VFMADD231PD  Z25, Z26, Z5
+	VBROADCASTSD (R10), Z26
+	VFMADD231PD  Z24, Z26, Z6
+	VFMADD231PD  Z25, Z26, Z7
+	VBROADCASTSD (R10)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z8
+	VFMADD231PD  Z25, Z26, Z9
+	VBROADCASTSD (R10)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z10
+	VFMADD231PD  Z25, Z26, Z11
+	VBROADCASTSD (R11), Z26
+	VFMADD231PD  Z24, Z26, Z12
+	VFMADD231PD  Z25, Z26, Z13
+	VBROADCASTSD (R11)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z14
+	VFMADD231PD  Z25, Z26, Z15
+	VBROADCASTSD (R11)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z16
+	VFMADD231PD  Z25, Z26, Z17
+	VBROADCASTSD (R12), Z26
+	VFMADD231PD  Z24, Z26, Z18
+	VFMADD231PD  Z25, Z26, Z19
+	VBROADCASTSD (R12)(SI*1), Z26
+	VFMADD231PD  Z24, Z26, Z20
+	VFMADD231PD  Z25, Z26, Z21
+	VBROADCASTSD (R12)(SI*2), Z26
+	VFMADD231PD  Z24, Z26, Z22
+	VFMADD231PD  Z25, Z26, Z23
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, BP
+	CMPQ         BP, $+1
+	JGE          loop74
+
+done75:
+	JMP run72
+
+done73:
+	CMPQ R14, $+1
+	JL   done77
+
+loop76:
 	VMOVUPS      (R13), Z24
 	VMOVUPD.Z    64(R13), K1, Z25
 	VBROADCASTSD (CX), Z26
@@ -5995,12 +6771,12 @@ loop60:
 	ADDQ         R8, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+1
-	JGE          loop60
+	JGE          loop76
 
-done61:
+done77:
 	VBROADCASTSD alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip63
+	JE           skip79
 	VMOVUPS      (BX), Z25
 	VFMADD231PD  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -6085,9 +6861,9 @@ done61:
 	VFMADD231PD  Z24, Z23, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored62
+	JMP          stored78
 
-skip63:
+skip79:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z24, Z1, Z0
@@ -6149,18 +6925,18 @@ skip63:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored62:
+stored78:
 	LEAQ (DX)(SI*8), DX
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+12, AX
 	CMPQ AX, $+12
-	JGE  loop58
+	JGE  loop70
 
-done59:
+done71:
 	CMPQ AX, $+6
-	JL   done65
+	JL   done81
 
-loop64:
+loop80:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6199,9 +6975,9 @@ loop64:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done67
+	JL         done83
 
-loop66:
+loop82:
 	VMOVUPS      (R11), Z12
 	VMOVUPD.Z    64(R11), K1, Z13
 	VBROADCASTSD (CX), Z14
@@ -6227,12 +7003,12 @@ loop66:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop66
+	JGE          loop82
 
-done67:
+done83:
 	VBROADCASTSD alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip69
+	JE           skip85
 	VMOVUPS      (BX), Z13
 	VFMADD231PD  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -6275,9 +7051,9 @@ done67:
 	VFMADD231PD  Z12, Z11, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored68
+	JMP          stored84
 
-skip69:
+skip85:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z12, Z1, Z0
@@ -6309,18 +7085,18 @@ skip69:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored68:
+stored84:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop64
+	JGE  loop80
 
-done65:
+done81:
 	CMPQ AX, $+4
-	JL   done71
+	JL   done87
 
-loop70:
+loop86:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6349,9 +7125,9 @@ loop70:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done73
+	JL         done89
 
-loop72:
+loop88:
 	VMOVUPS      (R11), Z8
 	VMOVUPD.Z    64(R11), K1, Z9
 	VBROADCASTSD (CX), Z10
@@ -6371,12 +7147,12 @@ loop72:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop72
+	JGE          loop88
 
-done73:
+done89:
 	VBROADCASTSD alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip75
+	JE           skip91
 	VMOVUPS      (BX), Z9
 	VFMADD231PD  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -6405,9 +7181,9 @@ done73:
 	VFMADD231PD  Z8, Z7, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored74
+	JMP          stored90
 
-skip75:
+skip91:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z8, Z1, Z0
@@ -6429,17 +7205,17 @@ skip75:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored74:
+stored90:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop70
+	JGE  loop86
 
-done71:
+done87:
 	CMPQ AX, $+2
-	JL   done77
+	JL   done93
 
-loop76:
+loop92:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6455,9 +7231,9 @@ loop76:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done79
+	JL         done95
 
-loop78:
+loop94:
 	VMOVUPS      (R10), Z4
 	VMOVUPD.Z    64(R10), K1, Z5
 	VBROADCASTSD (CX), Z6
@@ -6470,12 +7246,12 @@ loop78:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop78
+	JGE          loop94
 
-done79:
+done95:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip81
+	JE           skip97
 	VMOVUPS      (BX), Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -6490,9 +7266,9 @@ done79:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored80
+	JMP          stored96
 
-skip81:
+skip97:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z4, Z1, Z0
@@ -6504,17 +7280,17 @@ skip81:
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored80:
+stored96:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop76
+	JGE  loop92
 
-done77:
+done93:
 	CMPQ AX, $+1
-	JL   done83
+	JL   done99
 
-loop82:
+loop98:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	MOVQ       BX, CX
@@ -6525,9 +7301,9 @@ loop82:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done85
+	JL         done101
 
-loop84:
+loop100:
 	VMOVUPS      (R10), Z2
 	VMOVUPD.Z    64(R10), K1, Z3
 	VBROADCASTSD (CX), Z4
@@ -6537,12 +7313,12 @@ loop84:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop84
+	JGE          loop100
 
-done85:
+done101:
 	VBROADCASTSD alpha+24(FP), Z2
 	CMPB         add+136(FP), $0x00
-	JE           skip87
+	JE           skip103
 	VMOVUPS      (BX), Z3
 	VFMADD231PD  Z2, Z0, Z3
 	VMOVUPS      Z3, (BX)
@@ -6550,36 +7326,38 @@ done85:
 	VFMADD231PD  Z2, Z1, Z0
 	VMOVUPD      Z0, K1, 64(BX)
 	ADDQ         R9, BX
-	JMP          stored86
+	JMP          stored102
 
-skip87:
+skip103:
 	VMULPD  Z2, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z2, Z1, Z0
 	VMOVUPD Z0, K1, 64(BX)
 	ADDQ    R9, BX
 
-stored86:
+stored102:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop82
+	JGE  loop98
 
-done83:
+done99:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip57:
+skip69:
 	SUBQ  $+8, CX
 	CMPQ  CX, $+8
-	JG    skip88
+	JG    skip104
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done90
+	JL    done106
 
-loop89:
+loop105:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6629,10 +7407,66 @@ loop89:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done92
 
-loop91:
+run107:
+	CMPQ runs+168(FP), $0x00
+	JLE  done108
+	CMPQ R12, lines+160(FP)
+	JL   done108
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done110
+
+loop109:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VMOVUPD.Z    128(R11), K1, Z20
+	VBROADCASTSD (CX), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (CX)(SI*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (CX)(SI*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (R10), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (R10)(SI*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (R10)(SI*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop109
+
+done110:
+	JMP run107
+
+done108:
+	CMPQ R12, $+1
+	JL   done112
+
+loop111:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      64(R11), Z19
 	VMOVUPD.Z    128(R11), K1, Z20
@@ -6665,12 +7499,12 @@ loop91:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop91
+	JGE          loop111
 
-done92:
+done112:
 	VBROADCASTSD alpha+24(FP), Z18
 	CMPB         add+136(FP), $0x00
-	JE           skip94
+	JE           skip114
 	VMOVUPS      (BX), Z19
 	VFMADD231PD  Z18, Z0, Z19
 	VMOVUPS      Z19, (BX)
@@ -6731,9 +7565,9 @@ done92:
 	VFMADD231PD  Z18, Z17, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored93
+	JMP          stored113
 
-skip94:
+skip114:
 	VMULPD  Z18, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z18, Z1, Z0
@@ -6777,18 +7611,18 @@ skip94:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored93:
+stored113:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop89
+	JGE  loop105
 
-done90:
+done106:
 	CMPQ AX, $+4
-	JL   done96
+	JL   done116
 
-loop95:
+loop115:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6824,10 +7658,58 @@ loop95:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done98
 
-loop97:
+run117:
+	CMPQ runs+168(FP), $0x00
+	JLE  done118
+	CMPQ R12, lines+160(FP)
+	JL   done118
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done120
+
+loop119:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPD.Z    128(R11), K1, Z14
+	VBROADCASTSD (CX), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD (CX)(SI*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	VBROADCASTSD (CX)(SI*2), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD (R10), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop119
+
+done120:
+	JMP run117
+
+done118:
+	CMPQ R12, $+1
+	JL   done122
+
+loop121:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPD.Z    128(R11), K1, Z14
@@ -6852,12 +7734,12 @@ loop97:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop97
+	JGE          loop121
 
-done98:
+done122:
 	VBROADCASTSD alpha+24(FP), Z12
 	CMPB         add+136(FP), $0x00
-	JE           skip100
+	JE           skip124
 	VMOVUPS      (BX), Z13
 	VFMADD231PD  Z12, Z0, Z13
 	VMOVUPS      Z13, (BX)
@@ -6898,9 +7780,9 @@ done98:
 	VFMADD231PD  Z12, Z11, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored99
+	JMP          stored123
 
-skip100:
+skip124:
 	VMULPD  Z12, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z12, Z1, Z0
@@ -6930,17 +7812,17 @@ skip100:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored99:
+stored123:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop95
+	JGE  loop115
 
-done96:
+done116:
 	CMPQ AX, $+2
-	JL   done102
+	JL   done126
 
-loop101:
+loop125:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -6960,9 +7842,9 @@ loop101:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done104
+	JL         done128
 
-loop103:
+loop127:
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
 	VMOVUPD.Z    128(R10), K1, Z8
@@ -6978,12 +7860,12 @@ loop103:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop103
+	JGE          loop127
 
-done104:
+done128:
 	VBROADCASTSD alpha+24(FP), Z6
 	CMPB         add+136(FP), $0x00
-	JE           skip106
+	JE           skip130
 	VMOVUPS      (BX), Z7
 	VFMADD231PD  Z6, Z0, Z7
 	VMOVUPS      Z7, (BX)
@@ -7004,9 +7886,9 @@ done104:
 	VFMADD231PD  Z6, Z5, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored105
+	JMP          stored129
 
-skip106:
+skip130:
 	VMULPD  Z6, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z6, Z1, Z0
@@ -7022,17 +7904,17 @@ skip106:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored105:
+stored129:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop101
+	JGE  loop125
 
-done102:
+done126:
 	CMPQ AX, $+1
-	JL   done108
+	JL   done132
 
-loop107:
+loop131:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -7045,9 +7927,9 @@ loop107:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done110
+	JL         done134
 
-loop109:
+loop133:
 	VMOVUPS      (R10), Z3
 	VMOVUPS      64(R10), Z4
 	VMOVUPD.Z    128(R10), K1, Z5
@@ -7059,12 +7941,12 @@ loop109:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop109
+	JGE          loop133
 
-done110:
+done134:
 	VBROADCASTSD alpha+24(FP), Z3
 	CMPB         add+136(FP), $0x00
-	JE           skip112
+	JE           skip136
 	VMOVUPS      (BX), Z4
 	VFMADD231PD  Z3, Z0, Z4
 	VMOVUPS      Z4, (BX)
@@ -7075,9 +7957,9 @@ done110:
 	VFMADD231PD  Z3, Z2, Z0
 	VMOVUPD      Z0, K1, 128(BX)
 	ADDQ         R9, BX
-	JMP          stored111
+	JMP          stored135
 
-skip112:
+skip136:
 	VMULPD  Z3, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z3, Z1, Z0
@@ -7086,25 +7968,27 @@ skip112:
 	VMOVUPD Z0, K1, 128(BX)
 	ADDQ    R9, BX
 
-stored111:
+stored135:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop107
+	JGE  loop131
 
-done108:
+done132:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip88:
+skip104:
 	SUBQ  $+8, CX
 	MOVQ  $-1, R10
 	BZHIQ CX, R10, R10
 	KMOVW R10, K1
 	CMPQ  AX, $+6
-	JL    done114
+	JL    done138
 
-loop113:
+loop137:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -7166,10 +8050,73 @@ loop113:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done116
 
-loop115:
+run139:
+	CMPQ runs+168(FP), $0x00
+	JLE  done140
+	CMPQ R12, lines+160(FP)
+	JL   done140
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done142
+
+loop141:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z24
+	VMOVUPS      64(R11), Z25
+	VMOVUPS      128(R11), Z26
+	VMOVUPD.Z    192(R11), K1, Z27
+	VBROADCASTSD (CX), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (CX)(SI*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (CX)(SI*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R10)(SI*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R10)(SI*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop141
+
+done142:
+	JMP run139
+
+done140:
+	CMPQ R12, $+1
+	JL   done144
+
+loop143:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      64(R11), Z25
 	VMOVUPS      128(R11), Z26
@@ -7209,12 +8156,12 @@ loop115:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop115
+	JGE          loop143
 
-done116:
+done144:
 	VBROADCASTSD alpha+24(FP), Z24
 	CMPB         add+136(FP), $0x00
-	JE           skip118
+	JE           skip146
 	VMOVUPS      (BX), Z25
 	VFMADD231PD  Z24, Z0, Z25
 	VMOVUPS      Z25, (BX)
@@ -7293,9 +8240,9 @@ done116:
 	VFMADD231PD  Z24, Z23, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored117
+	JMP          stored145
 
-skip118:
+skip146:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z24, Z1, Z0
@@ -7351,18 +8298,18 @@ skip118:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored117:
+stored145:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop113
+	JGE  loop137
 
-done114:
+done138:
 	CMPQ AX, $+4
-	JL   done120
+	JL   done148
 
-loop119:
+loop147:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -7406,10 +8353,63 @@ loop119:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done122
 
-loop121:
+run149:
+	CMPQ runs+168(FP), $0x00
+	JLE  done150
+	CMPQ R12, lines+160(FP)
+	JL   done150
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done152
+
+loop151:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Z16
+	VMOVUPS      64(R11), Z17
+	VMOVUPS      128(R11), Z18
+	VMOVUPD.Z    192(R11), K1, Z19
+	VBROADCASTSD (CX), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (CX)(SI*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (CX)(SI*2), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R10), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop151
+
+done152:
+	JMP run149
+
+done150:
+	CMPQ R12, $+1
+	JL   done154
+
+loop153:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -7439,12 +8439,12 @@ loop121:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop121
+	JGE          loop153
 
-done122:
+done154:
 	VBROADCASTSD alpha+24(FP), Z16
 	CMPB         add+136(FP), $0x00
-	JE           skip124
+	JE           skip156
 	VMOVUPS      (BX), Z17
 	VFMADD231PD  Z16, Z0, Z17
 	VMOVUPS      Z17, (BX)
@@ -7497,9 +8497,9 @@ done122:
 	VFMADD231PD  Z16, Z15, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored123
+	JMP          stored155
 
-skip124:
+skip156:
 	VMULPD  Z16, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z16, Z1, Z0
@@ -7537,17 +8537,17 @@ skip124:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored123:
+stored155:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop119
+	JGE  loop147
 
-done120:
+done148:
 	CMPQ AX, $+2
-	JL   done126
+	JL   done158
 
-loop125:
+loop157:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -7571,9 +8571,9 @@ loop125:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done128
+	JL         done160
 
-loop127:
+loop159:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -7592,12 +8592,12 @@ loop127:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop127
+	JGE          loop159
 
-done128:
+done160:
 	VBROADCASTSD alpha+24(FP), Z8
 	CMPB         add+136(FP), $0x00
-	JE           skip130
+	JE           skip162
 	VMOVUPS      (BX), Z9
 	VFMADD231PD  Z8, Z0, Z9
 	VMOVUPS      Z9, (BX)
@@ -7624,9 +8624,9 @@ done128:
 	VFMADD231PD  Z8, Z7, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored129
+	JMP          stored161
 
-skip130:
+skip162:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z8, Z1, Z0
@@ -7646,17 +8646,17 @@ skip130:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored129:
+stored161:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop125
+	JGE  loop157
 
-done126:
+done158:
 	CMPQ AX, $+1
-	JL   done132
+	JL   done164
 
-loop131:
+loop163:
 	VXORPS     Z0, Z0, Z0
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
@@ -7671,9 +8671,9 @@ loop131:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done134
+	JL         done166
 
-loop133:
+loop165:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -7687,12 +8687,12 @@ loop133:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop133
+	JGE          loop165
 
-done134:
+done166:
 	VBROADCASTSD alpha+24(FP), Z4
 	CMPB         add+136(FP), $0x00
-	JE           skip136
+	JE           skip168
 	VMOVUPS      (BX), Z5
 	VFMADD231PD  Z4, Z0, Z5
 	VMOVUPS      Z5, (BX)
@@ -7706,9 +8706,9 @@ done134:
 	VFMADD231PD  Z4, Z3, Z0
 	VMOVUPD      Z0, K1, 192(BX)
 	ADDQ         R9, BX
-	JMP          stored135
+	JMP          stored167
 
-skip136:
+skip168:
 	VMULPD  Z4, Z0, Z0
 	VMOVUPS Z0, (BX)
 	VMULPD  Z4, Z1, Z0
@@ -7719,13 +8719,15 @@ skip136:
 	VMOVUPD Z0, K1, 192(BX)
 	ADDQ    R9, BX
 
-stored135:
+stored167:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop131
+	JGE  loop163
 
-done132:
+done164:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
@@ -8000,6 +9002,52 @@ done2:
 	VZEROUPPER
 	RET
 
+// func copyToPanelsF64AVX512(dst []float64, src []float64, stride int, rows int, panels int)
+// Requires: AVX, AVX512F
+TEXT ·copyToPanelsF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   stride+48(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   rows+56(FP), BX
+	IMUL3Q $+256, BX, BX
+	MOVQ   rows+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done2
+
+loop1:
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ panels+64(FP), R9
+	CMPQ R9, $+1
+	JL   done4
+
+loop3:
+	VMOVUPS (R8), Z0
+	VMOVUPS Z0, (DI)
+	VMOVUPS 64(R8), Z0
+	VMOVUPS Z0, 64(DI)
+	VMOVUPS 128(R8), Z0
+	VMOVUPS Z0, 128(DI)
+	VMOVUPS 192(R8), Z0
+	VMOVUPS Z0, 192(DI)
+	ADDQ    $+256, R8
+	ADDQ    BX, DI
+	SUBQ    $+1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	ADDQ $+256, AX
+	ADDQ DX, CX
+	SUBQ $+1, SI
+	CMPQ SI, $+1
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX512(x []float64, y []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotF64AVX512(SB), NOSPLIT, $0-56
@@ -8222,7 +9270,7 @@ skip11:
 	RET
 
 // func extremesF64AVX512(x []float64) (low float64, high float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·extremesF64AVX512(SB), NOSPLIT, $0-40
 	MOVQ   x_base+0(FP), AX
 	VXORPS Z0, Z0, Z0
@@ -8242,18 +9290,22 @@ TEXT ·extremesF64AVX512(SB), NOSPLIT, $0-40
 
 loop1:
 	VMOVUPS     (AX), Z11
+	PREFETCHT0  4096(AX)
 	VMINPD      Z11, Z1, Z1
 	VMAXPD      Z11, Z5, Z5
 	VFMADD231PD Z0, Z11, Z9
 	VMOVUPS     64(AX), Z11
+	PREFETCHT0  4160(AX)
 	VMINPD      Z11, Z2, Z2
 	VMAXPD      Z11, Z6, Z6
 	VFMADD231PD Z0, Z11, Z9
 	VMOVUPS     128(AX), Z11
+	PREFETCHT0  4224(AX)
 	VMINPD      Z11, Z3, Z3
 	VMAXPD      Z11, Z7, Z7
 	VFMADD231PD Z0, Z11, Z10
 	VMOVUPS     192(AX), Z11
+	PREFETCHT0  4288(AX)
 	VMINPD      Z11, Z4, Z4
 	VMAXPD      Z11, Z8, Z8
 	VFMADD231PD Z0, Z11, Z10
@@ -8268,6 +9320,7 @@ done2:
 
 loop3:
 	VMOVUPS     (AX), Z11
+	PREFETCHT0  4096(AX)
 	VMINPD      Z11, Z1, Z1
 	VMAXPD      Z11, Z5, Z5
 	VFMADD231PD Z0, Z11, Z9
@@ -8283,6 +9336,7 @@ done4:
 	BZHIQ       CX, DX, DX
 	KMOVW       DX, K1
 	VMOVUPD.Z   (AX), K1, Z11
+	PREFETCHT0  4096(AX)
 	VMINPD      Z11, Z1, Z1
 	VMAXPD      Z11, Z5, Z5
 	VFMADD231PD Z0, Z11, Z9
@@ -9621,6 +10675,211 @@ done4:
 	JGE           loop1
 
 done2:
+	VZEROUPPER
+	RET
+
+// func subtractRowsF64AVX512(y []float64, a []float64, stride int, weights []float64, step int, rows int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·subtractRowsF64AVX512(SB), NOSPLIT, $0-96
+	MOVQ y_base+0(FP), AX
+	MOVQ y_len+8(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ stride+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ step+80(FP), SI
+	SHLQ $0x03, SI
+	CMPQ CX, $+64
+	JL   done2
+
+loop1:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (R8), Z8
+	VMOVUPS      (DI), Z9
+	VFNMADD231PD Z9, Z8, Z0
+	VMOVUPS      64(DI), Z9
+	VFNMADD231PD Z9, Z8, Z1
+	VMOVUPS      128(DI), Z9
+	VFNMADD231PD Z9, Z8, Z2
+	VMOVUPS      192(DI), Z9
+	VFNMADD231PD Z9, Z8, Z3
+	VMOVUPS      256(DI), Z9
+	VFNMADD231PD Z9, Z8, Z4
+	VMOVUPS      320(DI), Z9
+	VFNMADD231PD Z9, Z8, Z5
+	VMOVUPS      384(DI), Z9
+	VFNMADD231PD Z9, Z8, Z6
+	VMOVUPS      448(DI), Z9
+	VFNMADD231PD Z9, Z8, Z7
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VMOVUPS Z4, 256(AX)
+	VMOVUPS Z5, 320(AX)
+	VMOVUPS Z6, 384(AX)
+	VMOVUPS Z7, 448(AX)
+	ADDQ    $+512, AX
+	ADDQ    $+512, DX
+	SUBQ    $+64, CX
+	CMPQ    CX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ CX, $+32
+	JL   done6
+
+loop5:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (R8), Z4
+	VMOVUPS      (DI), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPS      64(DI), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPS      128(DI), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPS      192(DI), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, DX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     loop5
+
+done6:
+	CMPQ CX, $+16
+	JL   done10
+
+loop9:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (R8), Z2
+	VMOVUPS      (DI), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VMOVUPS      64(DI), Z3
+	VFNMADD231PD Z3, Z2, Z1
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop11
+
+done12:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, DX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop9
+
+done10:
+	CMPQ CX, $+8
+	JL   done14
+
+loop13:
+	VMOVUPS (AX), Z0
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done16
+
+loop15:
+	VBROADCASTSD (R8), Z1
+	VMOVUPS      (DI), Z2
+	VFNMADD231PD Z2, Z1, Z0
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop15
+
+done16:
+	VMOVUPS Z0, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop13
+
+done14:
+	TESTQ     CX, CX
+	JZ        skip17
+	MOVQ      $-1, DI
+	BZHIQ     CX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (AX), K1, Z0
+	MOVQ      DX, CX
+	MOVQ      weights_base+56(FP), DI
+	MOVQ      rows+88(FP), R8
+	CMPQ      R8, $+1
+	JL        done19
+
+loop18:
+	VBROADCASTSD (DI), Z1
+	VMOVUPD.Z    (CX), K1, Z2
+	VFNMADD231PD Z2, Z1, Z0
+	ADDQ         BX, CX
+	ADDQ         SI, DI
+	SUBQ         $+1, R8
+	CMPQ         R8, $+1
+	JGE          loop18
+
+done19:
+	VMOVUPD Z0, K1, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DX
+
+skip17:
 	VZEROUPPER
 	RET
 
@@ -14993,9 +16252,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func tileF32AVX2(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool)
+// func tileF32AVX2(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·tileF32AVX2(SB), NOSPLIT, $0-137
+TEXT ·tileF32AVX2(SB), NOSPLIT, $8-184
 	MOVQ m+0(FP), AX
 	MOVQ n+8(FP), CX
 	MOVQ a_base+32(FP), DX
@@ -15045,10 +16304,59 @@ loop2:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done5
 
-loop4:
+run4:
+	CMPQ runs+168(FP), $0x00
+	JLE  done5
+	CMPQ R12, lines+160(FP)
+	JL   done5
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done7
+
+loop6:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (CX), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (CX)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (CX)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R10)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R10)(SI*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop6
+
+done7:
+	JMP run4
+
+done5:
+	CMPQ R12, $+1
+	JL   done9
+
+loop8:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (CX), Y14
@@ -15074,12 +16382,12 @@ loop4:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop4
+	JGE          loop8
 
-done5:
+done9:
 	VBROADCASTSS alpha+24(FP), Y12
 	CMPB         add+136(FP), $0x00
-	JE           skip7
+	JE           skip11
 	VMOVUPS      (BX), Y13
 	VFMADD231PS  Y12, Y0, Y13
 	VMOVUPS      Y13, (BX)
@@ -15122,9 +16430,9 @@ done5:
 	VFMADD231PS  Y12, Y11, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored6
+	JMP          stored10
 
-skip7:
+skip11:
 	VMULPS  Y12, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPS  Y12, Y1, Y0
@@ -15156,7 +16464,7 @@ skip7:
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored6:
+stored10:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
@@ -15165,9 +16473,9 @@ stored6:
 
 done3:
 	CMPQ AX, $+4
-	JL   done9
+	JL   done13
 
-loop8:
+loop12:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
@@ -15191,10 +16499,53 @@ loop8:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done11
 
-loop10:
+run14:
+	CMPQ runs+168(FP), $0x00
+	JLE  done15
+	CMPQ R12, lines+160(FP)
+	JL   done15
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done17
+
+loop16:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (CX), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (CX)(SI*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (CX)(SI*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop16
+
+done17:
+	JMP run14
+
+done15:
+	CMPQ R12, $+1
+	JL   done19
+
+loop18:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (CX), Y10
@@ -15214,12 +16565,12 @@ loop10:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop10
+	JGE          loop18
 
-done11:
+done19:
 	VBROADCASTSS alpha+24(FP), Y8
 	CMPB         add+136(FP), $0x00
-	JE           skip13
+	JE           skip21
 	VMOVUPS      (BX), Y9
 	VFMADD231PS  Y8, Y0, Y9
 	VMOVUPS      Y9, (BX)
@@ -15248,9 +16599,9 @@ done11:
 	VFMADD231PS  Y8, Y7, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored12
+	JMP          stored20
 
-skip13:
+skip21:
 	VMULPS  Y8, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPS  Y8, Y1, Y0
@@ -15272,17 +16623,17 @@ skip13:
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored12:
+stored20:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop8
+	JGE  loop12
 
-done9:
+done13:
 	CMPQ AX, $+2
-	JL   done15
+	JL   done23
 
-loop14:
+loop22:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
@@ -15296,9 +16647,9 @@ loop14:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done17
+	JL         done25
 
-loop16:
+loop24:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSS (CX), Y6
@@ -15311,12 +16662,12 @@ loop16:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop16
+	JGE          loop24
 
-done17:
+done25:
 	VBROADCASTSS alpha+24(FP), Y4
 	CMPB         add+136(FP), $0x00
-	JE           skip19
+	JE           skip27
 	VMOVUPS      (BX), Y5
 	VFMADD231PS  Y4, Y0, Y5
 	VMOVUPS      Y5, (BX)
@@ -15331,9 +16682,9 @@ done17:
 	VFMADD231PS  Y4, Y3, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored18
+	JMP          stored26
 
-skip19:
+skip27:
 	VMULPS  Y4, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPS  Y4, Y1, Y0
@@ -15345,17 +16696,17 @@ skip19:
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored18:
+stored26:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop14
+	JGE  loop22
 
-done15:
+done23:
 	CMPQ AX, $+1
-	JL   done21
+	JL   done29
 
-loop20:
+loop28:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	MOVQ       BX, CX
@@ -15365,9 +16716,9 @@ loop20:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done23
+	JL         done31
 
-loop22:
+loop30:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSS (CX), Y4
@@ -15377,12 +16728,12 @@ loop22:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop22
+	JGE          loop30
 
-done23:
+done31:
 	VBROADCASTSS alpha+24(FP), Y2
 	CMPB         add+136(FP), $0x00
-	JE           skip25
+	JE           skip33
 	VMOVUPS      (BX), Y3
 	VFMADD231PS  Y2, Y0, Y3
 	VMOVUPS      Y3, (BX)
@@ -15390,36 +16741,38 @@ done23:
 	VFMADD231PS  Y2, Y1, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored24
+	JMP          stored32
 
-skip25:
+skip33:
 	VMULPS  Y2, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPS  Y2, Y1, Y0
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored24:
+stored32:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop20
+	JGE  loop28
 
-done21:
+done29:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
 skip1:
 	CMPQ    CX, $+8
-	JG      skip26
+	JG      skip34
 	MOVQ    CX, R10
 	NEGQ    R10
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*4), Y0
 	CMPQ    AX, $+12
-	JL      done28
+	JL      done36
 
-loop27:
+loop35:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -15469,10 +16822,68 @@ loop27:
 	LEAQ       (R12)(SI*1), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+16(FP), R14
-	CMPQ       R14, $+1
-	JL         done30
 
-loop29:
+run37:
+	CMPQ runs+168(FP), $0x00
+	JLE  done38
+	CMPQ R14, lines+160(FP)
+	JL   done38
+	MOVQ next+144(FP), R15
+	MOVQ apart+152(FP), BP
+	ADDQ BP, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), BP
+	SUBQ BP, R14
+	CMPQ BP, $+1
+	JL   done40
+
+loop39:
+	PREFETCHT1   (R15)
+	ADDQ         $+64, R15
+	VMASKMOVPS   (R13), Y0, Y13
+	VBROADCASTSS (CX), Y14
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (CX)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y2
+	VBROADCASTSS (CX)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y13, Y14, Y4
+	VBROADCASTSS (R10)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y6
+	VBROADCASTSS (R11), Y14
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R11)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y8
+	VBROADCASTSS (R11)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y13, Y14, Y10
+	VBROADCASTSS (R12)(SI*1), Y14
+	VFMADD231PS  Y13, Y14, Y11
+	VBROADCASTSS (R12)(SI*2), Y14
+	VFMADD231PS  Y13, Y14, Y12
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, BP
+	CMPQ         BP, $+1
+	JGE          loop39
+
+done40:
+	JMP run37
+
+done38:
+	CMPQ R14, $+1
+	JL   done42
+
+loop41:
 	VMASKMOVPS   (R13), Y0, Y13
 	VBROADCASTSS (CX), Y14
 	VFMADD231PS  Y13, Y14, Y1
@@ -15507,12 +16918,12 @@ loop29:
 	ADDQ         R8, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+1
-	JGE          loop29
+	JGE          loop41
 
-done30:
+done42:
 	VBROADCASTSS alpha+24(FP), Y13
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip44
 	VMASKMOVPS   (BX), Y0, Y14
 	VFMADD231PS  Y13, Y1, Y14
 	VMASKMOVPS   Y14, Y0, (BX)
@@ -15561,9 +16972,9 @@ done30:
 	VFMADD231PS  Y13, Y12, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored43
 
-skip32:
+skip44:
 	VMULPS     Y13, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -15601,18 +17012,18 @@ skip32:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored31:
+stored43:
 	LEAQ (DX)(SI*8), DX
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+12, AX
 	CMPQ AX, $+12
-	JGE  loop27
+	JGE  loop35
 
-done28:
+done36:
 	CMPQ AX, $+6
-	JL   done34
+	JL   done46
 
-loop33:
+loop45:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -15639,9 +17050,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done48
 
-loop35:
+loop47:
 	VMASKMOVPS   (R11), Y0, Y7
 	VBROADCASTSS (CX), Y8
 	VFMADD231PS  Y7, Y8, Y1
@@ -15660,12 +17071,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop47
 
-done36:
+done48:
 	VBROADCASTSS alpha+24(FP), Y7
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip50
 	VMASKMOVPS   (BX), Y0, Y8
 	VFMADD231PS  Y7, Y1, Y8
 	VMASKMOVPS   Y8, Y0, (BX)
@@ -15690,9 +17101,9 @@ done36:
 	VFMADD231PS  Y7, Y6, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored49
 
-skip38:
+skip50:
 	VMULPS     Y7, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -15712,18 +17123,18 @@ skip38:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored37:
+stored49:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop33
+	JGE  loop45
 
-done34:
+done46:
 	CMPQ AX, $+4
-	JL   done40
+	JL   done52
 
-loop39:
+loop51:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -15744,9 +17155,9 @@ loop39:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done42
+	JL         done54
 
-loop41:
+loop53:
 	VMASKMOVPS   (R11), Y0, Y5
 	VBROADCASTSS (CX), Y6
 	VFMADD231PS  Y5, Y6, Y1
@@ -15761,12 +17172,12 @@ loop41:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop41
+	JGE          loop53
 
-done42:
+done54:
 	VBROADCASTSS alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip56
 	VMASKMOVPS   (BX), Y0, Y6
 	VFMADD231PS  Y5, Y1, Y6
 	VMASKMOVPS   Y6, Y0, (BX)
@@ -15783,9 +17194,9 @@ done42:
 	VFMADD231PS  Y5, Y4, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored55
 
-skip44:
+skip56:
 	VMULPS     Y5, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -15799,17 +17210,17 @@ skip44:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored43:
+stored55:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop39
+	JGE  loop51
 
-done40:
+done52:
 	CMPQ AX, $+2
-	JL   done46
+	JL   done58
 
-loop45:
+loop57:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -15821,9 +17232,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done60
 
-loop47:
+loop59:
 	VMASKMOVPS   (R10), Y0, Y3
 	VBROADCASTSS (CX), Y4
 	VFMADD231PS  Y3, Y4, Y1
@@ -15833,12 +17244,12 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop59
 
-done48:
+done60:
 	VBROADCASTSS alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip62
 	VMASKMOVPS   (BX), Y0, Y4
 	VFMADD231PS  Y3, Y1, Y4
 	VMASKMOVPS   Y4, Y0, (BX)
@@ -15847,9 +17258,9 @@ done48:
 	VFMADD231PS  Y3, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored61
 
-skip50:
+skip62:
 	VMULPS     Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -15857,17 +17268,17 @@ skip50:
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored49:
+stored61:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop45
+	JGE  loop57
 
-done46:
+done58:
 	CMPQ AX, $+1
-	JL   done52
+	JL   done64
 
-loop51:
+loop63:
 	VXORPS     Y1, Y1, Y1
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -15876,9 +17287,9 @@ loop51:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done54
+	JL         done66
 
-loop53:
+loop65:
 	VMASKMOVPS   (R10), Y0, Y2
 	VBROADCASTSS (CX), Y3
 	VFMADD231PS  Y2, Y3, Y1
@@ -15886,43 +17297,45 @@ loop53:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop53
+	JGE          loop65
 
-done54:
+done66:
 	VBROADCASTSS alpha+24(FP), Y2
 	CMPB         add+136(FP), $0x00
-	JE           skip56
+	JE           skip68
 	VMASKMOVPS   (BX), Y0, Y3
 	VFMADD231PS  Y2, Y1, Y3
 	VMASKMOVPS   Y3, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored55
+	JMP          stored67
 
-skip56:
+skip68:
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored55:
+stored67:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop51
+	JGE  loop63
 
-done52:
+done64:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip26:
+skip34:
 	SUBQ    $+8, CX
 	MOVQ    CX, R10
 	NEGQ    R10
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*4), Y0
 	CMPQ    AX, $+6
-	JL      done58
+	JL      done70
 
-loop57:
+loop69:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -15954,10 +17367,59 @@ loop57:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done60
 
-loop59:
+run71:
+	CMPQ runs+168(FP), $0x00
+	JLE  done72
+	CMPQ R12, lines+160(FP)
+	JL   done72
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done74
+
+loop73:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y13
+	VMASKMOVPS   32(R11), Y0, Y14
+	VBROADCASTSS (CX), Y15
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (CX)(SI*1), Y15
+	VFMADD231PS  Y13, Y15, Y3
+	VFMADD231PS  Y14, Y15, Y4
+	VBROADCASTSS (CX)(SI*2), Y15
+	VFMADD231PS  Y13, Y15, Y5
+	VFMADD231PS  Y14, Y15, Y6
+	VBROADCASTSS (R10), Y15
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (R10)(SI*1), Y15
+	VFMADD231PS  Y13, Y15, Y9
+	VFMADD231PS  Y14, Y15, Y10
+	VBROADCASTSS (R10)(SI*2), Y15
+	VFMADD231PS  Y13, Y15, Y11
+	VFMADD231PS  Y14, Y15, Y12
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop73
+
+done74:
+	JMP run71
+
+done72:
+	CMPQ R12, $+1
+	JL   done76
+
+loop75:
 	VMOVUPS      (R11), Y13
 	VMASKMOVPS   32(R11), Y0, Y14
 	VBROADCASTSS (CX), Y15
@@ -15983,12 +17445,12 @@ loop59:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop59
+	JGE          loop75
 
-done60:
+done76:
 	VBROADCASTSS alpha+24(FP), Y13
 	CMPB         add+136(FP), $0x00
-	JE           skip62
+	JE           skip78
 	VMOVUPS      (BX), Y14
 	VFMADD231PS  Y13, Y1, Y14
 	VMOVUPS      Y14, (BX)
@@ -16031,9 +17493,9 @@ done60:
 	VFMADD231PS  Y13, Y12, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored61
+	JMP          stored77
 
-skip62:
+skip78:
 	VMULPS     Y13, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y13, Y2, Y1
@@ -16065,18 +17527,18 @@ skip62:
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored61:
+stored77:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop57
+	JGE  loop69
 
-done58:
+done70:
 	CMPQ AX, $+4
-	JL   done64
+	JL   done80
 
-loop63:
+loop79:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -16100,10 +17562,53 @@ loop63:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done66
 
-loop65:
+run81:
+	CMPQ runs+168(FP), $0x00
+	JLE  done82
+	CMPQ R12, lines+160(FP)
+	JL   done82
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done84
+
+loop83:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y9
+	VMASKMOVPS   32(R11), Y0, Y10
+	VBROADCASTSS (CX), Y11
+	VFMADD231PS  Y9, Y11, Y1
+	VFMADD231PS  Y10, Y11, Y2
+	VBROADCASTSS (CX)(SI*1), Y11
+	VFMADD231PS  Y9, Y11, Y3
+	VFMADD231PS  Y10, Y11, Y4
+	VBROADCASTSS (CX)(SI*2), Y11
+	VFMADD231PS  Y9, Y11, Y5
+	VFMADD231PS  Y10, Y11, Y6
+	VBROADCASTSS (R10), Y11
+	VFMADD231PS  Y9, Y11, Y7
+	VFMADD231PS  Y10, Y11, Y8
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop83
+
+done84:
+	JMP run81
+
+done82:
+	CMPQ R12, $+1
+	JL   done86
+
+loop85:
 	VMOVUPS      (R11), Y9
 	VMASKMOVPS   32(R11), Y0, Y10
 	VBROADCASTSS (CX), Y11
@@ -16123,12 +17628,12 @@ loop65:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop65
+	JGE          loop85
 
-done66:
+done86:
 	VBROADCASTSS alpha+24(FP), Y9
 	CMPB         add+136(FP), $0x00
-	JE           skip68
+	JE           skip88
 	VMOVUPS      (BX), Y10
 	VFMADD231PS  Y9, Y1, Y10
 	VMOVUPS      Y10, (BX)
@@ -16157,9 +17662,9 @@ done66:
 	VFMADD231PS  Y9, Y8, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored67
+	JMP          stored87
 
-skip68:
+skip88:
 	VMULPS     Y9, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y9, Y2, Y1
@@ -16181,17 +17686,17 @@ skip68:
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored67:
+stored87:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop63
+	JGE  loop79
 
-done64:
+done80:
 	CMPQ AX, $+2
-	JL   done70
+	JL   done90
 
-loop69:
+loop89:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -16205,9 +17710,9 @@ loop69:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done72
+	JL         done92
 
-loop71:
+loop91:
 	VMOVUPS      (R10), Y5
 	VMASKMOVPS   32(R10), Y0, Y6
 	VBROADCASTSS (CX), Y7
@@ -16220,12 +17725,12 @@ loop71:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop71
+	JGE          loop91
 
-done72:
+done92:
 	VBROADCASTSS alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip74
+	JE           skip94
 	VMOVUPS      (BX), Y6
 	VFMADD231PS  Y5, Y1, Y6
 	VMOVUPS      Y6, (BX)
@@ -16240,9 +17745,9 @@ done72:
 	VFMADD231PS  Y5, Y4, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored73
+	JMP          stored93
 
-skip74:
+skip94:
 	VMULPS     Y5, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y5, Y2, Y1
@@ -16254,17 +17759,17 @@ skip74:
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored73:
+stored93:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop69
+	JGE  loop89
 
-done70:
+done90:
 	CMPQ AX, $+1
-	JL   done76
+	JL   done96
 
-loop75:
+loop95:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -16274,9 +17779,9 @@ loop75:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done78
+	JL         done98
 
-loop77:
+loop97:
 	VMOVUPS      (R10), Y3
 	VMASKMOVPS   32(R10), Y0, Y4
 	VBROADCASTSS (CX), Y5
@@ -16286,12 +17791,12 @@ loop77:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop77
+	JGE          loop97
 
-done78:
+done98:
 	VBROADCASTSS alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip80
+	JE           skip100
 	VMOVUPS      (BX), Y4
 	VFMADD231PS  Y3, Y1, Y4
 	VMOVUPS      Y4, (BX)
@@ -16299,22 +17804,24 @@ done78:
 	VFMADD231PS  Y3, Y2, Y1
 	VMASKMOVPS   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored79
+	JMP          stored99
 
-skip80:
+skip100:
 	VMULPS     Y3, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPS     Y3, Y2, Y1
 	VMASKMOVPS Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored79:
+stored99:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop75
+	JGE  loop95
 
-done76:
+done96:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
@@ -16612,6 +18119,48 @@ done2:
 	VZEROUPPER
 	RET
 
+// func copyToPanelsF32AVX2(dst []float32, src []float32, stride int, rows int, panels int)
+// Requires: AVX
+TEXT ·copyToPanelsF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   stride+48(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   rows+56(FP), BX
+	IMUL3Q $+64, BX, BX
+	MOVQ   rows+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done2
+
+loop1:
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ panels+64(FP), R9
+	CMPQ R9, $+1
+	JL   done4
+
+loop3:
+	VMOVUPS (R8), Y0
+	VMOVUPS Y0, (DI)
+	VMOVUPS 32(R8), Y0
+	VMOVUPS Y0, 32(DI)
+	ADDQ    $+64, R8
+	ADDQ    BX, DI
+	SUBQ    $+1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	ADDQ $+64, AX
+	ADDQ DX, CX
+	SUBQ $+1, SI
+	CMPQ SI, $+1
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF32AVX2(x []float32, y []float32) float32
 // Requires: AVX, FMA3
 TEXT ·dotF32AVX2(SB), NOSPLIT, $0-52
@@ -16842,7 +18391,7 @@ skip11:
 	RET
 
 // func extremesF32AVX2(x []float32) (low float32, high float32)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·extremesF32AVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_base+0(FP), AX
 	VXORPS Y0, Y0, Y0
@@ -16862,6 +18411,7 @@ TEXT ·extremesF32AVX2(SB), NOSPLIT, $0-32
 
 loop1:
 	VMOVUPS     (AX), Y11
+	PREFETCHT0  4096(AX)
 	VMINPS      Y11, Y1, Y1
 	VMAXPS      Y11, Y5, Y5
 	VFMADD231PS Y0, Y11, Y9
@@ -16870,6 +18420,7 @@ loop1:
 	VMAXPS      Y11, Y6, Y6
 	VFMADD231PS Y0, Y11, Y9
 	VMOVUPS     64(AX), Y11
+	PREFETCHT0  4160(AX)
 	VMINPS      Y11, Y3, Y3
 	VMAXPS      Y11, Y7, Y7
 	VFMADD231PS Y0, Y11, Y10
@@ -16888,6 +18439,7 @@ done2:
 
 loop3:
 	VMOVUPS     (AX), Y11
+	PREFETCHT0  4096(AX)
 	VMINPS      Y11, Y1, Y1
 	VMAXPS      Y11, Y5, Y5
 	VFMADD231PS Y0, Y11, Y9
@@ -16904,6 +18456,7 @@ done4:
 	LEAQ        ramp<>+0(SB), CX
 	VMOVDQU     32(CX)(DX*4), Y11
 	VMASKMOVPS  (AX), Y11, Y11
+	PREFETCHT0  4096(AX)
 	VMINPS      Y11, Y1, Y1
 	VMAXPS      Y11, Y5, Y5
 	VFMADD231PS Y0, Y11, Y9
@@ -17832,9 +19385,9 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func tileF64AVX2(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool)
+// func tileF64AVX2(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·tileF64AVX2(SB), NOSPLIT, $0-137
+TEXT ·tileF64AVX2(SB), NOSPLIT, $8-184
 	MOVQ m+0(FP), AX
 	MOVQ n+8(FP), CX
 	MOVQ a_base+32(FP), DX
@@ -17884,10 +19437,59 @@ loop2:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done5
 
-loop4:
+run4:
+	CMPQ runs+168(FP), $0x00
+	JLE  done5
+	CMPQ R12, lines+160(FP)
+	JL   done5
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done7
+
+loop6:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSD (CX), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (CX)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (CX)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R10)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R10)(SI*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop6
+
+done7:
+	JMP run4
+
+done5:
+	CMPQ R12, $+1
+	JL   done9
+
+loop8:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSD (CX), Y14
@@ -17913,12 +19515,12 @@ loop4:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop4
+	JGE          loop8
 
-done5:
+done9:
 	VBROADCASTSD alpha+24(FP), Y12
 	CMPB         add+136(FP), $0x00
-	JE           skip7
+	JE           skip11
 	VMOVUPS      (BX), Y13
 	VFMADD231PD  Y12, Y0, Y13
 	VMOVUPS      Y13, (BX)
@@ -17961,9 +19563,9 @@ done5:
 	VFMADD231PD  Y12, Y11, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored6
+	JMP          stored10
 
-skip7:
+skip11:
 	VMULPD  Y12, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPD  Y12, Y1, Y0
@@ -17995,7 +19597,7 @@ skip7:
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored6:
+stored10:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
@@ -18004,9 +19606,9 @@ stored6:
 
 done3:
 	CMPQ AX, $+4
-	JL   done9
+	JL   done13
 
-loop8:
+loop12:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
@@ -18030,10 +19632,53 @@ loop8:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done11
 
-loop10:
+run14:
+	CMPQ runs+168(FP), $0x00
+	JLE  done15
+	CMPQ R12, lines+160(FP)
+	JL   done15
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done17
+
+loop16:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSD (CX), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (CX)(SI*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (CX)(SI*2), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R10), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop16
+
+done17:
+	JMP run14
+
+done15:
+	CMPQ R12, $+1
+	JL   done19
+
+loop18:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSD (CX), Y10
@@ -18053,12 +19698,12 @@ loop10:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop10
+	JGE          loop18
 
-done11:
+done19:
 	VBROADCASTSD alpha+24(FP), Y8
 	CMPB         add+136(FP), $0x00
-	JE           skip13
+	JE           skip21
 	VMOVUPS      (BX), Y9
 	VFMADD231PD  Y8, Y0, Y9
 	VMOVUPS      Y9, (BX)
@@ -18087,9 +19732,9 @@ done11:
 	VFMADD231PD  Y8, Y7, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored12
+	JMP          stored20
 
-skip13:
+skip21:
 	VMULPD  Y8, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPD  Y8, Y1, Y0
@@ -18111,17 +19756,17 @@ skip13:
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored12:
+stored20:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop8
+	JGE  loop12
 
-done9:
+done13:
 	CMPQ AX, $+2
-	JL   done15
+	JL   done23
 
-loop14:
+loop22:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
@@ -18135,9 +19780,9 @@ loop14:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done17
+	JL         done25
 
-loop16:
+loop24:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSD (CX), Y6
@@ -18150,12 +19795,12 @@ loop16:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop16
+	JGE          loop24
 
-done17:
+done25:
 	VBROADCASTSD alpha+24(FP), Y4
 	CMPB         add+136(FP), $0x00
-	JE           skip19
+	JE           skip27
 	VMOVUPS      (BX), Y5
 	VFMADD231PD  Y4, Y0, Y5
 	VMOVUPS      Y5, (BX)
@@ -18170,9 +19815,9 @@ done17:
 	VFMADD231PD  Y4, Y3, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored18
+	JMP          stored26
 
-skip19:
+skip27:
 	VMULPD  Y4, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPD  Y4, Y1, Y0
@@ -18184,17 +19829,17 @@ skip19:
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored18:
+stored26:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop14
+	JGE  loop22
 
-done15:
+done23:
 	CMPQ AX, $+1
-	JL   done21
+	JL   done29
 
-loop20:
+loop28:
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	MOVQ       BX, CX
@@ -18204,9 +19849,9 @@ loop20:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done23
+	JL         done31
 
-loop22:
+loop30:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSD (CX), Y4
@@ -18216,12 +19861,12 @@ loop22:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop22
+	JGE          loop30
 
-done23:
+done31:
 	VBROADCASTSD alpha+24(FP), Y2
 	CMPB         add+136(FP), $0x00
-	JE           skip25
+	JE           skip33
 	VMOVUPS      (BX), Y3
 	VFMADD231PD  Y2, Y0, Y3
 	VMOVUPS      Y3, (BX)
@@ -18229,36 +19874,38 @@ done23:
 	VFMADD231PD  Y2, Y1, Y0
 	VMOVUPS      Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored24
+	JMP          stored32
 
-skip25:
+skip33:
 	VMULPD  Y2, Y0, Y0
 	VMOVUPS Y0, (BX)
 	VMULPD  Y2, Y1, Y0
 	VMOVUPS Y0, 32(BX)
 	ADDQ    R9, BX
 
-stored24:
+stored32:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop20
+	JGE  loop28
 
-done21:
+done29:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
 skip1:
 	CMPQ    CX, $+4
-	JG      skip26
+	JG      skip34
 	MOVQ    CX, R10
 	NEGQ    R10
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*8), Y0
 	CMPQ    AX, $+12
-	JL      done28
+	JL      done36
 
-loop27:
+loop35:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -18308,10 +19955,68 @@ loop27:
 	LEAQ       (R12)(SI*1), R12
 	MOVQ       b_base+72(FP), R13
 	MOVQ       k+16(FP), R14
-	CMPQ       R14, $+1
-	JL         done30
 
-loop29:
+run37:
+	CMPQ runs+168(FP), $0x00
+	JLE  done38
+	CMPQ R14, lines+160(FP)
+	JL   done38
+	MOVQ next+144(FP), R15
+	MOVQ apart+152(FP), BP
+	ADDQ BP, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), BP
+	SUBQ BP, R14
+	CMPQ BP, $+1
+	JL   done40
+
+loop39:
+	PREFETCHT1   (R15)
+	ADDQ         $+64, R15
+	VMASKMOVPD   (R13), Y0, Y13
+	VBROADCASTSD (CX), Y14
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (CX)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y2
+	VBROADCASTSD (CX)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y13, Y14, Y4
+	VBROADCASTSD (R10)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y6
+	VBROADCASTSD (R11), Y14
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R11)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y8
+	VBROADCASTSD (R11)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R12), Y14
+	VFMADD231PD  Y13, Y14, Y10
+	VBROADCASTSD (R12)(SI*1), Y14
+	VFMADD231PD  Y13, Y14, Y11
+	VBROADCASTSD (R12)(SI*2), Y14
+	VFMADD231PD  Y13, Y14, Y12
+	PREFETCHT0   384(CX)
+	PREFETCHT0   448(CX)
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R13
+	SUBQ         $+1, BP
+	CMPQ         BP, $+1
+	JGE          loop39
+
+done40:
+	JMP run37
+
+done38:
+	CMPQ R14, $+1
+	JL   done42
+
+loop41:
 	VMASKMOVPD   (R13), Y0, Y13
 	VBROADCASTSD (CX), Y14
 	VFMADD231PD  Y13, Y14, Y1
@@ -18346,12 +20051,12 @@ loop29:
 	ADDQ         R8, R13
 	SUBQ         $+1, R14
 	CMPQ         R14, $+1
-	JGE          loop29
+	JGE          loop41
 
-done30:
+done42:
 	VBROADCASTSD alpha+24(FP), Y13
 	CMPB         add+136(FP), $0x00
-	JE           skip32
+	JE           skip44
 	VMASKMOVPD   (BX), Y0, Y14
 	VFMADD231PD  Y13, Y1, Y14
 	VMASKMOVPD   Y14, Y0, (BX)
@@ -18400,9 +20105,9 @@ done30:
 	VFMADD231PD  Y13, Y12, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored31
+	JMP          stored43
 
-skip32:
+skip44:
 	VMULPD     Y13, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -18440,18 +20145,18 @@ skip32:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored31:
+stored43:
 	LEAQ (DX)(SI*8), DX
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+12, AX
 	CMPQ AX, $+12
-	JGE  loop27
+	JGE  loop35
 
-done28:
+done36:
 	CMPQ AX, $+6
-	JL   done34
+	JL   done46
 
-loop33:
+loop45:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -18478,9 +20183,9 @@ loop33:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done36
+	JL         done48
 
-loop35:
+loop47:
 	VMASKMOVPD   (R11), Y0, Y7
 	VBROADCASTSD (CX), Y8
 	VFMADD231PD  Y7, Y8, Y1
@@ -18499,12 +20204,12 @@ loop35:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop35
+	JGE          loop47
 
-done36:
+done48:
 	VBROADCASTSD alpha+24(FP), Y7
 	CMPB         add+136(FP), $0x00
-	JE           skip38
+	JE           skip50
 	VMASKMOVPD   (BX), Y0, Y8
 	VFMADD231PD  Y7, Y1, Y8
 	VMASKMOVPD   Y8, Y0, (BX)
@@ -18529,9 +20234,9 @@ done36:
 	VFMADD231PD  Y7, Y6, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored37
+	JMP          stored49
 
-skip38:
+skip50:
 	VMULPD     Y7, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -18551,18 +20256,18 @@ skip38:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored37:
+stored49:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop33
+	JGE  loop45
 
-done34:
+done46:
 	CMPQ AX, $+4
-	JL   done40
+	JL   done52
 
-loop39:
+loop51:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -18583,9 +20288,9 @@ loop39:
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
 	CMPQ       R12, $+1
-	JL         done42
+	JL         done54
 
-loop41:
+loop53:
 	VMASKMOVPD   (R11), Y0, Y5
 	VBROADCASTSD (CX), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -18600,12 +20305,12 @@ loop41:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop41
+	JGE          loop53
 
-done42:
+done54:
 	VBROADCASTSD alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip44
+	JE           skip56
 	VMASKMOVPD   (BX), Y0, Y6
 	VFMADD231PD  Y5, Y1, Y6
 	VMASKMOVPD   Y6, Y0, (BX)
@@ -18622,9 +20327,9 @@ done42:
 	VFMADD231PD  Y5, Y4, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored43
+	JMP          stored55
 
-skip44:
+skip56:
 	VMULPD     Y5, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -18638,17 +20343,17 @@ skip44:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored43:
+stored55:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop39
+	JGE  loop51
 
-done40:
+done52:
 	CMPQ AX, $+2
-	JL   done46
+	JL   done58
 
-loop45:
+loop57:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -18660,9 +20365,9 @@ loop45:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done48
+	JL         done60
 
-loop47:
+loop59:
 	VMASKMOVPD   (R10), Y0, Y3
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -18672,12 +20377,12 @@ loop47:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop47
+	JGE          loop59
 
-done48:
+done60:
 	VBROADCASTSD alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip50
+	JE           skip62
 	VMASKMOVPD   (BX), Y0, Y4
 	VFMADD231PD  Y3, Y1, Y4
 	VMASKMOVPD   Y4, Y0, (BX)
@@ -18686,9 +20391,9 @@ done48:
 	VFMADD231PD  Y3, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored49
+	JMP          stored61
 
-skip50:
+skip62:
 	VMULPD     Y3, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
@@ -18696,17 +20401,17 @@ skip50:
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored49:
+stored61:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop45
+	JGE  loop57
 
-done46:
+done58:
 	CMPQ AX, $+1
-	JL   done52
+	JL   done64
 
-loop51:
+loop63:
 	VXORPS     Y1, Y1, Y1
 	MOVQ       BX, CX
 	PREFETCHT0 (CX)
@@ -18715,9 +20420,9 @@ loop51:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done54
+	JL         done66
 
-loop53:
+loop65:
 	VMASKMOVPD   (R10), Y0, Y2
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -18725,43 +20430,45 @@ loop53:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop53
+	JGE          loop65
 
-done54:
+done66:
 	VBROADCASTSD alpha+24(FP), Y2
 	CMPB         add+136(FP), $0x00
-	JE           skip56
+	JE           skip68
 	VMASKMOVPD   (BX), Y0, Y3
 	VFMADD231PD  Y2, Y1, Y3
 	VMASKMOVPD   Y3, Y0, (BX)
 	ADDQ         R9, BX
-	JMP          stored55
+	JMP          stored67
 
-skip56:
+skip68:
 	VMULPD     Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (BX)
 	ADDQ       R9, BX
 
-stored55:
+stored67:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop51
+	JGE  loop63
 
-done52:
+done64:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
-skip26:
+skip34:
 	SUBQ    $+4, CX
 	MOVQ    CX, R10
 	NEGQ    R10
 	LEAQ    ramp<>+0(SB), CX
 	VMOVDQU 32(CX)(R10*8), Y0
 	CMPQ    AX, $+6
-	JL      done58
+	JL      done70
 
-loop57:
+loop69:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -18793,10 +20500,59 @@ loop57:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done60
 
-loop59:
+run71:
+	CMPQ runs+168(FP), $0x00
+	JLE  done72
+	CMPQ R12, lines+160(FP)
+	JL   done72
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done74
+
+loop73:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y13
+	VMASKMOVPD   32(R11), Y0, Y14
+	VBROADCASTSD (CX), Y15
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (CX)(SI*1), Y15
+	VFMADD231PD  Y13, Y15, Y3
+	VFMADD231PD  Y14, Y15, Y4
+	VBROADCASTSD (CX)(SI*2), Y15
+	VFMADD231PD  Y13, Y15, Y5
+	VFMADD231PD  Y14, Y15, Y6
+	VBROADCASTSD (R10), Y15
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R10)(SI*1), Y15
+	VFMADD231PD  Y13, Y15, Y9
+	VFMADD231PD  Y14, Y15, Y10
+	VBROADCASTSD (R10)(SI*2), Y15
+	VFMADD231PD  Y13, Y15, Y11
+	VFMADD231PD  Y14, Y15, Y12
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop73
+
+done74:
+	JMP run71
+
+done72:
+	CMPQ R12, $+1
+	JL   done76
+
+loop75:
 	VMOVUPS      (R11), Y13
 	VMASKMOVPD   32(R11), Y0, Y14
 	VBROADCASTSD (CX), Y15
@@ -18822,12 +20578,12 @@ loop59:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop59
+	JGE          loop75
 
-done60:
+done76:
 	VBROADCASTSD alpha+24(FP), Y13
 	CMPB         add+136(FP), $0x00
-	JE           skip62
+	JE           skip78
 	VMOVUPS      (BX), Y14
 	VFMADD231PD  Y13, Y1, Y14
 	VMOVUPS      Y14, (BX)
@@ -18870,9 +20626,9 @@ done60:
 	VFMADD231PD  Y13, Y12, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored61
+	JMP          stored77
 
-skip62:
+skip78:
 	VMULPD     Y13, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y13, Y2, Y1
@@ -18904,18 +20660,18 @@ skip62:
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored61:
+stored77:
 	LEAQ (DX)(SI*4), DX
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+6, AX
 	CMPQ AX, $+6
-	JGE  loop57
+	JGE  loop69
 
-done58:
+done70:
 	CMPQ AX, $+4
-	JL   done64
+	JL   done80
 
-loop63:
+loop79:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -18939,10 +20695,53 @@ loop63:
 	LEAQ       (R10)(SI*1), R10
 	MOVQ       b_base+72(FP), R11
 	MOVQ       k+16(FP), R12
-	CMPQ       R12, $+1
-	JL         done66
 
-loop65:
+run81:
+	CMPQ runs+168(FP), $0x00
+	JLE  done82
+	CMPQ R12, lines+160(FP)
+	JL   done82
+	MOVQ next+144(FP), R13
+	MOVQ apart+152(FP), R14
+	ADDQ R14, next+144(FP)
+	DECQ runs+168(FP)
+	MOVQ lines+160(FP), R14
+	SUBQ R14, R12
+	CMPQ R14, $+1
+	JL   done84
+
+loop83:
+	PREFETCHT1   (R13)
+	ADDQ         $+64, R13
+	VMOVUPS      (R11), Y9
+	VMASKMOVPD   32(R11), Y0, Y10
+	VBROADCASTSD (CX), Y11
+	VFMADD231PD  Y9, Y11, Y1
+	VFMADD231PD  Y10, Y11, Y2
+	VBROADCASTSD (CX)(SI*1), Y11
+	VFMADD231PD  Y9, Y11, Y3
+	VFMADD231PD  Y10, Y11, Y4
+	VBROADCASTSD (CX)(SI*2), Y11
+	VFMADD231PD  Y9, Y11, Y5
+	VFMADD231PD  Y10, Y11, Y6
+	VBROADCASTSD (R10), Y11
+	VFMADD231PD  Y9, Y11, Y7
+	VFMADD231PD  Y10, Y11, Y8
+	ADDQ         DI, CX
+	ADDQ         DI, R10
+	ADDQ         R8, R11
+	SUBQ         $+1, R14
+	CMPQ         R14, $+1
+	JGE          loop83
+
+done84:
+	JMP run81
+
+done82:
+	CMPQ R12, $+1
+	JL   done86
+
+loop85:
 	VMOVUPS      (R11), Y9
 	VMASKMOVPD   32(R11), Y0, Y10
 	VBROADCASTSD (CX), Y11
@@ -18962,12 +20761,12 @@ loop65:
 	ADDQ         R8, R11
 	SUBQ         $+1, R12
 	CMPQ         R12, $+1
-	JGE          loop65
+	JGE          loop85
 
-done66:
+done86:
 	VBROADCASTSD alpha+24(FP), Y9
 	CMPB         add+136(FP), $0x00
-	JE           skip68
+	JE           skip88
 	VMOVUPS      (BX), Y10
 	VFMADD231PD  Y9, Y1, Y10
 	VMOVUPS      Y10, (BX)
@@ -18996,9 +20795,9 @@ done66:
 	VFMADD231PD  Y9, Y8, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored67
+	JMP          stored87
 
-skip68:
+skip88:
 	VMULPD     Y9, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y9, Y2, Y1
@@ -19020,17 +20819,17 @@ skip68:
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored67:
+stored87:
 	LEAQ (DX)(SI*4), DX
 	SUBQ $+4, AX
 	CMPQ AX, $+4
-	JGE  loop63
+	JGE  loop79
 
-done64:
+done80:
 	CMPQ AX, $+2
-	JL   done70
+	JL   done90
 
-loop69:
+loop89:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -19044,9 +20843,9 @@ loop69:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done72
+	JL         done92
 
-loop71:
+loop91:
 	VMOVUPS      (R10), Y5
 	VMASKMOVPD   32(R10), Y0, Y6
 	VBROADCASTSD (CX), Y7
@@ -19059,12 +20858,12 @@ loop71:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop71
+	JGE          loop91
 
-done72:
+done92:
 	VBROADCASTSD alpha+24(FP), Y5
 	CMPB         add+136(FP), $0x00
-	JE           skip74
+	JE           skip94
 	VMOVUPS      (BX), Y6
 	VFMADD231PD  Y5, Y1, Y6
 	VMOVUPS      Y6, (BX)
@@ -19079,9 +20878,9 @@ done72:
 	VFMADD231PD  Y5, Y4, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored73
+	JMP          stored93
 
-skip74:
+skip94:
 	VMULPD     Y5, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y5, Y2, Y1
@@ -19093,17 +20892,17 @@ skip74:
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored73:
+stored93:
 	LEAQ (DX)(SI*2), DX
 	SUBQ $+2, AX
 	CMPQ AX, $+2
-	JGE  loop69
+	JGE  loop89
 
-done70:
+done90:
 	CMPQ AX, $+1
-	JL   done76
+	JL   done96
 
-loop75:
+loop95:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	MOVQ       BX, CX
@@ -19113,9 +20912,9 @@ loop75:
 	MOVQ       b_base+72(FP), R10
 	MOVQ       k+16(FP), R11
 	CMPQ       R11, $+1
-	JL         done78
+	JL         done98
 
-loop77:
+loop97:
 	VMOVUPS      (R10), Y3
 	VMASKMOVPD   32(R10), Y0, Y4
 	VBROADCASTSD (CX), Y5
@@ -19125,12 +20924,12 @@ loop77:
 	ADDQ         R8, R10
 	SUBQ         $+1, R11
 	CMPQ         R11, $+1
-	JGE          loop77
+	JGE          loop97
 
-done78:
+done98:
 	VBROADCASTSD alpha+24(FP), Y3
 	CMPB         add+136(FP), $0x00
-	JE           skip80
+	JE           skip100
 	VMOVUPS      (BX), Y4
 	VFMADD231PD  Y3, Y1, Y4
 	VMOVUPS      Y4, (BX)
@@ -19138,22 +20937,24 @@ done78:
 	VFMADD231PD  Y3, Y2, Y1
 	VMASKMOVPD   Y1, Y0, 32(BX)
 	ADDQ         R9, BX
-	JMP          stored79
+	JMP          stored99
 
-skip80:
+skip100:
 	VMULPD     Y3, Y1, Y1
 	VMOVUPS    Y1, (BX)
 	VMULPD     Y3, Y2, Y1
 	VMASKMOVPD Y1, Y0, 32(BX)
 	ADDQ       R9, BX
 
-stored79:
+stored99:
 	LEAQ (DX)(SI*1), DX
 	SUBQ $+1, AX
 	CMPQ AX, $+1
-	JGE  loop75
+	JGE  loop95
 
-done76:
+done96:
+	MOVQ runs+168(FP), AX
+	MOVQ AX, left+176(FP)
 	VZEROUPPER
 	RET
 
@@ -19405,6 +21206,48 @@ done2:
 	VZEROUPPER
 	RET
 
+// func copyToPanelsF64AVX2(dst []float64, src []float64, stride int, rows int, panels int)
+// Requires: AVX
+TEXT ·copyToPanelsF64AVX2(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   stride+48(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   rows+56(FP), BX
+	IMUL3Q $+64, BX, BX
+	MOVQ   rows+56(FP), SI
+	CMPQ   SI, $+1
+	JL     done2
+
+loop1:
+	MOVQ AX, DI
+	MOVQ CX, R8
+	MOVQ panels+64(FP), R9
+	CMPQ R9, $+1
+	JL   done4
+
+loop3:
+	VMOVUPS (R8), Y0
+	VMOVUPS Y0, (DI)
+	VMOVUPS 32(R8), Y0
+	VMOVUPS Y0, 32(DI)
+	ADDQ    $+64, R8
+	ADDQ    BX, DI
+	SUBQ    $+1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	ADDQ $+64, AX
+	ADDQ DX, CX
+	SUBQ $+1, SI
+	CMPQ SI, $+1
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dotF64AVX2(SB), NOSPLIT, $0-56
@@ -19633,7 +21476,7 @@ skip11:
 	RET
 
 // func extremesF64AVX2(x []float64) (low float64, high float64)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·extremesF64AVX2(SB), NOSPLIT, $0-40
 	MOVQ   x_base+0(FP), AX
 	VXORPS Y0, Y0, Y0
@@ -19653,6 +21496,7 @@ TEXT ·extremesF64AVX2(SB), NOSPLIT, $0-40
 
 loop1:
 	VMOVUPS     (AX), Y11
+	PREFETCHT0  4096(AX)
 	VMINPD      Y11, Y1, Y1
 	VMAXPD      Y11, Y5, Y5
 	VFMADD231PD Y0, Y11, Y9
@@ -19661,6 +21505,7 @@ loop1:
 	VMAXPD      Y11, Y6, Y6
 	VFMADD231PD Y0, Y11, Y9
 	VMOVUPS     64(AX), Y11
+	PREFETCHT0  4160(AX)
 	VMINPD      Y11, Y3, Y3
 	VMAXPD      Y11, Y7, Y7
 	VFMADD231PD Y0, Y11, Y10
@@ -19679,6 +21524,7 @@ done2:
 
 loop3:
 	VMOVUPS     (AX), Y11
+	PREFETCHT0  4096(AX)
 	VMINPD      Y11, Y1, Y1
 	VMAXPD      Y11, Y5, Y5
 	VFMADD231PD Y0, Y11, Y9
@@ -19695,6 +21541,7 @@ done4:
 	LEAQ        ramp<>+0(SB), CX
 	VMOVDQU     32(CX)(DX*8), Y11
 	VMASKMOVPD  (AX), Y11, Y11
+	PREFETCHT0  4096(AX)
 	VMINPD      Y11, Y1, Y1
 	VMAXPD      Y11, Y5, Y5
 	VFMADD231PD Y0, Y11, Y9
@@ -20800,6 +22647,212 @@ done4:
 	JGE          loop1
 
 done2:
+	VZEROUPPER
+	RET
+
+// func subtractRowsF64AVX2(y []float64, a []float64, stride int, weights []float64, step int, rows int)
+// Requires: AVX, FMA3
+TEXT ·subtractRowsF64AVX2(SB), NOSPLIT, $0-96
+	MOVQ y_base+0(FP), AX
+	MOVQ y_len+8(FP), CX
+	MOVQ a_base+24(FP), DX
+	MOVQ stride+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ step+80(FP), SI
+	SHLQ $0x03, SI
+	CMPQ CX, $+32
+	JL   done2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (R8), Y8
+	VMOVUPS      (DI), Y9
+	VFNMADD231PD Y9, Y8, Y0
+	VMOVUPS      32(DI), Y9
+	VFNMADD231PD Y9, Y8, Y1
+	VMOVUPS      64(DI), Y9
+	VFNMADD231PD Y9, Y8, Y2
+	VMOVUPS      96(DI), Y9
+	VFNMADD231PD Y9, Y8, Y3
+	VMOVUPS      128(DI), Y9
+	VFNMADD231PD Y9, Y8, Y4
+	VMOVUPS      160(DI), Y9
+	VFNMADD231PD Y9, Y8, Y5
+	VMOVUPS      192(DI), Y9
+	VFNMADD231PD Y9, Y8, Y6
+	VMOVUPS      224(DI), Y9
+	VFNMADD231PD Y9, Y8, Y7
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, DX
+	SUBQ    $+32, CX
+	CMPQ    CX, $+32
+	JGE     loop1
+
+done2:
+	CMPQ CX, $+16
+	JL   done6
+
+loop5:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (R8), Y4
+	VMOVUPS      (DI), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPS      32(DI), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPS      64(DI), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPS      96(DI), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, DX
+	SUBQ    $+16, CX
+	CMPQ    CX, $+16
+	JGE     loop5
+
+done6:
+	CMPQ CX, $+8
+	JL   done10
+
+loop9:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (R8), Y2
+	VMOVUPS      (DI), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VMOVUPS      32(DI), Y3
+	VFNMADD231PD Y3, Y2, Y1
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop11
+
+done12:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, DX
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     loop9
+
+done10:
+	CMPQ CX, $+4
+	JL   done14
+
+loop13:
+	VMOVUPS (AX), Y0
+	MOVQ    DX, DI
+	MOVQ    weights_base+56(FP), R8
+	MOVQ    rows+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done16
+
+loop15:
+	VBROADCASTSD (R8), Y1
+	VMOVUPS      (DI), Y2
+	VFNMADD231PD Y2, Y1, Y0
+	ADDQ         BX, DI
+	ADDQ         SI, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop15
+
+done16:
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, DX
+	SUBQ    $+4, CX
+	CMPQ    CX, $+4
+	JGE     loop13
+
+done14:
+	TESTQ      CX, CX
+	JZ         skip17
+	MOVQ       CX, DI
+	NEGQ       DI
+	LEAQ       ramp<>+0(SB), CX
+	VMOVDQU    32(CX)(DI*8), Y0
+	VMASKMOVPD (AX), Y0, Y1
+	MOVQ       DX, CX
+	MOVQ       weights_base+56(FP), DI
+	MOVQ       rows+88(FP), R8
+	CMPQ       R8, $+1
+	JL         done19
+
+loop18:
+	VBROADCASTSD (DI), Y2
+	VMASKMOVPD   (CX), Y0, Y3
+	VFNMADD231PD Y3, Y2, Y1
+	ADDQ         BX, CX
+	ADDQ         SI, DI
+	SUBQ         $+1, R8
+	CMPQ         R8, $+1
+	JGE          loop18
+
+done19:
+	VMASKMOVPD Y1, Y0, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, DX
+
+skip17:
 	VZEROUPPER
 	RET
 

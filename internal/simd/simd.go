@@ -18,19 +18,20 @@ type Float interface{ float32 | float64 }
 type routines[T Float] struct {
 	lanes, panel int
 
-	tile       func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool)
-	mulVec     func(y, a []T, stride int, x []T)
-	transpose  func(dst []T, dstStride int, src []T, srcStride, cols int)
-	dot        func(x, y []T) T
-	extremes   func(x []T) (low, high T)
-	multiply   func(dst, x, y []T, add bool)
-	center32   func(dst []float32, src []T, mean []float64, scale float64)
-	center64   func(dst []float64, src []T, mean []float64, scale float64)
-	accumulate func(sum []float64, x []T, weight float64)
-	sumCoded   func(sums, tables []T, codes []uint32)
-	addPairs   func(sums, x []T, pairs []uint32)
-	sparseTile func(n int, starts []int, columns []int32, values []float64, b []T, bRow int, c []float64, cRow int, add, backward bool)
-	tanh       func(dst, x, sums, products []T)
+	tile         func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+	mulVec       func(y, a []T, stride int, x []T)
+	transpose    func(dst []T, dstStride int, src []T, srcStride, cols int)
+	copyToPanels func(dst, src []T, stride, rows, panels int)
+	dot          func(x, y []T) T
+	extremes     func(x []T) (low, high T)
+	multiply     func(dst, x, y []T, add bool)
+	center32     func(dst []float32, src []T, mean []float64, scale float64)
+	center64     func(dst []float64, src []T, mean []float64, scale float64)
+	accumulate   func(sum []float64, x []T, weight float64)
+	sumCoded     func(sums, tables []T, codes []uint32)
+	addPairs     func(sums, x []T, pairs []uint32)
+	sparseTile   func(n int, starts []int, columns []int32, values []float64, b []T, bRow int, c []float64, cRow int, add, backward bool)
+	tanh         func(dst, x, sums, products []T)
 }
 
 type (
@@ -48,6 +49,7 @@ type set struct {
 
 	sqDist         func(x, y []float64) float64
 	symMulVec      func(y, a []float64, stride, rows int, x []float64)
+	subtractRows   func(y, a []float64, stride int, weights []float64, step, rows int)
 	rotate         func(panel, turns []float64)
 	substitute     func(m, n int, lower, b []float64, bRow int, x []float64, backward bool)
 	sturmCounts    func(counts, shifts, diagonal, squares []float64)
@@ -80,7 +82,7 @@ const goPanel = 8
 func portable() set {
 	return set{
 		name: Portable, slowdown: 16, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
-		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, substitute: substituteGo, firstAbove: firstAboveGo,
+		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, subtractRows: subtractRowsGo, substitute: substituteGo, firstAbove: firstAboveGo,
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		pause:   func() {},
 		screens: screens{screenGo, screenGo, 2, CodeStrip, 127},
@@ -93,7 +95,7 @@ func portable() set {
 func portableRoutines[T Float]() routines[T] {
 	return routines[T]{
 		lanes: 4, panel: goPanel,
-		tile: tileGo[T], mulVec: mulVecGo[T], transpose: transposeGo[T],
+		tile: tileWithoutPrefetch[T], mulVec: mulVecGo[T], transpose: transposeGo[T], copyToPanels: copyToPanelsGo[T],
 		dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
 		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
 		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], sparseTile: sparseTileGo[T], tanh: tanhGo[T],

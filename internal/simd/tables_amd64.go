@@ -9,6 +9,7 @@ func (s *set) useAVX512() {
 	s.f32.tile = tileF32AVX512
 	s.f32.mulVec = mulVecF32AVX512
 	s.f32.transpose = transposeF32AVX512
+	s.f32.copyToPanels = copyToPanelsF32AVX512
 	s.f32.dot = dotF32AVX512
 	s.f32.multiply = multiplyF32AVX512
 	s.f32.extremes = extremesF32AVX512
@@ -23,6 +24,7 @@ func (s *set) useAVX512() {
 	s.f64.tile = tileF64AVX512
 	s.f64.mulVec = mulVecF64AVX512
 	s.f64.transpose = transposeF64AVX512
+	s.f64.copyToPanels = copyToPanelsF64AVX512
 	s.f64.dot = dotF64AVX512
 	s.f64.multiply = multiplyF64AVX512
 	s.f64.extremes = extremesF64AVX512
@@ -35,6 +37,7 @@ func (s *set) useAVX512() {
 	s.f64.tanh = tanhF64AVX512
 	s.sqDist = sqDistF64AVX512
 	s.symMulVec = symMulVecF64AVX512
+	s.subtractRows = subtractRowsF64AVX512
 	s.rotate = rotateF64AVX512
 	s.substitute = substituteF64AVX512
 	s.sturmCounts = sturmCountsF64AVX512
@@ -69,6 +72,7 @@ func (s *set) useAVX2() {
 	s.f32.tile = tileF32AVX2
 	s.f32.mulVec = mulVecF32AVX2
 	s.f32.transpose = transposeF32AVX2
+	s.f32.copyToPanels = copyToPanelsF32AVX2
 	s.f32.dot = dotF32AVX2
 	s.f32.multiply = multiplyF32AVX2
 	s.f32.extremes = extremesF32AVX2
@@ -83,6 +87,7 @@ func (s *set) useAVX2() {
 	s.f64.tile = tileF64AVX2
 	s.f64.mulVec = mulVecF64AVX2
 	s.f64.transpose = transposeF64AVX2
+	s.f64.copyToPanels = copyToPanelsF64AVX2
 	s.f64.dot = dotF64AVX2
 	s.f64.multiply = multiplyF64AVX2
 	s.f64.extremes = extremesF64AVX2
@@ -95,6 +100,7 @@ func (s *set) useAVX2() {
 	s.f64.tanh = tanhF64AVX2
 	s.sqDist = sqDistF64AVX2
 	s.symMulVec = symMulVecF64AVX2
+	s.subtractRows = subtractRowsF64AVX2
 	s.rotate = rotateF64AVX2
 	s.substitute = substituteF64AVX2
 	s.sturmCounts = sturmCountsF64AVX2

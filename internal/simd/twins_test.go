@@ -106,6 +106,13 @@ func TestMatrices(t *testing.T) {
 			}, n, rows)
 		}
 	}
+	for n := 1; n < longest; n++ {
+		matchTwin(t, func(f *fenced) []float64 {
+			rows, y := 1+n%4, floats[float64](f, n)
+			SubtractRows(y, floats[float64](f, (rows-1)*(n+1)+n), n+1, floats[float64](f, 2*rows-1), 2, rows)
+			return y
+		}, n)
+	}
 	for n := range 6 {
 		matchTwin(t, func(f *fenced) (out []float64) {
 			const cols = 32
@@ -211,7 +218,15 @@ func testMatrices[T Float](t *testing.T) {
 				b, c := floats[T](f, max(k-1, 0)*(n+3)+n), floats[T](f, (m-1)*(n+1)+n)
 				y, turned := floats[T](f, m), floats[T](f, (n-1)*(m+2)+m)
 				for j := 0; j < n; j += Panel[T]() {
-					Tile(m, min(Panel[T](), n-j), k, -2, a, aRow, aCol, b[j:], n+3, c[j:], n+1, add)
+					ahead := AheadOf(y, 1<<20, 5, 1+m) // mostly unmapped
+					TileAhead(m, min(Panel[T](), n-j), k, -2, a, aRow, aCol, b[j:], n+3, c[j:], n+1, add, &ahead)
+				}
+				panels, panel := floats[T](f, (n+Panel[T]()-1)/Panel[T]()*Panel[T]()*m), Panel[T]()
+				CopyToPanels(panels, c, n+1, m, n)
+				for i := range m * n {
+					if row, col := i/n, i%n; panels[(col/panel*m+row)*panel+col%panel] != c[row*(n+1)+col] {
+						t.Fatalf("%s: element %d, %d of %d×%d is not in its panel", active.name, row, col, m, n)
+					}
 				}
 				MulVec(y, c, n+1, b[len(b)-n:])
 				Transpose(turned, m+2, c, n+1, m, n)

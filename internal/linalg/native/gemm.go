@@ -6,8 +6,15 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
+func gemm(c, a, b matrix, mode dense.Mode) {
+	BLAS[float64]{}.Gemm(dense.Product[float64]{C: c, A: a, B: b, Mode: mode})
+}
+
 // kernel multiplies with simd.Tile. Under Upper it also fills the diagonal blocks of simd.SymBlock,
 // which the tridiagonal reduction reads.
+//
+// Each thread packs the B of its own block of C. One copy for all was slower by a tenth to a third on two cores,
+// because its cache lines then move between them.
 type kernel[T simd.Float] struct{}
 
 func (kernel[T]) Multiply(p dense.Product[T]) {
@@ -18,10 +25,6 @@ func (kernel[T]) Multiply(p dense.Product[T]) {
 	} else {
 		viaTiles(p)
 	}
-}
-
-func gemm(c, a, b matrix, mode dense.Mode) {
-	BLAS[float64]{}.Gemm(dense.Product[float64]{C: c, A: a, B: b, Mode: mode})
 }
 
 // A block of B, depthStep by panelStep panels, stays in the second-level cache while rowStep rows of A
@@ -35,96 +38,62 @@ const (
 // LongestSum bounds the additions that a term passes through in a Serial product of the given depth.
 func LongestSum(depth int) int { return min(depth, depthStep) + depth/(depthStep/2) }
 
+// scattered reports whether a block of the operand spans so much memory that a copy pays, if it is reused.
+func scattered[T simd.Float](m dense.Mat[T]) bool {
+	return min(m.Rows, depthStep)*m.Stride*simd.Size[T]() > 32<<10
+}
+
 func viaTiles[T simd.Float](p dense.Product[T]) {
 	var arena scratch.Arena
 	defer arena.Release()
 	m, n, k := p.Dims()
 	panel := simd.Panel[T]()
-	depth := dense.EvenStep(k, depthStep, 16)
-	width := dense.EvenStep(n, panelStep*panel, panel)
-
-	// Copying pays only for operands that are reused and do not already sit close together.
-	const near = 32 << 10
-	var packedB []T
-	if p.PanelStride == 0 && (p.Mode.Has(dense.TransB) || m > rowStep && !p.Mode.Has(dense.Cached) && depth*p.B.Stride*simd.Size[T]() > near) {
-		packedB = scratch.Take[T](&arena, depth*width)
+	depth, width := dense.EvenStep(k, depthStep, 16), dense.EvenStep(n, panelStep*panel, panel)
+	var packed []T
+	if p.PanelStride == 0 && (p.Mode.Has(dense.TransB) || m > rowStep && !p.Mode.Has(dense.Cached) && scattered(p.B)) {
+		packed = scratch.Take[T](&arena, depth*width)
 	}
-	var transposedA dense.Mat[T]
-	if p.Mode.Has(dense.TransA) && n > panel && depth*p.A.Stride*simd.Size[T]() > near {
-		transposedA = dense.Borrow[T](&arena, 2*rowStep, depth)
+	blockAt := func(j, k0 int) dense.Product[T] {
+		end, rows := min(j+width, n), m
+		if p.Mode.Has(dense.Upper) {
+			rows = min(m, end)
+		}
+		return p.Part(0, rows, j, end, k0, min(k0+depth, k))
 	}
-
+	var b block[T]
+	if p.Mode.Has(dense.TransA) && !p.Mode.Has(dense.Cached) && n > panel && scattered(p.A) {
+		b.transposedA = dense.Borrow[T](&arena, 2*rowStep, depth)
+	}
 	for k0 := 0; k0 < k; k0 += depth {
-		for j0 := 0; j0 < n; j0 += width {
-			j1, k1, rows := min(j0+width, n), min(k0+depth, k), m
-			if p.Mode.Has(dense.Upper) {
-				rows = min(m, j1)
+		for j := 0; j < n; j += width {
+			b.Product, b.firstCol, b.add = blockAt(j, k0), j, k0 > 0 || p.Mode.Has(dense.Add|dense.Subtract)
+			if b.next.C.Cols = 0; j+width < n {
+				b.next = blockAt(j+width, k0)
+			} else if k0+depth < k {
+				b.next = blockAt(0, k0+depth)
 			}
-			block := p.Part(0, rows, j0, j1, k0, k1)
-			if packedB != nil {
-				block.B, block.PanelStride = packPanels(packedB, block.B, p.Mode.Has(dense.TransB))
-				block.Mode &^= dense.TransB
+			if packed != nil {
+				b.Product = packPanels(b.Product, packed)
 			}
-			sweep(block, transposedA, j0, k0 > 0 || p.Mode.Has(dense.Add|dense.Subtract))
+			b.sweep()
+			p.Ahead = b.Ahead
 		}
 	}
 }
 
-// sweep passes the rows of A over a block of B whose first column is column j0 of the whole.
-func sweep[T simd.Float](p dense.Product[T], transposedA dense.Mat[T], j0 int, add bool) {
-	m, n, k := p.Dims()
-	alpha, _ := p.Scalars()
+// packPanels copies op(B) to dst a panel at a time, and returns the product with that copy.
+func packPanels[T simd.Float](p dense.Product[T], dst []T) dense.Product[T] {
+	_, n, k := p.Dims()
 	panel := simd.Panel[T]()
-	step, panelStride, line := rowStep, p.PanelStride, 64/simd.Size[T]()
-	if transposedA.Data != nil {
-		step = transposedA.Rows
-	}
-	if panelStride == 0 {
-		panelStride = panel
-	}
-	for i := 0; i < m; i += step {
-		rows := min(step, m-i)
-		a, aRow, aCol := p.A.From(i, 0), p.A.Stride, 1
-		if transposedA.Data != nil {
-			simd.Transpose(transposedA.Data, transposedA.Stride, p.A.From(0, i), p.A.Stride, k, rows)
-			a, aRow = transposedA.Data, transposedA.Stride
-		} else if p.Mode.Has(dense.TransA) {
-			a, aRow, aCol = p.A.From(0, i), 1, p.A.Stride
-		}
+	if p.Mode.Has(dense.TransB) {
 		for j := 0; j < n; j += panel {
-			b, cols := p.B.Data[j/panel*panelStride:], min(panel, n-j)
-			if !p.Mode.Has(dense.Upper) || i+rows <= j0+j {
-				simd.Tile(rows, cols, k, alpha, a, aRow, aCol, b, p.B.Stride, p.C.From(i, j), p.C.Stride, add)
-				continue
-			}
-			// On the diagonal, each strip of six rows leaves out the cache lines to its left.
-			for r := 0; r < rows; r += 6 {
-				if skip := max(0, (i+r)/line*line-j0-j); skip < cols {
-					simd.Tile(min(6, rows-r), cols-skip, k, alpha, a[r*aRow:], aRow, aCol,
-						b[skip:], p.B.Stride, p.C.From(i+r, j+skip), p.C.Stride, add)
-				}
-			}
-		}
-	}
-}
-
-// packPanels copies B, or its transpose, to dst a panel at a time.
-func packPanels[T simd.Float](dst []T, b dense.Mat[T], transposed bool) (packed dense.Mat[T], panelStride int) {
-	k, n, panel := b.Rows, b.Cols, simd.Panel[T]()
-	if transposed {
-		k, n = n, k
-		for j := 0; j < n; j += panel {
-			simd.Transpose(dst[j*k:], panel, b.From(j, 0), b.Stride, min(panel, n-j), k)
+			simd.Transpose(dst[j*k:], panel, p.B.From(j, 0), p.B.Stride, min(panel, n-j), k)
 		}
 	} else {
-		for i := range k {
-			row := b.Row(i)
-			for j := 0; j < n; j += panel {
-				copy(dst[j*k+i*panel:][:panel], row[j:])
-			}
-		}
+		simd.CopyToPanels(dst, p.B.Data, p.B.Stride, k, n)
 	}
-	return dense.Mat[T]{Rows: k, Cols: n, Data: dst, Stride: panel}, k * panel
+	p.B, p.PanelStride, p.Mode = dense.Mat[T]{Rows: k, Cols: n, Data: dst, Stride: panel}, k*panel, p.Mode&^dense.TransB
+	return p
 }
 
 // viaDots suits a few rows against a transposed B, which is then read once and never copied.

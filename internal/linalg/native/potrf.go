@@ -43,12 +43,9 @@ func potrf(a matrix) (failed int) {
 
 // potf2 is the unblocked, left-looking form.
 func potf2(a matrix) (failed int) {
-	panel := simd.Panel[float64]()
 	for i := range a.Rows {
 		row := a.Row(i)[i:]
-		for j := 0; i > 0 && j < len(row); j += panel {
-			simd.Tile(1, min(panel, len(row)-j), i, -1, a.Data[i:], 0, a.Stride, a.Data[i+j:], a.Stride, row[j:], 0, true)
-		}
+		simd.SubtractRows(row, a.Data[i:], a.Stride, a.Data[i:], a.Stride, i)
 		if !(row[0] > 0) {
 			return i
 		}

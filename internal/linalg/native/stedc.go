@@ -49,7 +49,11 @@ func stedc(ctx context.Context, values []float64, vectors matrix, diagonal, offD
 		return false
 	}
 	for width := 2; width <= leaves && ctx.Err() == nil; width *= 2 {
-		parallel.For(leaves/width, 1, 200*float64(n), func(pair, end int) {
+		pairs, nanos := leaves/width, 200*float64(n)
+		if pairs < parallel.Threads() && n/pairs >= 256 { // each merge then fills the threads by itself
+			nanos = 0
+		}
+		parallel.For(pairs, 1, nanos, func(pair, end int) {
 			for ; pair < end; pair++ {
 				lo, cut, hi := edge(pair*width), edge(pair*width+width/2), edge(pair*width+width)
 				wanted := hi - lo
@@ -177,7 +181,7 @@ func (e eigensystem) merge(ctx context.Context, cut int, coupling float64, wante
 	for row := len(roots); row < k; row++ {
 		e.values[row] = math.Inf(-1)
 	}
-	height := min(96, dense.RoundUp(len(roots)/8+1, 24))
+	height := min(96, dense.RoundUp(len(roots)/(4*parallel.Threads())+1, 12))
 	parallel.For(len(roots), height, dense.Nanos[float64](len(roots), n, k), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()

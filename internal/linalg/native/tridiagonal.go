@@ -57,15 +57,13 @@ func (r *reduction) advance() {
 	parts := min(symParts(size-first), r.partial.Rows+1)
 	for j := first; j < r.done; j++ {
 		pending, u, start := 2*(j-first), r.a.Row(j), j/simd.SymBlock*simd.SymBlock
-		r.subtractPending(u, start, r.left.From(0, j), r.left.Stride, pending)
+		r.subtractPending(j, max(0, pending-2), pending) // the product before took the rest
 		r.diagonal[j] = u[j]
 		clear(u[:j+1])
 		r.offDiag[j] = householder(u[j+1 : r.n])
 
 		w := r.right.Row(pending)
-		r.multiply(w, u, start, parts)
-		simd.MulVec(r.dots[:pending], r.left.From(0, start), r.left.Stride, u[start:])
-		r.subtractPending(w, start, r.dots, 1, pending)
+		r.multiply(w, j, pending, parts)
 		clear(w[start : j+1])
 		simd.Accumulate(w[start:], u[start:], -simd.Dot(w[start:], u[start:])/2)
 
@@ -78,34 +76,54 @@ func (r *reduction) advance() {
 	}
 }
 
-// subtractPending takes a combination of the first rows of right from x[start:].
-func (r *reduction) subtractPending(x []float64, start int, weights []float64, stride, rows int) {
-	panel := simd.Panel[float64]()
-	for j := start; rows > 0 && j < len(x); j += panel {
-		simd.Tile(1, min(panel, len(x)-j), rows, -1, weights, 0, stride, r.right.Data[j:], r.right.Stride, x[j:], 0, true)
-	}
+// subtractPending takes rows [lo, hi) of the pending update from row j.
+func (r *reduction) subtractPending(j, lo, hi int) {
+	simd.SubtractRows(r.a.Row(j)[j:], r.right.From(lo, j), r.right.Stride, r.left.From(lo, j), r.left.Stride, hi-lo)
 }
 
-// multiply sets y to A·u from start on.
-func (r *reduction) multiply(y, u []float64, start, parts int) {
-	rest := r.a.Cols - start
+// multiply sets y to (A − leftᵀ·right)·u, for the u in row j and so many pending rows.
+func (r *reduction) multiply(y []float64, j, pending, parts int) {
 	if parts == 1 {
-		clear(y[start:])
-		simd.SymMulVec(y[start:], r.a.From(start, start), r.a.Stride, rest, u[start:])
+		r.multiplyPart(y, j, pending, 0, 1)
 		return
 	}
 	parallel.Each(parts, func(part int) {
-		sum := y
-		if part > 0 {
-			sum = r.partial.Row(part - 1)
+		if part == 0 {
+			r.multiplyPart(y, j, pending, part, parts)
+		} else {
+			r.multiplyPart(r.partial.Row(part-1), j, pending, part, parts)
 		}
-		clear(sum[start:])
-		lo, hi := dense.TriangleSpan(rest, simd.SymBlock, part, parts)
-		simd.SymMulVec(sum[start+lo:], r.a.From(start+lo, start+lo), r.a.Stride, hi-lo, u[start+lo:])
 	})
-	for part := range parts - 1 {
-		simd.Accumulate(y[start:], r.partial.Row(part)[start:], 1)
+	simd.SubtractRows(y[j:], r.partial.From(0, j), r.partial.Stride, minusOne, 0, parts-1)
+}
+
+var minusOne = []float64{-1}
+
+// multiplyPart sets sum to one thread's terms of the product. So that little is left to do between two such loops,
+// the first part also brings row j+1 up to date, which it alone reads, and the others share the pending rows.
+func (r *reduction) multiplyPart(sum []float64, j, pending, part, parts int) {
+	u, start := r.a.Row(j), j/simd.SymBlock*simd.SymBlock
+	rest := r.a.Cols - start
+	clear(sum[start:])
+	lo, hi := dense.TriangleSpan(rest, simd.SymBlock, part, parts)
+	// Every other product goes upward, 128 kB at a time, and so starts with the rows that are still in cache.
+	for done, step := 0, dense.RoundUp(1+(16<<10)/rest, simd.SymBlock); done < hi-lo; done += step {
+		i, end := lo+done, min(lo+done+step, hi)
+		if j%2 == 1 {
+			i, end = max(lo, hi-done-step), hi-done
+		}
+		simd.SymMulVec(sum[start+i:], r.a.From(start+i, start+i), r.a.Stride, end-i, u[start+i:])
 	}
+	if part == 0 && j+1 < r.done {
+		r.subtractPending(j+1, 0, pending)
+	}
+	if lo, hi = 0, pending; part > 0 {
+		lo, hi = parallel.Span(pending, 2, part-1, parts-1)
+	} else if parts > 1 {
+		return
+	}
+	simd.MulVec(r.dots[lo:hi], r.left.From(lo, start), r.left.Stride, u[start:])
+	simd.SubtractRows(sum[start:], r.right.From(lo, start), r.right.Stride, r.dots[lo:], 1, hi-lo)
 }
 
 // householder overwrites x with the u of a reflector I − uuᵀ that takes x to a multiple of the first

@@ -87,12 +87,13 @@ func trsmThin(u, b matrix, forward bool) {
 		if !forward {
 			previous, rows, solved = span{end, min(end+thinBlock, n)}, above, below
 		}
-		parts := 3 * parallel.Parts(n, 2*dense.Nanos[float64](rows.hi-rows.lo, b.Cols, solved.hi-solved.lo))
+		parts := min(4*parallel.Parts(n, 2*dense.Nanos[float64](rows.hi-rows.lo, b.Cols, solved.hi-solved.lo)), (rows.hi-rows.lo+11)/12)
 		parallel.Each(1+parts, func(part int) {
 			if part == 0 {
 				subtract(span{i, end}, previous)
 				substitute(u.Slice(i, end, i, end), b.RowRange(i, end), forward)
-			} else if lo, hi := parallel.Span(rows.hi-rows.lo, 12, part-1, parts); lo < hi {
+			} else {
+				lo, hi := parallel.Span(rows.hi-rows.lo, 12, part-1, parts)
 				subtract(span{rows.lo + lo, rows.lo + hi}, solved)
 			}
 		})

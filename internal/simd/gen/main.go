@@ -29,6 +29,7 @@ func main() {
 			t.tile()
 			t.mulVec()
 			t.transpose()
+			t.copyToPanels()
 			t.dot()
 			t.multiply()
 			t.extremes()
@@ -42,6 +43,7 @@ func main() {
 		}
 		double.sqDist()
 		double.symMulVec()
+		double.subtractRows()
 		double.rotate()
 		double.substitute()
 		double.sturmCounts()

@@ -6,7 +6,7 @@ import (
 )
 
 func (t target) tile() {
-	t.generic("tile", "(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool)")
+	t.generic("tile", "(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)")
 	m, n, a, c := integer("m"), integer("n"), pointer("a"), pointer("c")
 	aRow, aCol, bRow, cRow := t.stride("aRow"), t.stride("aCol"), t.stride("bRow"), t.stride("cRow")
 
@@ -22,7 +22,7 @@ func (t target) tile() {
 			ADDQ(cRow, ahead)
 		}
 		left, b := newRows(a, aRow, height), pointer("b")
-		while(integer("k"), 1, func() {
+		multiply := func() {
 			var right []vector
 			for j := range width {
 				right = append(right, t.load(at(b, j*t.bytes), only[j]))
@@ -41,7 +41,12 @@ func (t target) tile() {
 				ADDQ(aCol, p)
 			}
 			ADDQ(bRow, b)
-		})
+		}
+		k := integer("k")
+		if height == 12 || height >= 4 && 2*width > t.panel {
+			prefetchRuns(k, multiply)
+		}
+		while(k, 1, multiply)
 		alpha := t.broadcast(argument("alpha"))
 		finish := func(value func(sum vector, old Mem, only mask) vector) {
 			for i := range height {
@@ -70,7 +75,31 @@ func (t target) tile() {
 		for _, height := range heights {
 			while(m, height, func() { strip(height, only) })
 		}
+		MOVQ(integer("runs"), result())
 	})
+}
+
+// prefetchRuns runs body once for each line of the tile's next runs, while there are runs and count has a whole one's
+// worth. Its state is in the arguments, because the tile has no registers to spare.
+func prefetchRuns(count register, body func()) {
+	top, done := label("run"), label("done")
+	Label(top)
+	CMPQ(argument("runs"), U8(0))
+	JLE(LabelRef(done))
+	CMPQ(count, argument("lines"))
+	JL(LabelRef(done))
+	line, lines := integer("next"), integer("apart")
+	ADDQ(lines, argument("next"))
+	DECQ(argument("runs"))
+	MOVQ(argument("lines"), lines)
+	SUBQ(lines, count)
+	while(lines, 1, func() {
+		PREFETCHT1(at(line, 0))
+		advance(64, line)
+		body()
+	})
+	JMP(LabelRef(top))
+	Label(done)
 }
 
 // substitute keeps one row of the solution in registers while it subtracts the rows before it.
@@ -149,6 +178,56 @@ func (t target) mulVec() {
 			advanceRows(a, stride, height)
 		})
 	}
+	end()
+}
+
+// subtractRows keeps as much of y in registers as it takes to hide the latency of the multiplications.
+func (t target) subtractRows() {
+	t.specific("subtractRows", "(y, a []T, stride int, weights []T, step, rows int)")
+	y, n, a, stride, step := pointer("y"), length("y"), pointer("a"), t.stride("stride"), t.stride("step")
+	run := func(only []mask) {
+		var sums []vector
+		for j := range only {
+			sums = append(sums, t.load(at(y, j*t.bytes), only[j]))
+		}
+		row, weights := clone(a), pointer("weights")
+		while(integer("rows"), 1, func() {
+			weight := t.broadcast(at(weights, 0))
+			for j, sum := range sums {
+				VFNMADD231PD(t.load(at(row, j*t.bytes), only[j]), weight, sum)
+			}
+			ADDQ(stride, row)
+			ADDQ(step, weights)
+		})
+		for j, sum := range sums {
+			t.store(sum, at(y, j*t.bytes), only[j])
+		}
+		advance(len(only)*t.bytes, y, a)
+	}
+	for _, width := range []int{8, 4, 2, 1} {
+		while(n, width*t.lanes(), func() { run(make([]mask, width)) })
+	}
+	TESTQ(n, n)
+	unless(JZ, func() { run([]mask{t.firstLanes(n)}) })
+	end()
+}
+
+func (t target) copyToPanels() {
+	t.generic("copyToPanels", "(dst, src []T, stride, rows, panels int)")
+	dst, src, stride, apart := pointer("dst"), pointer("src"), t.stride("stride"), integer("rows")
+	IMUL3Q(I32(t.panel*t.bytes), apart, apart)
+	while(integer("rows"), 1, func() {
+		to, from := clone(dst), clone(src)
+		while(integer("panels"), 1, func() {
+			for j := range t.panel {
+				t.store(t.load(at(from, j*t.bytes), nil), at(to, j*t.bytes), nil)
+			}
+			advance(t.panel*t.bytes, from)
+			ADDQ(apart, to)
+		})
+		advance(t.panel*t.bytes, dst)
+		ADDQ(stride, src)
+	})
 	end()
 }
 

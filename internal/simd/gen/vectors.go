@@ -85,6 +85,9 @@ func (t target) extremes() {
 	minimum, maximum := pick(t, VMINPS, VMINPD), pick(t, VMAXPS, VMAXPD)
 	t.sweep(length("x"), unroll, func(s step) {
 		v := s.read(x)
+		if s.slot*t.bytes%64 == 0 { // this is often the first read of the data, and the hardware's prefetch stops at each page
+			PREFETCHT0(at(x, 4096+s.slot*t.bytes))
+		}
 		minimum(v, lows[s.slot], lows[s.slot])
 		maximum(v, highs[s.slot], highs[s.slot])
 		t.fma(poison[s.slot/2], v, zero)
