@@ -14,7 +14,7 @@ import (
 // whole group by one lookup and one addition.
 type coded struct {
 	outputs, words int
-	group, used    int // inputs to a code, and codes that occur
+	group          int // inputs to a code
 	scale          float64
 	// patterns is group×simd.TableSize: the entries that each code stands for.
 	patterns32 []float32
@@ -36,9 +36,9 @@ var dice = func() (codes [216]uint32) {
 }()
 
 func drawCoded(s spec) *coded {
-	c, symbols := &coded{outputs: s.Out, group: 5, used: 32, scale: unit(1, s.Out)}, []float64{1, -1}
+	c, symbols := &coded{outputs: s.Out, group: 5, scale: unit(1, s.Out)}, []float64{1, -1}
 	if s.Kind == Ternary {
-		c.group, c.used, c.scale, symbols = 3, 27, unit(3, s.Out), []float64{0, 1, -1}
+		c.group, c.scale, symbols = 3, unit(3, s.Out), []float64{0, 1, -1}
 	}
 	for i, place := 0, 1; i < c.group; i, place = i+1, place*len(symbols) {
 		for code := range simd.TableSize {
@@ -77,6 +77,9 @@ func drawWord(kind Kind, random uint64) (word uint32) {
 // span is the number of inputs to a word.
 func (c *coded) span() int { return c.group * simd.CodesPerWord }
 
+// shortCodes reports whether single rows read a word of signs, which is a bit for each, in smaller groups.
+func (c *coded) shortCodes() bool { return c.group == simd.CodeBits && simd.PrefersShortCodes() }
+
 // chunk returns the codes of the chunk that starts at word w, and how many words it has.
 func (c *coded) chunk(w int) (codes []uint32, words int) {
 	return c.codes[w*dense.RoundUp(c.outputs, simd.CodeBlock):], min(chunkWords, c.words-w)
@@ -94,15 +97,18 @@ func (c *coded) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	nanos := dense.Nanos[float32](1, c.outputs, c.words*simd.CodesPerWord) / 4
 	// Without tables in registers, a bundle of rows costs about as much as this many single ones.
 	breakEven := min(24, int(6*simd.Slowdown()))
+	if c.shortCodes() {
+		breakEven *= 2
+	}
 	switch height := simd.LookupRows(); {
 	case linalg.ExpandsCodes(x.Rows) && x.Single():
 		applyExpanded[float32](c, dst, x)
 	case linalg.ExpandsCodes(x.Rows):
 		applyExpanded[float64](c, dst, x)
 	case !x.Single():
-		linalg.Spread(dst, simd.Bundle[float64](), chunks, 32*nanos, codedBundles(c, x, c.patterns64))
+		linalg.Spread(dst, simd.Bundle[float64](), chunks, 32*nanos, codedBundles[float64](c, x))
 	case height == 1 && x.Rows >= breakEven:
-		linalg.Spread(dst, simd.Bundle[float32](), chunks, 32*nanos, codedBundles(c, x, c.patterns32))
+		linalg.Spread(dst, simd.Bundle[float32](), chunks, 32*nanos, codedBundles[float32](c, x))
 	default:
 		height *= 4 // several passes then share each chunk of codes while it is in cache
 		linalg.Spread(dst, height, chunks, float64(min(height, x.Rows))*nanos, c.rows(x))
@@ -117,20 +123,25 @@ func (c *coded) rows(x *samples.Matrix) linalg.PartialSum {
 		in, _ := samples.Raw[float32](*x)
 		outputs := dense.RoundUp(c.outputs, simd.LookupStep)
 		sums := dense.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
-		together := simd.LookupRows()
-		tables := scratch.Take[float32](&arena, together*chunkWords*simd.CodesPerWord*simd.TableSize)
+		together, group := simd.LookupRows(), c.group
+		if c.shortCodes() {
+			group = simd.ShortCodeBits
+		}
+		tables := scratch.Take[float32](&arena, together*chunkWords*c.span()/group*simd.TableSize)
 		padded := scratch.Take[float32](&arena, chunkWords*c.span())
 		for w := lo * chunkWords; w < hi*chunkWords; w += chunkWords {
 			codes, words := c.chunk(w)
-			groups := words * simd.CodesPerWord
+			groups := words * c.span() / group
 			for r := range dst.Rows {
 				values, slot := in.Row(first + r)[w*c.span():], r%together
-				if len(values) < groups*c.group {
+				if len(values) < groups*group {
 					clear(padded[copy(padded, values):])
 					values = padded
 				}
-				simd.Tabulate(tables[slot*groups*simd.TableSize:], values[:groups*c.group], c.patterns32)
-				if slot == together-1 || r == dst.Rows-1 {
+				simd.Tabulate(tables[slot*groups*simd.TableSize:], values[:groups*group], c.patterns32[:group*simd.TableSize])
+				if c.shortCodes() {
+					simd.LookupShort(sums.Row(r), tables, codes, words)
+				} else if slot == together-1 || r == dst.Rows-1 {
 					simd.Lookup(sums.Data[(r-slot)*outputs:], slot+1, outputs, tables, codes, words)
 				}
 			}
@@ -140,26 +151,22 @@ func (c *coded) rows(x *samples.Matrix) linalg.PartialSum {
 }
 
 // codedBundles has a row in each vector lane.
-func codedBundles[T simd.Float](c *coded, x *samples.Matrix, patterns []T) linalg.PartialSum {
+func codedBundles[T simd.Float](c *coded, x *samples.Matrix) linalg.PartialSum {
 	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[T](*x)
 		in = in.RowRange(first, first+dst.Rows)
-		width, panel := simd.Bundle[T](), simd.Panel[T]()
+		width := simd.Bundle[T]()
 		sums := scratch.Zeros[T](&arena, c.outputs*width)
 		values := scratch.Take[T](&arena, c.span()*width)
 		tables := scratch.Take[T](&arena, simd.CodesPerWord*simd.TableSize*width)
 		for w := lo * chunkWords; w < min(hi*chunkWords, c.words); w++ {
 			loadBundles(values, in, w*c.span(), c.span())
-			for g := range simd.CodesPerWord {
-				for j := 0; j < width; j += panel {
-					simd.Tile(c.used, min(panel, width), c.group, 1, patterns, 1, simd.TableSize,
-						values[g*c.group*width+j:], width, tables[g*simd.TableSize*width+j:], width, false)
-				}
-			}
+			simd.TabulateBundles(tables, values, c.group)
+			ahead := x.Ahead(first, (w+1)*c.span(), in.Rows, c.span())
 			for j := 0; j < c.outputs; j += simd.CodeBlock {
-				simd.SumCoded(sums[j*width:], tables, c.block(w, j))
+				simd.SumCoded(sums[j*width:], tables, c.block(w, j), &ahead)
 			}
 		}
 		storeBundles(dst, sums, c.scale, &arena)

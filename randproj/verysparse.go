@@ -90,7 +90,7 @@ func sparseBundles[T simd.Float](p *verySparse, x *samples.Matrix) linalg.Partia
 		for c := lo; c < hi; c++ {
 			loadBundles(values, in, c*simd.PairSources, simd.PairSources)
 			sums[0] += T(0 * simd.MaxAbs(values))
-			simd.AddPairs(sums, values, p.chunks[c])
+			simd.AddPairs(sums, values, p.chunks[c], x.Ahead(first, (c+1)*simd.PairSources, in.Rows, simd.PairSources))
 		}
 		for i, minus := range sums[p.outputs*width:] {
 			sums[i] -= minus

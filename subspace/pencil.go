@@ -8,6 +8,7 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
 
@@ -23,12 +24,15 @@ const singular = 1e-11
 // factorWithRidge replaces b by the Cholesky factor of b + ρI. It tries the given ρ first, then ever larger
 // ones from least on, and returns the one that served.
 func factorWithRidge(b dense.Mat[float64], ridge, least float64) (float64, error) {
-	original := b.Clone()
+	var arena scratch.Arena
+	defer arena.Release()
+	original := dense.Borrow[float64](&arena, b.Rows, b.Cols)
+	dense.ScaleUpper(original, b, 1)
 	for range 8 {
 		if b.AddDiagonal(ridge); linalg.Cholesky(b, singular) == nil {
 			return ridge, nil
 		}
-		dense.Scale(b, original, 1)
+		dense.ScaleUpper(b, original, 1)
 		ridge = max(100*ridge, least)
 	}
 	return 0, fault.New(fault.ErrNotPositiveDefinite, "no ridge makes the right-hand matrix invertible")

@@ -172,3 +172,18 @@ func Accumulate[T simd.Float](sum Mat[float64], x Mat[T], weight float64) {
 		simd.Accumulate(sum.Row(i), x.Row(i), weight)
 	}
 }
+
+// SumOfSquares is that of every element of the symmetric matrix with the given upper triangle.
+func SumOfSquares(a Mat[float64]) (sum float64) {
+	rows := make([]float64, a.Rows)
+	parallel.For(a.Rows, 1, 0.1*float64(a.Rows*a.Rows), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row := a.Row(i)[i:]
+			rows[i] = 2*simd.Dot(row, row) - row[0]*row[0]
+		}
+	})
+	for _, squares := range rows {
+		sum += squares
+	}
+	return sum
+}

@@ -46,7 +46,7 @@ func Nanos[T simd.Float](m, n, k int) float64 {
 }
 
 // Dims returns the size of C, m×n, and the number of terms in each of its elements.
-func (p Product[T]) Dims() (m, n, k int) {
+func (p *Product[T]) Dims() (m, n, k int) {
 	if p.Mode.Has(TransA) {
 		return p.C.Rows, p.C.Cols, p.A.Rows
 	}
@@ -54,7 +54,7 @@ func (p Product[T]) Dims() (m, n, k int) {
 }
 
 // Scalars returns the α and β of BLAS: C becomes α·op(A)·op(B) + β·C.
-func (p Product[T]) Scalars() (alpha, beta T) {
+func (p *Product[T]) Scalars() (alpha, beta T) {
 	switch {
 	case p.Mode.Has(Subtract):
 		return -1, 1

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/facekern/facekern/internal/dense"
-	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -14,7 +13,7 @@ import (
 func checkInertia(work func() dense.Mat[float64], a dense.Mat[float64], scale float64, pairs RitzPairs) bool {
 	root, least := math.Sqrt(float64(a.Rows)), pairs.Values[len(pairs.Values)-1]
 	// The margin is the error that the direct method would leave in the eigenvalues anyway.
-	shift, squares := least+4*root*dense.Epsilon*pairs.Norm, sumOfSquares(a)*scale*scale
+	shift, squares := least+4*root*dense.Epsilon*pairs.Norm, dense.SumOfSquares(a)*scale*scale
 	// The squares of all the eigenvalues add up to those of the elements, which often settles it.
 	others := squares*(1+4*float64(a.Rows)*dense.Epsilon) - simd.Dot(pairs.Values, pairs.Values)
 	if shift >= 0 && others <= shift*shift {
@@ -66,19 +65,4 @@ func definite32(a dense.Mat[float32]) bool {
 		a = a.Slice(h, n, h, n)
 	}
 	return true
-}
-
-// sumOfSquares is that of every element of the symmetric matrix with the given upper triangle.
-func sumOfSquares(a dense.Mat[float64]) (sum float64) {
-	rows := make([]float64, a.Rows)
-	parallel.For(a.Rows, 1, 0.1*float64(a.Rows*a.Rows), func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			row := a.Row(i)[i:]
-			rows[i] = 2*simd.Dot(row, row) - row[0]*row[0]
-		}
-	})
-	for _, squares := range rows {
-		sum += squares
-	}
-	return sum
 }

@@ -23,7 +23,24 @@ func Load[T simd.Float](dst dense.Mat[T], x *Matrix, i, j int, mean []float64) {
 		mean = mean[j:]
 	}
 	for r := range dst.Rows {
+		if r+rowsAhead < dst.Rows {
+			x.prefetch(i+r+rowsAhead, j, dst.Cols)
+		}
 		LoadRow(dst.Row(r), x, i+r, j, mean, 1)
+	}
+}
+
+// rowsAhead covers the latency of memory with blocks of a few hundred columns.
+const rowsAhead = 4
+
+// prefetch asks for n values of row i from column j on, if the hardware would not: they are a short part of a long row.
+func (x *Matrix) prefetch(i, j, n int) {
+	switch {
+	case n > 1024 || 2*n > x.Cols || i >= x.Rows:
+	case x.Single():
+		simd.Prefetch(x.single.Row(i)[j : j+n])
+	case x.double.Data != nil:
+		simd.Prefetch(x.double.Row(i)[j : j+n])
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 func (x *Matrix) MeanOf(mean []float64, j int) {
 	if clear(mean); x.Single() { // float64 sums such a column exactly as it is
 		for i := range x.Rows {
+			x.prefetch(i+rowsAhead, j, len(mean))
 			simd.Accumulate(mean, x.single.Row(i)[j:j+len(mean)], 1)
 		}
 		for at := range mean {
@@ -27,6 +28,7 @@ func (x *Matrix) MeanOf(mean []float64, j int) {
 	first, difference := scratch.Take[float64](&arena, len(mean)), scratch.Take[float64](&arena, len(mean))
 	LoadRow(first, x, 0, j, nil, 1)
 	for i := 1; i < x.Rows; i++ {
+		x.prefetch(i+rowsAhead, j, len(mean))
 		LoadRow(difference, x, i, j, first, 1)
 		simd.Accumulate(mean, difference, 1/float64(x.Rows))
 	}

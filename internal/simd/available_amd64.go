@@ -7,7 +7,7 @@ import "golang.org/x/sys/cpu"
 // available lists the sets that this processor can run, fastest first.
 func available() (sets []set) {
 	avx2 := cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2
-	if avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+	if avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
 		s := set{name: "avx512", slowdown: 1}
 		s.useAVX512()
 		if !cpu.X86.HasAVX512VNNI {

@@ -52,6 +52,22 @@ func Lookup(sums []float32, rows, outputs int, tables []float32, codes []uint32,
 	}
 }
 
+// ShortCodeBits is the size of a code for LookupShort.
+const ShortCodeBits = 3
+
+// PrefersShortCodes reports whether there is a LookupShort, which is where a vector holds only eight entries.
+func PrefersShortCodes() bool { return active.lookupShort != nil }
+
+// LookupShort is Lookup for one row, with each word read as ten codes of ShortCodeBits. Their tables are still
+// TableSize apart.
+func LookupShort(sums, tables []float32, codes []uint32, words int) {
+	if len(sums)%LookupStep != 0 {
+		panic("simd: outputs off the grid")
+	}
+	tables = tables[:words*CodesPerWord*CodeBits/ShortCodeBits*TableSize]
+	active.lookupShort(sums, len(sums), tables, codes[:(len(sums)+CodeBlock-1)/CodeBlock*CodeBlock*words], words)
+}
+
 func lookupGo(sums []float32, outputs int, tables []float32, codes []uint32, words int) {
 	for first := 0; first < outputs; first += CodeBlock {
 		block := sums[first:min(first+CodeBlock, outputs)]
@@ -67,13 +83,39 @@ func lookupGo(sums []float32, outputs int, tables []float32, codes []uint32, wor
 // Bundle is how many samples SumCoded and AddPairs carry side by side in each entry.
 func Bundle[T Float]() int { return 128 / Size[T]() }
 
-// SumCoded adds to the j-th bundle of sums the bundles that the j-th word picks from CodesPerWord tables.
-func SumCoded[T Float](sums, tables []T, codes []uint32) {
-	n := Bundle[T]()
-	of[T]().sumCoded(sums[:len(codes)*n], tables[:CodesPerWord*TableSize*n], codes)
+// TabulateBundles makes a table of bundles from each group of three or five bundles of x. Entry c is their sum, each
+// weighted by a digit of c from the lowest up: in base 3 the digits stand for 0, 1 and −1, and in base 2 for 1 and −1.
+// A table of three has 27 entries, and the rest of it is left alone.
+func TabulateBundles[T Float](tables, x []T, group int) {
+	r := of[T]()
+	run := [...]func(tables, x []T){3: r.tabulateBundles3, 5: r.tabulateBundles5}[group]
+	run(tables[:len(x)/group*TableSize], x)
 }
 
-func sumCodedGo[T Float](sums, tables []T, codes []uint32) {
+func tabulateBundlesGo[T Float](group int, symbols ...T) func(tables, x []T) {
+	return func(tables, x []T) {
+		for n := Bundle[T](); len(x) >= group*n; x, tables = x[group*n:], tables[TableSize*n:] {
+			clear(tables[:n])
+			for digit, filled := 0, 1; digit < group; digit, filled = digit+1, filled*len(symbols) {
+				for code := filled*len(symbols) - 1; code >= 0; code-- {
+					symbol, to, from := symbols[code/filled], tables[code*n:][:n], tables[code%filled*n:][:n]
+					for s, v := range x[digit*n:][:n] {
+						to[s] = from[s] + symbol*v
+					}
+				}
+			}
+		}
+	}
+}
+
+// SumCoded adds to the j-th bundle of sums the bundles that the j-th word picks from CodesPerWord tables.
+// It prefetches a line for each word.
+func SumCoded[T Float](sums, tables []T, codes []uint32, ahead *Ahead) {
+	n := Bundle[T]()
+	ahead.keep(of[T]().sumCoded(sums[:len(codes)*n], tables[:CodesPerWord*TableSize*n], codes, ahead.next, ahead.apart, ahead.lines, ahead.runs))
+}
+
+func sumCodedGo[T Float](sums, tables []T, codes []uint32, _ uintptr, _, _, _ int) (left int) {
 	n := Bundle[T]()
 	for j, word := range codes {
 		entry := func(group int) []T {
@@ -85,6 +127,7 @@ func sumCodedGo[T Float](sums, tables []T, codes []uint32) {
 			sum[s] += (a[s] + b[s] + c[s]) + (d[s] + e[s] + f[s])
 		}
 	}
+	return 0
 }
 
 // PairSources is how many bundles AddPairs can read from.
@@ -97,12 +140,12 @@ func Pair(from, to int) uint32 { return uint32(to<<8 | from) }
 func Unpair(pair uint32) (from, to int) { return int(pair & 255), int(pair >> 8) }
 
 // AddPairs adds each pair's bundle of x to its bundle of sums. The caller vouches that every
-// destination lies within sums: checking would cost as much as adding.
-func AddPairs[T Float](sums, x []T, pairs []uint32) {
-	of[T]().addPairs(sums, x[:PairSources*Bundle[T]()], pairs)
+// destination lies within sums: checking would cost as much as adding. It prefetches a line for each pair.
+func AddPairs[T Float](sums, x []T, pairs []uint32, ahead Ahead) {
+	of[T]().addPairs(sums, x[:PairSources*Bundle[T]()], pairs, ahead.next, ahead.apart, ahead.lines, ahead.runs)
 }
 
-func addPairsGo[T Float](sums, x []T, pairs []uint32) {
+func addPairsGo[T Float](sums, x []T, pairs []uint32, _ uintptr, _, _, _ int) (left int) {
 	n := Bundle[T]()
 	for _, pair := range pairs {
 		from, to := Unpair(pair)
@@ -111,4 +154,5 @@ func addPairsGo[T Float](sums, x []T, pairs []uint32) {
 			sum[s] += v
 		}
 	}
+	return 0
 }

@@ -1,7 +1,5 @@
 package simd
 
-import "unsafe"
-
 // Panel is the most columns that Tile takes, and the width of a panel for Rotate. It is a multiple of 8.
 func Panel[T Float]() int { return of[T]().panel }
 
@@ -10,29 +8,6 @@ func Panel[T Float]() int { return of[T]().panel }
 func Tile[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool) {
 	TileAhead(m, n, k, alpha, a, aRow, aCol, b, bRow, c, cRow, add, &Ahead{})
 }
-
-// Ahead is memory that will be read soon: evenly spaced runs of cache lines. It is only a hint, so it need not exist.
-// Its zero value is nothing.
-type Ahead struct {
-	next               uintptr
-	apart, lines, runs int
-}
-
-// AheadOf describes the rows×cols matrix at the start of x.
-func AheadOf[T Float](x []T, stride, rows, cols int) Ahead {
-	const line, longest = 64, 40 // a run must fit into one tile's depth
-	if len(x) == 0 || cols == 0 {
-		return Ahead{}
-	}
-	start, bytes := uintptr(unsafe.Pointer(&x[0])), cols*Size[T]()
-	if rows == 1 || stride == cols {
-		return Ahead{start, longest * line, longest, (rows*bytes + longest*line - 1) / (longest * line)}
-	}
-	return Ahead{start, stride * Size[T](), (int(start%line) + bytes + line - 1) / line, rows}
-}
-
-// Done reports whether nothing is left to fetch.
-func (a *Ahead) Done() bool { return a.runs == 0 }
 
 // TileAhead is Tile that also prefetches from the start of ahead, a line for each step of a full strip of rows, and
 // takes what it fetched off it. Memory then works while the multipliers do.
@@ -47,8 +22,7 @@ func TileAhead[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow
 	if k > 0 {
 		_, _ = a[(m-1)*aRow+(k-1)*aCol], b[(k-1)*bRow+n-1]
 	}
-	left := r.tile(m, n, k, alpha, a, aRow, aCol, b, bRow, c[:(m-1)*cRow+n], cRow, add, ahead.next, ahead.apart, ahead.lines, ahead.runs)
-	ahead.next, ahead.runs = ahead.next+uintptr((ahead.runs-left)*ahead.apart), left
+	ahead.keep(r.tile(m, n, k, alpha, a, aRow, aCol, b, bRow, c[:(m-1)*cRow+n], cRow, add, ahead.next, ahead.apart, ahead.lines, ahead.runs))
 }
 
 func tileWithoutPrefetch[T Float](m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, _ uintptr, _, _, _ int) (left int) {

@@ -17,6 +17,9 @@ func transposeF32AVX512(dst []float32, dstStride int, src []float32, srcStride i
 func copyToPanelsF32AVX512(dst []float32, src []float32, stride int, rows int, panels int)
 
 //go:noescape
+func prefetchF32AVX512(x []float32)
+
+//go:noescape
 func dotF32AVX512(x []float32, y []float32) float32
 
 //go:noescape
@@ -35,10 +38,16 @@ func center64F32AVX512(dst []float64, src []float32, mean []float64, scale float
 func accumulateF32AVX512(sum []float64, x []float32, weight float64)
 
 //go:noescape
-func sumCodedF32AVX512(sums []float32, tables []float32, codes []uint32)
+func tabulateBundles3F32AVX512(tables []float32, x []float32)
 
 //go:noescape
-func addPairsF32AVX512(sums []float32, x []float32, pairs []uint32)
+func tabulateBundles5F32AVX512(tables []float32, x []float32)
+
+//go:noescape
+func sumCodedF32AVX512(sums []float32, tables []float32, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+
+//go:noescape
+func addPairsF32AVX512(sums []float32, x []float32, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func sparseTileF32AVX512(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add bool, backward bool)
@@ -59,6 +68,9 @@ func transposeF64AVX512(dst []float64, dstStride int, src []float64, srcStride i
 func copyToPanelsF64AVX512(dst []float64, src []float64, stride int, rows int, panels int)
 
 //go:noescape
+func prefetchF64AVX512(x []float64)
+
+//go:noescape
 func dotF64AVX512(x []float64, y []float64) float64
 
 //go:noescape
@@ -77,10 +89,16 @@ func center64F64AVX512(dst []float64, src []float64, mean []float64, scale float
 func accumulateF64AVX512(sum []float64, x []float64, weight float64)
 
 //go:noescape
-func sumCodedF64AVX512(sums []float64, tables []float64, codes []uint32)
+func tabulateBundles3F64AVX512(tables []float64, x []float64)
 
 //go:noescape
-func addPairsF64AVX512(sums []float64, x []float64, pairs []uint32)
+func tabulateBundles5F64AVX512(tables []float64, x []float64)
+
+//go:noescape
+func sumCodedF64AVX512(sums []float64, tables []float64, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+
+//go:noescape
+func addPairsF64AVX512(sums []float64, x []float64, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func sparseTileF64AVX512(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add bool, backward bool)
@@ -198,6 +216,9 @@ func transposeF32AVX2(dst []float32, dstStride int, src []float32, srcStride int
 func copyToPanelsF32AVX2(dst []float32, src []float32, stride int, rows int, panels int)
 
 //go:noescape
+func prefetchF32AVX2(x []float32)
+
+//go:noescape
 func dotF32AVX2(x []float32, y []float32) float32
 
 //go:noescape
@@ -216,10 +237,16 @@ func center64F32AVX2(dst []float64, src []float32, mean []float64, scale float64
 func accumulateF32AVX2(sum []float64, x []float32, weight float64)
 
 //go:noescape
-func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32)
+func tabulateBundles3F32AVX2(tables []float32, x []float32)
 
 //go:noescape
-func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32)
+func tabulateBundles5F32AVX2(tables []float32, x []float32)
+
+//go:noescape
+func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+
+//go:noescape
+func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func sparseTileF32AVX2(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add bool, backward bool)
@@ -240,6 +267,9 @@ func transposeF64AVX2(dst []float64, dstStride int, src []float64, srcStride int
 func copyToPanelsF64AVX2(dst []float64, src []float64, stride int, rows int, panels int)
 
 //go:noescape
+func prefetchF64AVX2(x []float64)
+
+//go:noescape
 func dotF64AVX2(x []float64, y []float64) float64
 
 //go:noescape
@@ -258,10 +288,16 @@ func center64F64AVX2(dst []float64, src []float64, mean []float64, scale float64
 func accumulateF64AVX2(sum []float64, x []float64, weight float64)
 
 //go:noescape
-func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32)
+func tabulateBundles3F64AVX2(tables []float64, x []float64)
 
 //go:noescape
-func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32)
+func tabulateBundles5F64AVX2(tables []float64, x []float64)
+
+//go:noescape
+func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+
+//go:noescape
+func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
 
 //go:noescape
 func sparseTileF64AVX2(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add bool, backward bool)
@@ -362,3 +398,6 @@ func tabulate5F32AVX2(tables []float32, x []float32, patterns []float32)
 
 //go:noescape
 func lookup1F32AVX2(sums []float32, outputs int, tables []float32, codes []uint32, words int)
+
+//go:noescape
+func lookupShortF32AVX2(sums []float32, outputs int, tables []float32, codes []uint32, words int)

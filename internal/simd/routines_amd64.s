@@ -3861,6 +3861,26 @@ done2:
 	VZEROUPPER
 	RET
 
+// func prefetchF32AVX512(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchF32AVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	ADDQ $+15, CX
+	CMPQ CX, $+16
+	JL   done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	SUBQ       $+16, CX
+	CMPQ       CX, $+16
+	JGE        loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF32AVX512(x []float32, y []float32) float32
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotF32AVX512(SB), NOSPLIT, $0-52
@@ -4580,17 +4600,460 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func sumCodedF32AVX512(sums []float32, tables []float32, codes []uint32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·sumCodedF32AVX512(SB), NOSPLIT, $0-72
+// func tabulateBundles3F32AVX512(tables []float32, x []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tabulateBundles3F32AVX512(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+96
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     256(CX), Z2
+	VXORPS      Z3, Z3, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PS Z0, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PS Z1, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PS Z2, Z4, Z3
+	VMOVUPS     Z3, (AX)
+	VADDPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 128(AX)
+	VSUBPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 256(AX)
+	VADDPS      Z1, Z3, Z4
+	VMOVUPS     Z4, 384(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 512(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 640(AX)
+	VSUBPS      Z1, Z3, Z4
+	VMOVUPS     Z4, 768(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 896(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 1024(AX)
+	VADDPS      Z2, Z3, Z4
+	VMOVUPS     Z4, 1152(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 1280(AX)
+	VSUBPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 1408(AX)
+	VADDPS      Z1, Z4, Z5
+	VMOVUPS     Z5, 1536(AX)
+	VADDPS      Z0, Z5, Z6
+	VMOVUPS     Z6, 1664(AX)
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 1792(AX)
+	VSUBPS      Z1, Z4, Z4
+	VMOVUPS     Z4, 1920(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 2048(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 2176(AX)
+	VSUBPS      Z2, Z3, Z2
+	VMOVUPS     Z2, 2304(AX)
+	VADDPS      Z0, Z2, Z3
+	VMOVUPS     Z3, 2432(AX)
+	VSUBPS      Z0, Z2, Z3
+	VMOVUPS     Z3, 2560(AX)
+	VADDPS      Z1, Z2, Z3
+	VMOVUPS     Z3, 2688(AX)
+	VADDPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 2816(AX)
+	VSUBPS      Z0, Z3, Z3
+	VMOVUPS     Z3, 2944(AX)
+	VSUBPS      Z1, Z2, Z1
+	VMOVUPS     Z1, 3072(AX)
+	VADDPS      Z0, Z1, Z2
+	VMOVUPS     Z2, 3200(AX)
+	VSUBPS      Z0, Z1, Z0
+	VMOVUPS     Z0, 3328(AX)
+	VMOVUPS     64(CX), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     320(CX), Z2
+	VXORPS      Z3, Z3, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PS Z0, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PS Z1, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PS Z2, Z4, Z3
+	VMOVUPS     Z3, 64(AX)
+	VADDPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 192(AX)
+	VSUBPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 320(AX)
+	VADDPS      Z1, Z3, Z4
+	VMOVUPS     Z4, 448(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 576(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 704(AX)
+	VSUBPS      Z1, Z3, Z4
+	VMOVUPS     Z4, 832(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 960(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 1088(AX)
+	VADDPS      Z2, Z3, Z4
+	VMOVUPS     Z4, 1216(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 1344(AX)
+	VSUBPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 1472(AX)
+	VADDPS      Z1, Z4, Z5
+	VMOVUPS     Z5, 1600(AX)
+	VADDPS      Z0, Z5, Z6
+	VMOVUPS     Z6, 1728(AX)
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 1856(AX)
+	VSUBPS      Z1, Z4, Z4
+	VMOVUPS     Z4, 1984(AX)
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 2112(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 2240(AX)
+	VSUBPS      Z2, Z3, Z2
+	VMOVUPS     Z2, 2368(AX)
+	VADDPS      Z0, Z2, Z3
+	VMOVUPS     Z3, 2496(AX)
+	VSUBPS      Z0, Z2, Z3
+	VMOVUPS     Z3, 2624(AX)
+	VADDPS      Z1, Z2, Z3
+	VMOVUPS     Z3, 2752(AX)
+	VADDPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 2880(AX)
+	VSUBPS      Z0, Z3, Z3
+	VMOVUPS     Z3, 3008(AX)
+	VSUBPS      Z1, Z2, Z1
+	VMOVUPS     Z1, 3136(AX)
+	VADDPS      Z0, Z1, Z2
+	VMOVUPS     Z2, 3264(AX)
+	VSUBPS      Z0, Z1, Z0
+	VMOVUPS     Z0, 3392(AX)
+	ADDQ        $+384, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+96, DX
+	CMPQ        DX, $+96
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func tabulateBundles5F32AVX512(tables []float32, x []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tabulateBundles5F32AVX512(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+160
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     256(CX), Z2
+	VMOVUPS     384(CX), Z3
+	VMOVUPS     512(CX), Z4
+	VXORPS      Z5, Z5, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z0, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z1, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z2, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z3, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z4, Z6, Z5
+	VADDPS      Z4, Z5, Z6
+	VADDPS      Z3, Z6, Z7
+	VADDPS      Z2, Z7, Z8
+	VADDPS      Z1, Z8, Z9
+	VADDPS      Z0, Z9, Z10
+	VMOVUPS     Z10, (AX)
+	VSUBPS      Z0, Z9, Z9
+	VMOVUPS     Z9, 128(AX)
+	VSUBPS      Z1, Z8, Z8
+	VADDPS      Z0, Z8, Z9
+	VMOVUPS     Z9, 256(AX)
+	VSUBPS      Z0, Z8, Z8
+	VMOVUPS     Z8, 384(AX)
+	VSUBPS      Z2, Z7, Z7
+	VADDPS      Z1, Z7, Z8
+	VADDPS      Z0, Z8, Z9
+	VMOVUPS     Z9, 512(AX)
+	VSUBPS      Z0, Z8, Z8
+	VMOVUPS     Z8, 640(AX)
+	VSUBPS      Z1, Z7, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 768(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 896(AX)
+	VSUBPS      Z3, Z6, Z6
+	VADDPS      Z2, Z6, Z7
+	VADDPS      Z1, Z7, Z8
+	VADDPS      Z0, Z8, Z9
+	VMOVUPS     Z9, 1024(AX)
+	VSUBPS      Z0, Z8, Z8
+	VMOVUPS     Z8, 1152(AX)
+	VSUBPS      Z1, Z7, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 1280(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 1408(AX)
+	VSUBPS      Z2, Z6, Z6
+	VADDPS      Z1, Z6, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 1536(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 1664(AX)
+	VSUBPS      Z1, Z6, Z6
+	VADDPS      Z0, Z6, Z7
+	VMOVUPS     Z7, 1792(AX)
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     Z6, 1920(AX)
+	VSUBPS      Z4, Z5, Z4
+	VADDPS      Z3, Z4, Z5
+	VADDPS      Z2, Z5, Z6
+	VADDPS      Z1, Z6, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 2048(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 2176(AX)
+	VSUBPS      Z1, Z6, Z6
+	VADDPS      Z0, Z6, Z7
+	VMOVUPS     Z7, 2304(AX)
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     Z6, 2432(AX)
+	VSUBPS      Z2, Z5, Z5
+	VADDPS      Z1, Z5, Z6
+	VADDPS      Z0, Z6, Z7
+	VMOVUPS     Z7, 2560(AX)
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     Z6, 2688(AX)
+	VSUBPS      Z1, Z5, Z5
+	VADDPS      Z0, Z5, Z6
+	VMOVUPS     Z6, 2816(AX)
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 2944(AX)
+	VSUBPS      Z3, Z4, Z3
+	VADDPS      Z2, Z3, Z4
+	VADDPS      Z1, Z4, Z5
+	VADDPS      Z0, Z5, Z6
+	VMOVUPS     Z6, 3072(AX)
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 3200(AX)
+	VSUBPS      Z1, Z4, Z4
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 3328(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 3456(AX)
+	VSUBPS      Z2, Z3, Z2
+	VADDPS      Z1, Z2, Z3
+	VADDPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 3584(AX)
+	VSUBPS      Z0, Z3, Z3
+	VMOVUPS     Z3, 3712(AX)
+	VSUBPS      Z1, Z2, Z1
+	VADDPS      Z0, Z1, Z2
+	VMOVUPS     Z2, 3840(AX)
+	VSUBPS      Z0, Z1, Z0
+	VMOVUPS     Z0, 3968(AX)
+	VMOVUPS     64(CX), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     320(CX), Z2
+	VMOVUPS     448(CX), Z3
+	VMOVUPS     576(CX), Z4
+	VXORPS      Z5, Z5, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z0, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z1, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z2, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z3, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PS Z4, Z6, Z5
+	VADDPS      Z4, Z5, Z6
+	VADDPS      Z3, Z6, Z7
+	VADDPS      Z2, Z7, Z8
+	VADDPS      Z1, Z8, Z9
+	VADDPS      Z0, Z9, Z10
+	VMOVUPS     Z10, 64(AX)
+	VSUBPS      Z0, Z9, Z9
+	VMOVUPS     Z9, 192(AX)
+	VSUBPS      Z1, Z8, Z8
+	VADDPS      Z0, Z8, Z9
+	VMOVUPS     Z9, 320(AX)
+	VSUBPS      Z0, Z8, Z8
+	VMOVUPS     Z8, 448(AX)
+	VSUBPS      Z2, Z7, Z7
+	VADDPS      Z1, Z7, Z8
+	VADDPS      Z0, Z8, Z9
+	VMOVUPS     Z9, 576(AX)
+	VSUBPS      Z0, Z8, Z8
+	VMOVUPS     Z8, 704(AX)
+	VSUBPS      Z1, Z7, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 832(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 960(AX)
+	VSUBPS      Z3, Z6, Z6
+	VADDPS      Z2, Z6, Z7
+	VADDPS      Z1, Z7, Z8
+	VADDPS      Z0, Z8, Z9
+	VMOVUPS     Z9, 1088(AX)
+	VSUBPS      Z0, Z8, Z8
+	VMOVUPS     Z8, 1216(AX)
+	VSUBPS      Z1, Z7, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 1344(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 1472(AX)
+	VSUBPS      Z2, Z6, Z6
+	VADDPS      Z1, Z6, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 1600(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 1728(AX)
+	VSUBPS      Z1, Z6, Z6
+	VADDPS      Z0, Z6, Z7
+	VMOVUPS     Z7, 1856(AX)
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     Z6, 1984(AX)
+	VSUBPS      Z4, Z5, Z4
+	VADDPS      Z3, Z4, Z5
+	VADDPS      Z2, Z5, Z6
+	VADDPS      Z1, Z6, Z7
+	VADDPS      Z0, Z7, Z8
+	VMOVUPS     Z8, 2112(AX)
+	VSUBPS      Z0, Z7, Z7
+	VMOVUPS     Z7, 2240(AX)
+	VSUBPS      Z1, Z6, Z6
+	VADDPS      Z0, Z6, Z7
+	VMOVUPS     Z7, 2368(AX)
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     Z6, 2496(AX)
+	VSUBPS      Z2, Z5, Z5
+	VADDPS      Z1, Z5, Z6
+	VADDPS      Z0, Z6, Z7
+	VMOVUPS     Z7, 2624(AX)
+	VSUBPS      Z0, Z6, Z6
+	VMOVUPS     Z6, 2752(AX)
+	VSUBPS      Z1, Z5, Z5
+	VADDPS      Z0, Z5, Z6
+	VMOVUPS     Z6, 2880(AX)
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 3008(AX)
+	VSUBPS      Z3, Z4, Z3
+	VADDPS      Z2, Z3, Z4
+	VADDPS      Z1, Z4, Z5
+	VADDPS      Z0, Z5, Z6
+	VMOVUPS     Z6, 3136(AX)
+	VSUBPS      Z0, Z5, Z5
+	VMOVUPS     Z5, 3264(AX)
+	VSUBPS      Z1, Z4, Z4
+	VADDPS      Z0, Z4, Z5
+	VMOVUPS     Z5, 3392(AX)
+	VSUBPS      Z0, Z4, Z4
+	VMOVUPS     Z4, 3520(AX)
+	VSUBPS      Z2, Z3, Z2
+	VADDPS      Z1, Z2, Z3
+	VADDPS      Z0, Z3, Z4
+	VMOVUPS     Z4, 3648(AX)
+	VSUBPS      Z0, Z3, Z3
+	VMOVUPS     Z3, 3776(AX)
+	VSUBPS      Z1, Z2, Z1
+	VADDPS      Z0, Z1, Z2
+	VMOVUPS     Z2, 3904(AX)
+	VSUBPS      Z0, Z1, Z0
+	VMOVUPS     Z0, 4032(AX)
+	ADDQ        $+640, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+160, DX
+	CMPQ        DX, $+160
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumCodedF32AVX512(sums []float32, tables []float32, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, AVX512F, BMI2, MMX+
+TEXT ·sumCodedF32AVX512(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ tables_base+24(FP), CX
 	MOVQ codes_base+48(FP), DX
 	MOVQ codes_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVL       (DX), R8
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	RORXQ      $0x39, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     (CX)(R9*1), Z0, Z0
+	VADDPS     64(CX)(R9*1), Z1, Z1
+	RORXQ      $0x3e, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     4096(CX)(R9*1), Z0, Z0
+	VADDPS     4160(CX)(R9*1), Z1, Z1
+	RORXQ      $0x03, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     8192(CX)(R9*1), Z0, Z0
+	VADDPS     8256(CX)(R9*1), Z1, Z1
+	RORXQ      $0x08, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     12288(CX)(R9*1), Z0, Z0
+	VADDPS     12352(CX)(R9*1), Z1, Z1
+	RORXQ      $0x0d, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     16384(CX)(R9*1), Z0, Z0
+	VADDPS     16448(CX)(R9*1), Z1, Z1
+	RORXQ      $0x12, R8, R8
+	ANDQ       $0x00000f80, R8
+	VADDPS     20480(CX)(R8*1), Z0, Z0
+	VADDPS     20544(CX)(R8*1), Z1, Z1
+	VMOVUPS    Z0, (AX)
+	VMOVUPS    Z1, 64(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVL    (DX), SI
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -4624,23 +5087,63 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
-// func addPairsF32AVX512(sums []float32, x []float32, pairs []uint32)
-// Requires: AVX, AVX512F
-TEXT ·addPairsF32AVX512(SB), NOSPLIT, $0-72
+// func addPairsF32AVX512(sums []float32, x []float32, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addPairsF32AVX512(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ pairs_base+48(FP), DX
 	MOVQ pairs_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVBQZX    (DX), R8
+	MOVL       (DX), R9
+	SHRQ       $0x08, R9
+	SHLQ       $0x07, R8
+	SHLQ       $0x07, R9
+	VMOVUPS    (AX)(R9*1), Z0
+	VADDPS     (CX)(R8*1), Z0, Z0
+	VMOVUPS    Z0, (AX)(R9*1)
+	VMOVUPS    64(AX)(R9*1), Z0
+	VADDPS     64(CX)(R8*1), Z0, Z0
+	VMOVUPS    Z0, 64(AX)(R9*1)
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVBQZX (DX), SI
 	MOVL    (DX), DI
 	SHRQ    $0x08, DI
@@ -4655,9 +5158,11 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
@@ -9048,6 +9553,26 @@ done2:
 	VZEROUPPER
 	RET
 
+// func prefetchF64AVX512(x []float64)
+// Requires: AVX, MMX+
+TEXT ·prefetchF64AVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	ADDQ $+7, CX
+	CMPQ CX, $+8
+	JL   done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	SUBQ       $+8, CX
+	CMPQ       CX, $+8
+	JGE        loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX512(x []float64, y []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotF64AVX512(SB), NOSPLIT, $0-56
@@ -9729,17 +10254,460 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func sumCodedF64AVX512(sums []float64, tables []float64, codes []uint32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·sumCodedF64AVX512(SB), NOSPLIT, $0-72
+// func tabulateBundles3F64AVX512(tables []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tabulateBundles3F64AVX512(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+48
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     256(CX), Z2
+	VXORPS      Z3, Z3, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PD Z1, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PD Z2, Z4, Z3
+	VMOVUPS     Z3, (AX)
+	VADDPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 128(AX)
+	VSUBPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 256(AX)
+	VADDPD      Z1, Z3, Z4
+	VMOVUPS     Z4, 384(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 512(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 640(AX)
+	VSUBPD      Z1, Z3, Z4
+	VMOVUPS     Z4, 768(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 896(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 1024(AX)
+	VADDPD      Z2, Z3, Z4
+	VMOVUPS     Z4, 1152(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 1280(AX)
+	VSUBPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 1408(AX)
+	VADDPD      Z1, Z4, Z5
+	VMOVUPS     Z5, 1536(AX)
+	VADDPD      Z0, Z5, Z6
+	VMOVUPS     Z6, 1664(AX)
+	VSUBPD      Z0, Z5, Z5
+	VMOVUPS     Z5, 1792(AX)
+	VSUBPD      Z1, Z4, Z4
+	VMOVUPS     Z4, 1920(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 2048(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 2176(AX)
+	VSUBPD      Z2, Z3, Z2
+	VMOVUPS     Z2, 2304(AX)
+	VADDPD      Z0, Z2, Z3
+	VMOVUPS     Z3, 2432(AX)
+	VSUBPD      Z0, Z2, Z3
+	VMOVUPS     Z3, 2560(AX)
+	VADDPD      Z1, Z2, Z3
+	VMOVUPS     Z3, 2688(AX)
+	VADDPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 2816(AX)
+	VSUBPD      Z0, Z3, Z3
+	VMOVUPS     Z3, 2944(AX)
+	VSUBPD      Z1, Z2, Z1
+	VMOVUPS     Z1, 3072(AX)
+	VADDPD      Z0, Z1, Z2
+	VMOVUPS     Z2, 3200(AX)
+	VSUBPD      Z0, Z1, Z0
+	VMOVUPS     Z0, 3328(AX)
+	VMOVUPS     64(CX), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     320(CX), Z2
+	VXORPS      Z3, Z3, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PD Z1, Z4, Z3
+	VXORPS      Z4, Z4, Z4
+	VFMADD231PD Z2, Z4, Z3
+	VMOVUPS     Z3, 64(AX)
+	VADDPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 192(AX)
+	VSUBPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 320(AX)
+	VADDPD      Z1, Z3, Z4
+	VMOVUPS     Z4, 448(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 576(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 704(AX)
+	VSUBPD      Z1, Z3, Z4
+	VMOVUPS     Z4, 832(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 960(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 1088(AX)
+	VADDPD      Z2, Z3, Z4
+	VMOVUPS     Z4, 1216(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 1344(AX)
+	VSUBPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 1472(AX)
+	VADDPD      Z1, Z4, Z5
+	VMOVUPS     Z5, 1600(AX)
+	VADDPD      Z0, Z5, Z6
+	VMOVUPS     Z6, 1728(AX)
+	VSUBPD      Z0, Z5, Z5
+	VMOVUPS     Z5, 1856(AX)
+	VSUBPD      Z1, Z4, Z4
+	VMOVUPS     Z4, 1984(AX)
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 2112(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 2240(AX)
+	VSUBPD      Z2, Z3, Z2
+	VMOVUPS     Z2, 2368(AX)
+	VADDPD      Z0, Z2, Z3
+	VMOVUPS     Z3, 2496(AX)
+	VSUBPD      Z0, Z2, Z3
+	VMOVUPS     Z3, 2624(AX)
+	VADDPD      Z1, Z2, Z3
+	VMOVUPS     Z3, 2752(AX)
+	VADDPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 2880(AX)
+	VSUBPD      Z0, Z3, Z3
+	VMOVUPS     Z3, 3008(AX)
+	VSUBPD      Z1, Z2, Z1
+	VMOVUPS     Z1, 3136(AX)
+	VADDPD      Z0, Z1, Z2
+	VMOVUPS     Z2, 3264(AX)
+	VSUBPD      Z0, Z1, Z0
+	VMOVUPS     Z0, 3392(AX)
+	ADDQ        $+384, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+48, DX
+	CMPQ        DX, $+48
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func tabulateBundles5F64AVX512(tables []float64, x []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·tabulateBundles5F64AVX512(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+80
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Z0
+	VMOVUPS     128(CX), Z1
+	VMOVUPS     256(CX), Z2
+	VMOVUPS     384(CX), Z3
+	VMOVUPS     512(CX), Z4
+	VXORPS      Z5, Z5, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z0, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z1, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z2, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z3, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z4, Z6, Z5
+	VADDPD      Z4, Z5, Z6
+	VADDPD      Z3, Z6, Z7
+	VADDPD      Z2, Z7, Z8
+	VADDPD      Z1, Z8, Z9
+	VADDPD      Z0, Z9, Z10
+	VMOVUPS     Z10, (AX)
+	VSUBPD      Z0, Z9, Z9
+	VMOVUPS     Z9, 128(AX)
+	VSUBPD      Z1, Z8, Z8
+	VADDPD      Z0, Z8, Z9
+	VMOVUPS     Z9, 256(AX)
+	VSUBPD      Z0, Z8, Z8
+	VMOVUPS     Z8, 384(AX)
+	VSUBPD      Z2, Z7, Z7
+	VADDPD      Z1, Z7, Z8
+	VADDPD      Z0, Z8, Z9
+	VMOVUPS     Z9, 512(AX)
+	VSUBPD      Z0, Z8, Z8
+	VMOVUPS     Z8, 640(AX)
+	VSUBPD      Z1, Z7, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 768(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 896(AX)
+	VSUBPD      Z3, Z6, Z6
+	VADDPD      Z2, Z6, Z7
+	VADDPD      Z1, Z7, Z8
+	VADDPD      Z0, Z8, Z9
+	VMOVUPS     Z9, 1024(AX)
+	VSUBPD      Z0, Z8, Z8
+	VMOVUPS     Z8, 1152(AX)
+	VSUBPD      Z1, Z7, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 1280(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 1408(AX)
+	VSUBPD      Z2, Z6, Z6
+	VADDPD      Z1, Z6, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 1536(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 1664(AX)
+	VSUBPD      Z1, Z6, Z6
+	VADDPD      Z0, Z6, Z7
+	VMOVUPS     Z7, 1792(AX)
+	VSUBPD      Z0, Z6, Z6
+	VMOVUPS     Z6, 1920(AX)
+	VSUBPD      Z4, Z5, Z4
+	VADDPD      Z3, Z4, Z5
+	VADDPD      Z2, Z5, Z6
+	VADDPD      Z1, Z6, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 2048(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 2176(AX)
+	VSUBPD      Z1, Z6, Z6
+	VADDPD      Z0, Z6, Z7
+	VMOVUPS     Z7, 2304(AX)
+	VSUBPD      Z0, Z6, Z6
+	VMOVUPS     Z6, 2432(AX)
+	VSUBPD      Z2, Z5, Z5
+	VADDPD      Z1, Z5, Z6
+	VADDPD      Z0, Z6, Z7
+	VMOVUPS     Z7, 2560(AX)
+	VSUBPD      Z0, Z6, Z6
+	VMOVUPS     Z6, 2688(AX)
+	VSUBPD      Z1, Z5, Z5
+	VADDPD      Z0, Z5, Z6
+	VMOVUPS     Z6, 2816(AX)
+	VSUBPD      Z0, Z5, Z5
+	VMOVUPS     Z5, 2944(AX)
+	VSUBPD      Z3, Z4, Z3
+	VADDPD      Z2, Z3, Z4
+	VADDPD      Z1, Z4, Z5
+	VADDPD      Z0, Z5, Z6
+	VMOVUPS     Z6, 3072(AX)
+	VSUBPD      Z0, Z5, Z5
+	VMOVUPS     Z5, 3200(AX)
+	VSUBPD      Z1, Z4, Z4
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 3328(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 3456(AX)
+	VSUBPD      Z2, Z3, Z2
+	VADDPD      Z1, Z2, Z3
+	VADDPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 3584(AX)
+	VSUBPD      Z0, Z3, Z3
+	VMOVUPS     Z3, 3712(AX)
+	VSUBPD      Z1, Z2, Z1
+	VADDPD      Z0, Z1, Z2
+	VMOVUPS     Z2, 3840(AX)
+	VSUBPD      Z0, Z1, Z0
+	VMOVUPS     Z0, 3968(AX)
+	VMOVUPS     64(CX), Z0
+	VMOVUPS     192(CX), Z1
+	VMOVUPS     320(CX), Z2
+	VMOVUPS     448(CX), Z3
+	VMOVUPS     576(CX), Z4
+	VXORPS      Z5, Z5, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z0, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z1, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z2, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z3, Z6, Z5
+	VXORPS      Z6, Z6, Z6
+	VFMADD231PD Z4, Z6, Z5
+	VADDPD      Z4, Z5, Z6
+	VADDPD      Z3, Z6, Z7
+	VADDPD      Z2, Z7, Z8
+	VADDPD      Z1, Z8, Z9
+	VADDPD      Z0, Z9, Z10
+	VMOVUPS     Z10, 64(AX)
+	VSUBPD      Z0, Z9, Z9
+	VMOVUPS     Z9, 192(AX)
+	VSUBPD      Z1, Z8, Z8
+	VADDPD      Z0, Z8, Z9
+	VMOVUPS     Z9, 320(AX)
+	VSUBPD      Z0, Z8, Z8
+	VMOVUPS     Z8, 448(AX)
+	VSUBPD      Z2, Z7, Z7
+	VADDPD      Z1, Z7, Z8
+	VADDPD      Z0, Z8, Z9
+	VMOVUPS     Z9, 576(AX)
+	VSUBPD      Z0, Z8, Z8
+	VMOVUPS     Z8, 704(AX)
+	VSUBPD      Z1, Z7, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 832(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 960(AX)
+	VSUBPD      Z3, Z6, Z6
+	VADDPD      Z2, Z6, Z7
+	VADDPD      Z1, Z7, Z8
+	VADDPD      Z0, Z8, Z9
+	VMOVUPS     Z9, 1088(AX)
+	VSUBPD      Z0, Z8, Z8
+	VMOVUPS     Z8, 1216(AX)
+	VSUBPD      Z1, Z7, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 1344(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 1472(AX)
+	VSUBPD      Z2, Z6, Z6
+	VADDPD      Z1, Z6, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 1600(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 1728(AX)
+	VSUBPD      Z1, Z6, Z6
+	VADDPD      Z0, Z6, Z7
+	VMOVUPS     Z7, 1856(AX)
+	VSUBPD      Z0, Z6, Z6
+	VMOVUPS     Z6, 1984(AX)
+	VSUBPD      Z4, Z5, Z4
+	VADDPD      Z3, Z4, Z5
+	VADDPD      Z2, Z5, Z6
+	VADDPD      Z1, Z6, Z7
+	VADDPD      Z0, Z7, Z8
+	VMOVUPS     Z8, 2112(AX)
+	VSUBPD      Z0, Z7, Z7
+	VMOVUPS     Z7, 2240(AX)
+	VSUBPD      Z1, Z6, Z6
+	VADDPD      Z0, Z6, Z7
+	VMOVUPS     Z7, 2368(AX)
+	VSUBPD      Z0, Z6, Z6
+	VMOVUPS     Z6, 2496(AX)
+	VSUBPD      Z2, Z5, Z5
+	VADDPD      Z1, Z5, Z6
+	VADDPD      Z0, Z6, Z7
+	VMOVUPS     Z7, 2624(AX)
+	VSUBPD      Z0, Z6, Z6
+	VMOVUPS     Z6, 2752(AX)
+	VSUBPD      Z1, Z5, Z5
+	VADDPD      Z0, Z5, Z6
+	VMOVUPS     Z6, 2880(AX)
+	VSUBPD      Z0, Z5, Z5
+	VMOVUPS     Z5, 3008(AX)
+	VSUBPD      Z3, Z4, Z3
+	VADDPD      Z2, Z3, Z4
+	VADDPD      Z1, Z4, Z5
+	VADDPD      Z0, Z5, Z6
+	VMOVUPS     Z6, 3136(AX)
+	VSUBPD      Z0, Z5, Z5
+	VMOVUPS     Z5, 3264(AX)
+	VSUBPD      Z1, Z4, Z4
+	VADDPD      Z0, Z4, Z5
+	VMOVUPS     Z5, 3392(AX)
+	VSUBPD      Z0, Z4, Z4
+	VMOVUPS     Z4, 3520(AX)
+	VSUBPD      Z2, Z3, Z2
+	VADDPD      Z1, Z2, Z3
+	VADDPD      Z0, Z3, Z4
+	VMOVUPS     Z4, 3648(AX)
+	VSUBPD      Z0, Z3, Z3
+	VMOVUPS     Z3, 3776(AX)
+	VSUBPD      Z1, Z2, Z1
+	VADDPD      Z0, Z1, Z2
+	VMOVUPS     Z2, 3904(AX)
+	VSUBPD      Z0, Z1, Z0
+	VMOVUPS     Z0, 4032(AX)
+	ADDQ        $+640, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+80, DX
+	CMPQ        DX, $+80
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumCodedF64AVX512(sums []float64, tables []float64, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, AVX512F, BMI2, MMX+
+TEXT ·sumCodedF64AVX512(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ tables_base+24(FP), CX
 	MOVQ codes_base+48(FP), DX
 	MOVQ codes_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVL       (DX), R8
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	RORXQ      $0x39, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     (CX)(R9*1), Z0, Z0
+	VADDPD     64(CX)(R9*1), Z1, Z1
+	RORXQ      $0x3e, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     4096(CX)(R9*1), Z0, Z0
+	VADDPD     4160(CX)(R9*1), Z1, Z1
+	RORXQ      $0x03, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     8192(CX)(R9*1), Z0, Z0
+	VADDPD     8256(CX)(R9*1), Z1, Z1
+	RORXQ      $0x08, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     12288(CX)(R9*1), Z0, Z0
+	VADDPD     12352(CX)(R9*1), Z1, Z1
+	RORXQ      $0x0d, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     16384(CX)(R9*1), Z0, Z0
+	VADDPD     16448(CX)(R9*1), Z1, Z1
+	RORXQ      $0x12, R8, R8
+	ANDQ       $0x00000f80, R8
+	VADDPD     20480(CX)(R8*1), Z0, Z0
+	VADDPD     20544(CX)(R8*1), Z1, Z1
+	VMOVUPS    Z0, (AX)
+	VMOVUPS    Z1, 64(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVL    (DX), SI
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
@@ -9773,23 +10741,63 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
-// func addPairsF64AVX512(sums []float64, x []float64, pairs []uint32)
-// Requires: AVX, AVX512F
-TEXT ·addPairsF64AVX512(SB), NOSPLIT, $0-72
+// func addPairsF64AVX512(sums []float64, x []float64, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addPairsF64AVX512(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ pairs_base+48(FP), DX
 	MOVQ pairs_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVBQZX    (DX), R8
+	MOVL       (DX), R9
+	SHRQ       $0x08, R9
+	SHLQ       $0x07, R8
+	SHLQ       $0x07, R9
+	VMOVUPS    (AX)(R9*1), Z0
+	VADDPD     (CX)(R8*1), Z0, Z0
+	VMOVUPS    Z0, (AX)(R9*1)
+	VMOVUPS    64(AX)(R9*1), Z0
+	VADDPD     64(CX)(R8*1), Z0, Z0
+	VMOVUPS    Z0, 64(AX)(R9*1)
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVBQZX (DX), SI
 	MOVL    (DX), DI
 	SHRQ    $0x08, DI
@@ -9804,9 +10812,11 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
@@ -14691,7 +15701,7 @@ done2:
 	RET
 
 // func lookup1F32AVX512(sums []float32, outputs int, tables []float32, codes []uint32, words int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·lookup1F32AVX512(SB), NOSPLIT, $0-88
 	MOVQ   sums_base+0(FP), AX
 	MOVQ   codes_base+56(FP), CX
@@ -14714,113 +15724,122 @@ loop1:
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z4
+	VBROADCASTSS bits32_800<>+0(SB), Z5
 	MOVQ         words+80(FP), R9
 	CMPQ         R9, $+1
 	JL           done4
 
 loop3:
-	VMOVUPS     (R8), Z5
-	VMOVUPS     64(R8), Z6
-	VMOVUPS     128(R8), Z7
-	VMOVUPS     192(R8), Z8
-	VMOVUPS     (DI), Z9
-	VMOVUPS     64(DI), Z10
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z5, Z11
-	VADDPS      Z11, Z0, Z0
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z6, Z11
-	VFMADD231PS Z4, Z11, Z1
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z7, Z11
-	VADDPS      Z11, Z2, Z2
-	VPERMT2PS   Z10, Z8, Z9
-	VADDPS      Z9, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VPSRLD      $0x05, Z7, Z7
-	VPSRLD      $0x05, Z8, Z8
-	VMOVUPS     128(DI), Z9
-	VMOVUPS     192(DI), Z10
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z5, Z11
-	VADDPS      Z11, Z0, Z0
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z6, Z11
-	VFMADD231PS Z4, Z11, Z1
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z7, Z11
-	VADDPS      Z11, Z2, Z2
-	VPERMT2PS   Z10, Z8, Z9
-	VADDPS      Z9, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VPSRLD      $0x05, Z7, Z7
-	VPSRLD      $0x05, Z8, Z8
-	VMOVUPS     256(DI), Z9
-	VMOVUPS     320(DI), Z10
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z5, Z11
-	VADDPS      Z11, Z0, Z0
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z6, Z11
-	VFMADD231PS Z4, Z11, Z1
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z7, Z11
-	VADDPS      Z11, Z2, Z2
-	VPERMT2PS   Z10, Z8, Z9
-	VADDPS      Z9, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VPSRLD      $0x05, Z7, Z7
-	VPSRLD      $0x05, Z8, Z8
-	VMOVUPS     384(DI), Z9
-	VMOVUPS     448(DI), Z10
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z5, Z11
-	VADDPS      Z11, Z0, Z0
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z6, Z11
-	VFMADD231PS Z4, Z11, Z1
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z7, Z11
-	VADDPS      Z11, Z2, Z2
-	VPERMT2PS   Z10, Z8, Z9
-	VADDPS      Z9, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VPSRLD      $0x05, Z7, Z7
-	VPSRLD      $0x05, Z8, Z8
-	VMOVUPS     512(DI), Z9
-	VMOVUPS     576(DI), Z10
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z5, Z11
-	VADDPS      Z11, Z0, Z0
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z6, Z11
-	VFMADD231PS Z4, Z11, Z1
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z7, Z11
-	VADDPS      Z11, Z2, Z2
-	VPERMT2PS   Z10, Z8, Z9
-	VADDPS      Z9, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VPSRLD      $0x05, Z7, Z7
-	VPSRLD      $0x05, Z8, Z8
-	VMOVUPS     640(DI), Z9
-	VMOVUPS     704(DI), Z10
-	VMOVAPS     Z9, Z11
-	VPERMT2PS   Z10, Z5, Z11
-	VADDPS      Z11, Z0, Z0
-	VMOVAPS     Z9, Z5
-	VPERMT2PS   Z10, Z6, Z5
-	VFMADD231PS Z4, Z5, Z1
-	VMOVAPS     Z9, Z5
-	VPERMT2PS   Z10, Z7, Z5
-	VADDPS      Z5, Z2, Z2
-	VPERMT2PS   Z10, Z8, Z9
-	VADDPS      Z9, Z3, Z3
+	VMOVUPS     (R8), Z6
+	PREFETCHT0  2048(R8)
+	VMOVUPS     64(R8), Z7
+	PREFETCHT0  2112(R8)
+	VMOVUPS     128(R8), Z8
+	PREFETCHT0  2176(R8)
+	VMOVUPS     192(R8), Z9
+	PREFETCHT0  2240(R8)
+	VMOVUPS     (DI), Z10
+	VMOVUPS     64(DI), Z11
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z6, Z12
+	VADDPS      Z12, Z0, Z0
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z7, Z12
+	VFMADD231PS Z4, Z12, Z1
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z8, Z12
+	VADDPS      Z12, Z2, Z2
+	VPERMT2PS   Z11, Z9, Z10
+	VADDPS      Z10, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VPMULHUW    Z5, Z7, Z7
+	VPMULHUW    Z5, Z8, Z8
+	VPMULHUW    Z5, Z9, Z9
+	VMOVUPS     128(DI), Z10
+	VMOVUPS     192(DI), Z11
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z6, Z12
+	VADDPS      Z12, Z0, Z0
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z7, Z12
+	VFMADD231PS Z4, Z12, Z1
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z8, Z12
+	VADDPS      Z12, Z2, Z2
+	VPERMT2PS   Z11, Z9, Z10
+	VADDPS      Z10, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VPMULHUW    Z5, Z7, Z7
+	VPMULHUW    Z5, Z8, Z8
+	VPMULHUW    Z5, Z9, Z9
+	VMOVUPS     256(DI), Z10
+	VMOVUPS     320(DI), Z11
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z6, Z12
+	VADDPS      Z12, Z0, Z0
+	VMOVAPS     Z10, Z6
+	VPERMT2PS   Z11, Z7, Z6
+	VFMADD231PS Z4, Z6, Z1
+	VMOVAPS     Z10, Z6
+	VPERMT2PS   Z11, Z8, Z6
+	VADDPS      Z6, Z2, Z2
+	VPERMT2PS   Z11, Z9, Z10
+	VADDPS      Z10, Z3, Z3
+	VMOVUPS     (R8), Z6
+	VPSRLD      $0x0f, Z6, Z6
+	VMOVUPS     64(R8), Z7
+	VPSRLD      $0x0f, Z7, Z7
+	VMOVUPS     128(R8), Z8
+	VPSRLD      $0x0f, Z8, Z8
+	VMOVUPS     192(R8), Z9
+	VPSRLD      $0x0f, Z9, Z9
+	VMOVUPS     384(DI), Z10
+	VMOVUPS     448(DI), Z11
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z6, Z12
+	VADDPS      Z12, Z0, Z0
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z7, Z12
+	VFMADD231PS Z4, Z12, Z1
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z8, Z12
+	VADDPS      Z12, Z2, Z2
+	VPERMT2PS   Z11, Z9, Z10
+	VADDPS      Z10, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VPMULHUW    Z5, Z7, Z7
+	VPMULHUW    Z5, Z8, Z8
+	VPMULHUW    Z5, Z9, Z9
+	VMOVUPS     512(DI), Z10
+	VMOVUPS     576(DI), Z11
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z6, Z12
+	VADDPS      Z12, Z0, Z0
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z7, Z12
+	VFMADD231PS Z4, Z12, Z1
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z8, Z12
+	VADDPS      Z12, Z2, Z2
+	VPERMT2PS   Z11, Z9, Z10
+	VADDPS      Z10, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VPMULHUW    Z5, Z7, Z7
+	VPMULHUW    Z5, Z8, Z8
+	VPMULHUW    Z5, Z9, Z9
+	VMOVUPS     640(DI), Z10
+	VMOVUPS     704(DI), Z11
+	VMOVAPS     Z10, Z12
+	VPERMT2PS   Z11, Z6, Z12
+	VADDPS      Z12, Z0, Z0
+	VMOVAPS     Z10, Z6
+	VPERMT2PS   Z11, Z7, Z6
+	VFMADD231PS Z4, Z6, Z1
+	VMOVAPS     Z10, Z6
+	VPERMT2PS   Z11, Z8, Z6
+	VADDPS      Z6, Z2, Z2
+	VPERMT2PS   Z11, Z9, Z10
+	VADDPS      Z10, Z3, Z3
 	ADDQ        $+768, DI
 	ADDQ        $+256, R8
 	SUBQ        $+1, R9
@@ -14854,89 +15873,96 @@ loop5:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z3
+	VBROADCASTSS bits32_800<>+0(SB), Z4
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done8
 
 loop7:
-	VMOVUPS     (DI), Z4
-	VMOVUPS     64(DI), Z5
-	VMOVUPS     128(DI), Z6
-	VMOVUPS     (SI), Z7
-	VMOVUPS     64(SI), Z8
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z4, Z9
-	VADDPS      Z9, Z0, Z0
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z5, Z9
-	VFMADD231PS Z3, Z9, Z1
-	VPERMT2PS   Z8, Z6, Z7
-	VADDPS      Z7, Z2, Z2
-	VPSRLD      $0x05, Z4, Z4
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VMOVUPS     128(SI), Z7
-	VMOVUPS     192(SI), Z8
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z4, Z9
-	VADDPS      Z9, Z0, Z0
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z5, Z9
-	VFMADD231PS Z3, Z9, Z1
-	VPERMT2PS   Z8, Z6, Z7
-	VADDPS      Z7, Z2, Z2
-	VPSRLD      $0x05, Z4, Z4
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VMOVUPS     256(SI), Z7
-	VMOVUPS     320(SI), Z8
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z4, Z9
-	VADDPS      Z9, Z0, Z0
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z5, Z9
-	VFMADD231PS Z3, Z9, Z1
-	VPERMT2PS   Z8, Z6, Z7
-	VADDPS      Z7, Z2, Z2
-	VPSRLD      $0x05, Z4, Z4
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VMOVUPS     384(SI), Z7
-	VMOVUPS     448(SI), Z8
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z4, Z9
-	VADDPS      Z9, Z0, Z0
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z5, Z9
-	VFMADD231PS Z3, Z9, Z1
-	VPERMT2PS   Z8, Z6, Z7
-	VADDPS      Z7, Z2, Z2
-	VPSRLD      $0x05, Z4, Z4
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VMOVUPS     512(SI), Z7
-	VMOVUPS     576(SI), Z8
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z4, Z9
-	VADDPS      Z9, Z0, Z0
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z5, Z9
-	VFMADD231PS Z3, Z9, Z1
-	VPERMT2PS   Z8, Z6, Z7
-	VADDPS      Z7, Z2, Z2
-	VPSRLD      $0x05, Z4, Z4
-	VPSRLD      $0x05, Z5, Z5
-	VPSRLD      $0x05, Z6, Z6
-	VMOVUPS     640(SI), Z7
-	VMOVUPS     704(SI), Z8
-	VMOVAPS     Z7, Z9
-	VPERMT2PS   Z8, Z4, Z9
-	VADDPS      Z9, Z0, Z0
-	VMOVAPS     Z7, Z4
-	VPERMT2PS   Z8, Z5, Z4
-	VFMADD231PS Z3, Z4, Z1
-	VPERMT2PS   Z8, Z6, Z7
-	VADDPS      Z7, Z2, Z2
+	VMOVUPS     (DI), Z5
+	PREFETCHT0  2048(DI)
+	VMOVUPS     64(DI), Z6
+	PREFETCHT0  2112(DI)
+	VMOVUPS     128(DI), Z7
+	PREFETCHT0  2176(DI)
+	VMOVUPS     (SI), Z8
+	VMOVUPS     64(SI), Z9
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z5, Z10
+	VADDPS      Z10, Z0, Z0
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z6, Z10
+	VFMADD231PS Z3, Z10, Z1
+	VPERMT2PS   Z9, Z7, Z8
+	VADDPS      Z8, Z2, Z2
+	VPMULHUW    Z4, Z5, Z5
+	VPMULHUW    Z4, Z6, Z6
+	VPMULHUW    Z4, Z7, Z7
+	VMOVUPS     128(SI), Z8
+	VMOVUPS     192(SI), Z9
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z5, Z10
+	VADDPS      Z10, Z0, Z0
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z6, Z10
+	VFMADD231PS Z3, Z10, Z1
+	VPERMT2PS   Z9, Z7, Z8
+	VADDPS      Z8, Z2, Z2
+	VPMULHUW    Z4, Z5, Z5
+	VPMULHUW    Z4, Z6, Z6
+	VPMULHUW    Z4, Z7, Z7
+	VMOVUPS     256(SI), Z8
+	VMOVUPS     320(SI), Z9
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z5, Z10
+	VADDPS      Z10, Z0, Z0
+	VMOVAPS     Z8, Z5
+	VPERMT2PS   Z9, Z6, Z5
+	VFMADD231PS Z3, Z5, Z1
+	VPERMT2PS   Z9, Z7, Z8
+	VADDPS      Z8, Z2, Z2
+	VMOVUPS     (DI), Z5
+	VPSRLD      $0x0f, Z5, Z5
+	VMOVUPS     64(DI), Z6
+	VPSRLD      $0x0f, Z6, Z6
+	VMOVUPS     128(DI), Z7
+	VPSRLD      $0x0f, Z7, Z7
+	VMOVUPS     384(SI), Z8
+	VMOVUPS     448(SI), Z9
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z5, Z10
+	VADDPS      Z10, Z0, Z0
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z6, Z10
+	VFMADD231PS Z3, Z10, Z1
+	VPERMT2PS   Z9, Z7, Z8
+	VADDPS      Z8, Z2, Z2
+	VPMULHUW    Z4, Z5, Z5
+	VPMULHUW    Z4, Z6, Z6
+	VPMULHUW    Z4, Z7, Z7
+	VMOVUPS     512(SI), Z8
+	VMOVUPS     576(SI), Z9
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z5, Z10
+	VADDPS      Z10, Z0, Z0
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z6, Z10
+	VFMADD231PS Z3, Z10, Z1
+	VPERMT2PS   Z9, Z7, Z8
+	VADDPS      Z8, Z2, Z2
+	VPMULHUW    Z4, Z5, Z5
+	VPMULHUW    Z4, Z6, Z6
+	VPMULHUW    Z4, Z7, Z7
+	VMOVUPS     640(SI), Z8
+	VMOVUPS     704(SI), Z9
+	VMOVAPS     Z8, Z10
+	VPERMT2PS   Z9, Z5, Z10
+	VADDPS      Z10, Z0, Z0
+	VMOVAPS     Z8, Z5
+	VPERMT2PS   Z9, Z6, Z5
+	VFMADD231PS Z3, Z5, Z1
+	VPERMT2PS   Z9, Z7, Z8
+	VADDPS      Z8, Z2, Z2
 	ADDQ        $+768, SI
 	ADDQ        $+256, DI
 	SUBQ        $+1, R8
@@ -14965,65 +15991,70 @@ loop9:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z2
+	VBROADCASTSS bits32_800<>+0(SB), Z3
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done12
 
 loop11:
-	VMOVUPS     (DI), Z3
-	VMOVUPS     64(DI), Z4
-	VMOVUPS     (SI), Z5
-	VMOVUPS     64(SI), Z6
-	VMOVAPS     Z5, Z7
-	VPERMT2PS   Z6, Z3, Z7
-	VADDPS      Z7, Z0, Z0
-	VPERMT2PS   Z6, Z4, Z5
-	VFMADD231PS Z2, Z5, Z1
-	VPSRLD      $0x05, Z3, Z3
-	VPSRLD      $0x05, Z4, Z4
-	VMOVUPS     128(SI), Z5
-	VMOVUPS     192(SI), Z6
-	VMOVAPS     Z5, Z7
-	VPERMT2PS   Z6, Z3, Z7
-	VADDPS      Z7, Z0, Z0
-	VPERMT2PS   Z6, Z4, Z5
-	VFMADD231PS Z2, Z5, Z1
-	VPSRLD      $0x05, Z3, Z3
-	VPSRLD      $0x05, Z4, Z4
-	VMOVUPS     256(SI), Z5
-	VMOVUPS     320(SI), Z6
-	VMOVAPS     Z5, Z7
-	VPERMT2PS   Z6, Z3, Z7
-	VADDPS      Z7, Z0, Z0
-	VPERMT2PS   Z6, Z4, Z5
-	VFMADD231PS Z2, Z5, Z1
-	VPSRLD      $0x05, Z3, Z3
-	VPSRLD      $0x05, Z4, Z4
-	VMOVUPS     384(SI), Z5
-	VMOVUPS     448(SI), Z6
-	VMOVAPS     Z5, Z7
-	VPERMT2PS   Z6, Z3, Z7
-	VADDPS      Z7, Z0, Z0
-	VPERMT2PS   Z6, Z4, Z5
-	VFMADD231PS Z2, Z5, Z1
-	VPSRLD      $0x05, Z3, Z3
-	VPSRLD      $0x05, Z4, Z4
-	VMOVUPS     512(SI), Z5
-	VMOVUPS     576(SI), Z6
-	VMOVAPS     Z5, Z7
-	VPERMT2PS   Z6, Z3, Z7
-	VADDPS      Z7, Z0, Z0
-	VPERMT2PS   Z6, Z4, Z5
-	VFMADD231PS Z2, Z5, Z1
-	VPSRLD      $0x05, Z3, Z3
-	VPSRLD      $0x05, Z4, Z4
-	VMOVUPS     640(SI), Z5
-	VMOVUPS     704(SI), Z6
-	VMOVAPS     Z5, Z7
-	VPERMT2PS   Z6, Z3, Z7
-	VADDPS      Z7, Z0, Z0
-	VPERMT2PS   Z6, Z4, Z5
-	VFMADD231PS Z2, Z5, Z1
+	VMOVUPS     (DI), Z4
+	PREFETCHT0  2048(DI)
+	VMOVUPS     64(DI), Z5
+	PREFETCHT0  2112(DI)
+	VMOVUPS     (SI), Z6
+	VMOVUPS     64(SI), Z7
+	VMOVAPS     Z6, Z8
+	VPERMT2PS   Z7, Z4, Z8
+	VADDPS      Z8, Z0, Z0
+	VPERMT2PS   Z7, Z5, Z6
+	VFMADD231PS Z2, Z6, Z1
+	VPMULHUW    Z3, Z4, Z4
+	VPMULHUW    Z3, Z5, Z5
+	VMOVUPS     128(SI), Z6
+	VMOVUPS     192(SI), Z7
+	VMOVAPS     Z6, Z8
+	VPERMT2PS   Z7, Z4, Z8
+	VADDPS      Z8, Z0, Z0
+	VPERMT2PS   Z7, Z5, Z6
+	VFMADD231PS Z2, Z6, Z1
+	VPMULHUW    Z3, Z4, Z4
+	VPMULHUW    Z3, Z5, Z5
+	VMOVUPS     256(SI), Z6
+	VMOVUPS     320(SI), Z7
+	VMOVAPS     Z6, Z8
+	VPERMT2PS   Z7, Z4, Z8
+	VADDPS      Z8, Z0, Z0
+	VPERMT2PS   Z7, Z5, Z6
+	VFMADD231PS Z2, Z6, Z1
+	VMOVUPS     (DI), Z4
+	VPSRLD      $0x0f, Z4, Z4
+	VMOVUPS     64(DI), Z5
+	VPSRLD      $0x0f, Z5, Z5
+	VMOVUPS     384(SI), Z6
+	VMOVUPS     448(SI), Z7
+	VMOVAPS     Z6, Z8
+	VPERMT2PS   Z7, Z4, Z8
+	VADDPS      Z8, Z0, Z0
+	VPERMT2PS   Z7, Z5, Z6
+	VFMADD231PS Z2, Z6, Z1
+	VPMULHUW    Z3, Z4, Z4
+	VPMULHUW    Z3, Z5, Z5
+	VMOVUPS     512(SI), Z6
+	VMOVUPS     576(SI), Z7
+	VMOVAPS     Z6, Z8
+	VPERMT2PS   Z7, Z4, Z8
+	VADDPS      Z8, Z0, Z0
+	VPERMT2PS   Z7, Z5, Z6
+	VFMADD231PS Z2, Z6, Z1
+	VPMULHUW    Z3, Z4, Z4
+	VPMULHUW    Z3, Z5, Z5
+	VMOVUPS     640(SI), Z6
+	VMOVUPS     704(SI), Z7
+	VMOVAPS     Z6, Z8
+	VPERMT2PS   Z7, Z4, Z8
+	VADDPS      Z8, Z0, Z0
+	VPERMT2PS   Z7, Z5, Z6
+	VFMADD231PS Z2, Z6, Z1
 	ADDQ        $+768, SI
 	ADDQ        $+256, DI
 	SUBQ        $+1, R8
@@ -15049,46 +16080,49 @@ loop13:
 	MOVQ         CX, DI
 	VXORPS       Z0, Z0, Z0
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z1
+	VBROADCASTSS bits32_800<>+0(SB), Z1
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done16
 
 loop15:
-	VMOVUPS   (DI), Z1
-	VMOVUPS   (SI), Z2
-	VMOVUPS   64(SI), Z3
-	VPERMT2PS Z3, Z1, Z2
-	VADDPS    Z2, Z0, Z0
-	VPSRLD    $0x05, Z1, Z1
-	VMOVUPS   128(SI), Z2
-	VMOVUPS   192(SI), Z3
-	VPERMT2PS Z3, Z1, Z2
-	VADDPS    Z2, Z0, Z0
-	VPSRLD    $0x05, Z1, Z1
-	VMOVUPS   256(SI), Z2
-	VMOVUPS   320(SI), Z3
-	VPERMT2PS Z3, Z1, Z2
-	VADDPS    Z2, Z0, Z0
-	VPSRLD    $0x05, Z1, Z1
-	VMOVUPS   384(SI), Z2
-	VMOVUPS   448(SI), Z3
-	VPERMT2PS Z3, Z1, Z2
-	VADDPS    Z2, Z0, Z0
-	VPSRLD    $0x05, Z1, Z1
-	VMOVUPS   512(SI), Z2
-	VMOVUPS   576(SI), Z3
-	VPERMT2PS Z3, Z1, Z2
-	VADDPS    Z2, Z0, Z0
-	VPSRLD    $0x05, Z1, Z1
-	VMOVUPS   640(SI), Z2
-	VMOVUPS   704(SI), Z3
-	VPERMT2PS Z3, Z1, Z2
-	VADDPS    Z2, Z0, Z0
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop15
+	VMOVUPS    (DI), Z2
+	PREFETCHT0 2048(DI)
+	VMOVUPS    (SI), Z3
+	VMOVUPS    64(SI), Z4
+	VPERMT2PS  Z4, Z2, Z3
+	VADDPS     Z3, Z0, Z0
+	VPMULHUW   Z1, Z2, Z2
+	VMOVUPS    128(SI), Z3
+	VMOVUPS    192(SI), Z4
+	VPERMT2PS  Z4, Z2, Z3
+	VADDPS     Z3, Z0, Z0
+	VPMULHUW   Z1, Z2, Z2
+	VMOVUPS    256(SI), Z3
+	VMOVUPS    320(SI), Z4
+	VPERMT2PS  Z4, Z2, Z3
+	VADDPS     Z3, Z0, Z0
+	VMOVUPS    (DI), Z2
+	VPSRLD     $0x0f, Z2, Z2
+	VMOVUPS    384(SI), Z3
+	VMOVUPS    448(SI), Z4
+	VPERMT2PS  Z4, Z2, Z3
+	VADDPS     Z3, Z0, Z0
+	VPMULHUW   Z1, Z2, Z2
+	VMOVUPS    512(SI), Z3
+	VMOVUPS    576(SI), Z4
+	VPERMT2PS  Z4, Z2, Z3
+	VADDPS     Z3, Z0, Z0
+	VPMULHUW   Z1, Z2, Z2
+	VMOVUPS    640(SI), Z3
+	VMOVUPS    704(SI), Z4
+	VPERMT2PS  Z4, Z2, Z3
+	VADDPS     Z3, Z0, Z0
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop15
 
 done16:
 	VADDPS  (BX), Z0, Z0
@@ -15101,8 +16135,11 @@ done14:
 	VZEROUPPER
 	RET
 
+DATA bits32_800<>+0(SB)/4, $0x00000800
+GLOBL bits32_800<>(SB), RODATA|NOPTR, $4
+
 // func lookup4F32AVX512(sums []float32, outputs int, tables []float32, codes []uint32, words int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·lookup4F32AVX512(SB), NOSPLIT, $0-88
 	MOVQ   sums_base+0(FP), AX
 	MOVQ   codes_base+56(FP), CX
@@ -15143,351 +16180,356 @@ loop1:
 	VXORPS       Z14, Z14, Z14
 	VXORPS       Z15, Z15, Z15
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z16
+	VBROADCASTSS bits32_800<>+0(SB), Z17
 	MOVQ         words+80(FP), R13
 	CMPQ         R13, $+1
 	JL           done4
 
 loop3:
-	VMOVUPS     (R12), Z17
+	VMOVUPS     (R12), Z18
 	PREFETCHT0  2048(R12)
-	VMOVUPS     64(R12), Z18
+	VMOVUPS     64(R12), Z19
 	PREFETCHT0  2112(R12)
-	VMOVUPS     128(R12), Z19
+	VMOVUPS     128(R12), Z20
 	PREFETCHT0  2176(R12)
-	VMOVUPS     192(R12), Z20
+	VMOVUPS     192(R12), Z21
 	PREFETCHT0  2240(R12)
-	VMOVUPS     (R10), Z21
-	VMOVUPS     64(R10), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z0, Z0
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z1
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z2, Z2
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z3, Z3
-	VMOVUPS     (R10)(SI*1), Z21
-	VMOVUPS     64(R10)(SI*1), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VFMADD231PS Z16, Z23, Z4
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z5, Z5
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z6, Z6
-	VPERMT2PS   Z22, Z20, Z21
-	VFMADD231PS Z16, Z21, Z7
-	VMOVUPS     (R10)(SI*2), Z21
-	VMOVUPS     64(R10)(SI*2), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z8, Z8
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z9, Z9
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VFMADD231PS Z16, Z23, Z10
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z11, Z11
-	VMOVUPS     (R11), Z21
-	VMOVUPS     64(R11), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z12, Z12
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z13
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z14, Z14
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z15, Z15
-	VPSRLD      $0x05, Z17, Z17
-	VPSRLD      $0x05, Z18, Z18
-	VPSRLD      $0x05, Z19, Z19
-	VPSRLD      $0x05, Z20, Z20
-	VMOVUPS     128(R10), Z21
-	VMOVUPS     192(R10), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z0, Z0
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z1
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z2, Z2
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z3, Z3
-	VMOVUPS     128(R10)(SI*1), Z21
-	VMOVUPS     192(R10)(SI*1), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VFMADD231PS Z16, Z23, Z4
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z5, Z5
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z6, Z6
-	VPERMT2PS   Z22, Z20, Z21
-	VFMADD231PS Z16, Z21, Z7
-	VMOVUPS     128(R10)(SI*2), Z21
-	VMOVUPS     192(R10)(SI*2), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z8, Z8
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z9, Z9
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VFMADD231PS Z16, Z23, Z10
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z11, Z11
-	VMOVUPS     128(R11), Z21
-	VMOVUPS     192(R11), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z12, Z12
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z13
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z14, Z14
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z15, Z15
-	VPSRLD      $0x05, Z17, Z17
-	VPSRLD      $0x05, Z18, Z18
-	VPSRLD      $0x05, Z19, Z19
-	VPSRLD      $0x05, Z20, Z20
-	VMOVUPS     256(R10), Z21
-	VMOVUPS     320(R10), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z0, Z0
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z1
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z2, Z2
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z3, Z3
-	VMOVUPS     256(R10)(SI*1), Z21
-	VMOVUPS     320(R10)(SI*1), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VFMADD231PS Z16, Z23, Z4
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z5, Z5
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z6, Z6
-	VPERMT2PS   Z22, Z20, Z21
-	VFMADD231PS Z16, Z21, Z7
-	VMOVUPS     256(R10)(SI*2), Z21
-	VMOVUPS     320(R10)(SI*2), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z8, Z8
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z9, Z9
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VFMADD231PS Z16, Z23, Z10
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z11, Z11
-	VMOVUPS     256(R11), Z21
-	VMOVUPS     320(R11), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z12, Z12
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z13
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z14, Z14
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z15, Z15
-	VPSRLD      $0x05, Z17, Z17
-	VPSRLD      $0x05, Z18, Z18
-	VPSRLD      $0x05, Z19, Z19
-	VPSRLD      $0x05, Z20, Z20
-	VMOVUPS     384(R10), Z21
-	VMOVUPS     448(R10), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z0, Z0
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z1
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z2, Z2
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z3, Z3
-	VMOVUPS     384(R10)(SI*1), Z21
-	VMOVUPS     448(R10)(SI*1), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VFMADD231PS Z16, Z23, Z4
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z5, Z5
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z6, Z6
-	VPERMT2PS   Z22, Z20, Z21
-	VFMADD231PS Z16, Z21, Z7
-	VMOVUPS     384(R10)(SI*2), Z21
-	VMOVUPS     448(R10)(SI*2), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z8, Z8
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z9, Z9
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VFMADD231PS Z16, Z23, Z10
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z11, Z11
-	VMOVUPS     384(R11), Z21
-	VMOVUPS     448(R11), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z12, Z12
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z13
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z14, Z14
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z15, Z15
-	VPSRLD      $0x05, Z17, Z17
-	VPSRLD      $0x05, Z18, Z18
-	VPSRLD      $0x05, Z19, Z19
-	VPSRLD      $0x05, Z20, Z20
-	VMOVUPS     512(R10), Z21
-	VMOVUPS     576(R10), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z0, Z0
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z1
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z2, Z2
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z3, Z3
-	VMOVUPS     512(R10)(SI*1), Z21
-	VMOVUPS     576(R10)(SI*1), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VFMADD231PS Z16, Z23, Z4
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z5, Z5
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z6, Z6
-	VPERMT2PS   Z22, Z20, Z21
-	VFMADD231PS Z16, Z21, Z7
-	VMOVUPS     512(R10)(SI*2), Z21
-	VMOVUPS     576(R10)(SI*2), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z8, Z8
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z9, Z9
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VFMADD231PS Z16, Z23, Z10
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z11, Z11
-	VMOVUPS     512(R11), Z21
-	VMOVUPS     576(R11), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z12, Z12
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z13
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z14, Z14
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z15, Z15
-	VPSRLD      $0x05, Z17, Z17
-	VPSRLD      $0x05, Z18, Z18
-	VPSRLD      $0x05, Z19, Z19
-	VPSRLD      $0x05, Z20, Z20
-	VMOVUPS     640(R10), Z21
-	VMOVUPS     704(R10), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z0, Z0
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VFMADD231PS Z16, Z23, Z1
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z2, Z2
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z3, Z3
-	VMOVUPS     640(R10)(SI*1), Z21
-	VMOVUPS     704(R10)(SI*1), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VFMADD231PS Z16, Z23, Z4
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z5, Z5
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VADDPS      Z23, Z6, Z6
-	VPERMT2PS   Z22, Z20, Z21
-	VFMADD231PS Z16, Z21, Z7
-	VMOVUPS     640(R10)(SI*2), Z21
-	VMOVUPS     704(R10)(SI*2), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z8, Z8
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z18, Z23
-	VADDPS      Z23, Z9, Z9
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z19, Z23
-	VFMADD231PS Z16, Z23, Z10
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z11, Z11
-	VMOVUPS     640(R11), Z21
-	VMOVUPS     704(R11), Z22
-	VMOVAPS     Z21, Z23
-	VPERMT2PS   Z22, Z17, Z23
-	VADDPS      Z23, Z12, Z12
-	VMOVAPS     Z21, Z17
-	VPERMT2PS   Z22, Z18, Z17
-	VFMADD231PS Z16, Z17, Z13
-	VMOVAPS     Z21, Z17
-	VPERMT2PS   Z22, Z19, Z17
-	VADDPS      Z17, Z14, Z14
-	VPERMT2PS   Z22, Z20, Z21
-	VADDPS      Z21, Z15, Z15
+	VMOVUPS     (R10), Z22
+	VMOVUPS     64(R10), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z0, Z0
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z1
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z2, Z2
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z3, Z3
+	VMOVUPS     (R10)(SI*1), Z22
+	VMOVUPS     64(R10)(SI*1), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VFMADD231PS Z16, Z24, Z4
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z5, Z5
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z6, Z6
+	VPERMT2PS   Z23, Z21, Z22
+	VFMADD231PS Z16, Z22, Z7
+	VMOVUPS     (R10)(SI*2), Z22
+	VMOVUPS     64(R10)(SI*2), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z8, Z8
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z9, Z9
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VFMADD231PS Z16, Z24, Z10
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z11, Z11
+	VMOVUPS     (R11), Z22
+	VMOVUPS     64(R11), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z12, Z12
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z13
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z14, Z14
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z15, Z15
+	VPMULHUW    Z17, Z18, Z18
+	VPMULHUW    Z17, Z19, Z19
+	VPMULHUW    Z17, Z20, Z20
+	VPMULHUW    Z17, Z21, Z21
+	VMOVUPS     128(R10), Z22
+	VMOVUPS     192(R10), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z0, Z0
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z1
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z2, Z2
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z3, Z3
+	VMOVUPS     128(R10)(SI*1), Z22
+	VMOVUPS     192(R10)(SI*1), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VFMADD231PS Z16, Z24, Z4
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z5, Z5
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z6, Z6
+	VPERMT2PS   Z23, Z21, Z22
+	VFMADD231PS Z16, Z22, Z7
+	VMOVUPS     128(R10)(SI*2), Z22
+	VMOVUPS     192(R10)(SI*2), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z8, Z8
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z9, Z9
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VFMADD231PS Z16, Z24, Z10
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z11, Z11
+	VMOVUPS     128(R11), Z22
+	VMOVUPS     192(R11), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z12, Z12
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z13
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z14, Z14
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z15, Z15
+	VPMULHUW    Z17, Z18, Z18
+	VPMULHUW    Z17, Z19, Z19
+	VPMULHUW    Z17, Z20, Z20
+	VPMULHUW    Z17, Z21, Z21
+	VMOVUPS     256(R10), Z22
+	VMOVUPS     320(R10), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z0, Z0
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z1
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z2, Z2
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z3, Z3
+	VMOVUPS     256(R10)(SI*1), Z22
+	VMOVUPS     320(R10)(SI*1), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VFMADD231PS Z16, Z24, Z4
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z5, Z5
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z6, Z6
+	VPERMT2PS   Z23, Z21, Z22
+	VFMADD231PS Z16, Z22, Z7
+	VMOVUPS     256(R10)(SI*2), Z22
+	VMOVUPS     320(R10)(SI*2), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z8, Z8
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z9, Z9
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VFMADD231PS Z16, Z24, Z10
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z11, Z11
+	VMOVUPS     256(R11), Z22
+	VMOVUPS     320(R11), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z12, Z12
+	VMOVAPS     Z22, Z18
+	VPERMT2PS   Z23, Z19, Z18
+	VFMADD231PS Z16, Z18, Z13
+	VMOVAPS     Z22, Z18
+	VPERMT2PS   Z23, Z20, Z18
+	VADDPS      Z18, Z14, Z14
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z15, Z15
+	VMOVUPS     (R12), Z18
+	VPSRLD      $0x0f, Z18, Z18
+	VMOVUPS     64(R12), Z19
+	VPSRLD      $0x0f, Z19, Z19
+	VMOVUPS     128(R12), Z20
+	VPSRLD      $0x0f, Z20, Z20
+	VMOVUPS     192(R12), Z21
+	VPSRLD      $0x0f, Z21, Z21
+	VMOVUPS     384(R10), Z22
+	VMOVUPS     448(R10), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z0, Z0
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z1
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z2, Z2
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z3, Z3
+	VMOVUPS     384(R10)(SI*1), Z22
+	VMOVUPS     448(R10)(SI*1), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VFMADD231PS Z16, Z24, Z4
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z5, Z5
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z6, Z6
+	VPERMT2PS   Z23, Z21, Z22
+	VFMADD231PS Z16, Z22, Z7
+	VMOVUPS     384(R10)(SI*2), Z22
+	VMOVUPS     448(R10)(SI*2), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z8, Z8
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z9, Z9
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VFMADD231PS Z16, Z24, Z10
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z11, Z11
+	VMOVUPS     384(R11), Z22
+	VMOVUPS     448(R11), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z12, Z12
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z13
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z14, Z14
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z15, Z15
+	VPMULHUW    Z17, Z18, Z18
+	VPMULHUW    Z17, Z19, Z19
+	VPMULHUW    Z17, Z20, Z20
+	VPMULHUW    Z17, Z21, Z21
+	VMOVUPS     512(R10), Z22
+	VMOVUPS     576(R10), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z0, Z0
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z1
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z2, Z2
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z3, Z3
+	VMOVUPS     512(R10)(SI*1), Z22
+	VMOVUPS     576(R10)(SI*1), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VFMADD231PS Z16, Z24, Z4
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z5, Z5
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z6, Z6
+	VPERMT2PS   Z23, Z21, Z22
+	VFMADD231PS Z16, Z22, Z7
+	VMOVUPS     512(R10)(SI*2), Z22
+	VMOVUPS     576(R10)(SI*2), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z8, Z8
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z9, Z9
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VFMADD231PS Z16, Z24, Z10
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z11, Z11
+	VMOVUPS     512(R11), Z22
+	VMOVUPS     576(R11), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z12, Z12
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z13
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z14, Z14
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z15, Z15
+	VPMULHUW    Z17, Z18, Z18
+	VPMULHUW    Z17, Z19, Z19
+	VPMULHUW    Z17, Z20, Z20
+	VPMULHUW    Z17, Z21, Z21
+	VMOVUPS     640(R10), Z22
+	VMOVUPS     704(R10), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z0, Z0
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VFMADD231PS Z16, Z24, Z1
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z2, Z2
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z3, Z3
+	VMOVUPS     640(R10)(SI*1), Z22
+	VMOVUPS     704(R10)(SI*1), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VFMADD231PS Z16, Z24, Z4
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z5, Z5
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VADDPS      Z24, Z6, Z6
+	VPERMT2PS   Z23, Z21, Z22
+	VFMADD231PS Z16, Z22, Z7
+	VMOVUPS     640(R10)(SI*2), Z22
+	VMOVUPS     704(R10)(SI*2), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z8, Z8
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z19, Z24
+	VADDPS      Z24, Z9, Z9
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z20, Z24
+	VFMADD231PS Z16, Z24, Z10
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z11, Z11
+	VMOVUPS     640(R11), Z22
+	VMOVUPS     704(R11), Z23
+	VMOVAPS     Z22, Z24
+	VPERMT2PS   Z23, Z18, Z24
+	VADDPS      Z24, Z12, Z12
+	VMOVAPS     Z22, Z18
+	VPERMT2PS   Z23, Z19, Z18
+	VFMADD231PS Z16, Z18, Z13
+	VMOVAPS     Z22, Z18
+	VPERMT2PS   Z23, Z20, Z18
+	VADDPS      Z18, Z14, Z14
+	VPERMT2PS   Z23, Z21, Z22
+	VADDPS      Z22, Z15, Z15
 	ADDQ        $+768, R10
 	ADDQ        $+768, R11
 	ADDQ        $+256, R12
@@ -15561,272 +16603,276 @@ loop5:
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z12
+	VBROADCASTSS bits32_800<>+0(SB), Z13
 	MOVQ         words+80(FP), R12
 	CMPQ         R12, $+1
 	JL           done8
 
 loop7:
-	VMOVUPS     (R11), Z13
+	VMOVUPS     (R11), Z14
 	PREFETCHT0  2048(R11)
-	VMOVUPS     64(R11), Z14
+	VMOVUPS     64(R11), Z15
 	PREFETCHT0  2112(R11)
-	VMOVUPS     128(R11), Z15
+	VMOVUPS     128(R11), Z16
 	PREFETCHT0  2176(R11)
-	VMOVUPS     (R9), Z16
-	VMOVUPS     64(R9), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z0, Z0
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z1
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z2, Z2
-	VMOVUPS     (R9)(SI*1), Z16
-	VMOVUPS     64(R9)(SI*1), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z3, Z3
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z4
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z5, Z5
-	VMOVUPS     (R9)(SI*2), Z16
-	VMOVUPS     64(R9)(SI*2), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z6, Z6
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z7
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z8, Z8
-	VMOVUPS     (R10), Z16
-	VMOVUPS     64(R10), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z9, Z9
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z10
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z11, Z11
-	VPSRLD      $0x05, Z13, Z13
-	VPSRLD      $0x05, Z14, Z14
-	VPSRLD      $0x05, Z15, Z15
-	VMOVUPS     128(R9), Z16
-	VMOVUPS     192(R9), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z0, Z0
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z1
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z2, Z2
-	VMOVUPS     128(R9)(SI*1), Z16
-	VMOVUPS     192(R9)(SI*1), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z3, Z3
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z4
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z5, Z5
-	VMOVUPS     128(R9)(SI*2), Z16
-	VMOVUPS     192(R9)(SI*2), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z6, Z6
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z7
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z8, Z8
-	VMOVUPS     128(R10), Z16
-	VMOVUPS     192(R10), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z9, Z9
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z10
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z11, Z11
-	VPSRLD      $0x05, Z13, Z13
-	VPSRLD      $0x05, Z14, Z14
-	VPSRLD      $0x05, Z15, Z15
-	VMOVUPS     256(R9), Z16
-	VMOVUPS     320(R9), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z0, Z0
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z1
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z2, Z2
-	VMOVUPS     256(R9)(SI*1), Z16
-	VMOVUPS     320(R9)(SI*1), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z3, Z3
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z4
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z5, Z5
-	VMOVUPS     256(R9)(SI*2), Z16
-	VMOVUPS     320(R9)(SI*2), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z6, Z6
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z7
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z8, Z8
-	VMOVUPS     256(R10), Z16
-	VMOVUPS     320(R10), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z9, Z9
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z10
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z11, Z11
-	VPSRLD      $0x05, Z13, Z13
-	VPSRLD      $0x05, Z14, Z14
-	VPSRLD      $0x05, Z15, Z15
-	VMOVUPS     384(R9), Z16
-	VMOVUPS     448(R9), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z0, Z0
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z1
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z2, Z2
-	VMOVUPS     384(R9)(SI*1), Z16
-	VMOVUPS     448(R9)(SI*1), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z3, Z3
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z4
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z5, Z5
-	VMOVUPS     384(R9)(SI*2), Z16
-	VMOVUPS     448(R9)(SI*2), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z6, Z6
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z7
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z8, Z8
-	VMOVUPS     384(R10), Z16
-	VMOVUPS     448(R10), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z9, Z9
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z10
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z11, Z11
-	VPSRLD      $0x05, Z13, Z13
-	VPSRLD      $0x05, Z14, Z14
-	VPSRLD      $0x05, Z15, Z15
-	VMOVUPS     512(R9), Z16
-	VMOVUPS     576(R9), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z0, Z0
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z1
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z2, Z2
-	VMOVUPS     512(R9)(SI*1), Z16
-	VMOVUPS     576(R9)(SI*1), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z3, Z3
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z4
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z5, Z5
-	VMOVUPS     512(R9)(SI*2), Z16
-	VMOVUPS     576(R9)(SI*2), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z6, Z6
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z7
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z8, Z8
-	VMOVUPS     512(R10), Z16
-	VMOVUPS     576(R10), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z9, Z9
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z10
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z11, Z11
-	VPSRLD      $0x05, Z13, Z13
-	VPSRLD      $0x05, Z14, Z14
-	VPSRLD      $0x05, Z15, Z15
-	VMOVUPS     640(R9), Z16
-	VMOVUPS     704(R9), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z0, Z0
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z1
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z2, Z2
-	VMOVUPS     640(R9)(SI*1), Z16
-	VMOVUPS     704(R9)(SI*1), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z3, Z3
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z4
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z5, Z5
-	VMOVUPS     640(R9)(SI*2), Z16
-	VMOVUPS     704(R9)(SI*2), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z6, Z6
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z14, Z18
-	VFMADD231PS Z12, Z18, Z7
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z8, Z8
-	VMOVUPS     640(R10), Z16
-	VMOVUPS     704(R10), Z17
-	VMOVAPS     Z16, Z18
-	VPERMT2PS   Z17, Z13, Z18
-	VADDPS      Z18, Z9, Z9
-	VMOVAPS     Z16, Z13
-	VPERMT2PS   Z17, Z14, Z13
-	VFMADD231PS Z12, Z13, Z10
-	VPERMT2PS   Z17, Z15, Z16
-	VADDPS      Z16, Z11, Z11
+	VMOVUPS     (R9), Z17
+	VMOVUPS     64(R9), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z0, Z0
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z1
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z2, Z2
+	VMOVUPS     (R9)(SI*1), Z17
+	VMOVUPS     64(R9)(SI*1), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z3, Z3
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z4
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z5, Z5
+	VMOVUPS     (R9)(SI*2), Z17
+	VMOVUPS     64(R9)(SI*2), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z6, Z6
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z7
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z8, Z8
+	VMOVUPS     (R10), Z17
+	VMOVUPS     64(R10), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z9, Z9
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z10
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z11, Z11
+	VPMULHUW    Z13, Z14, Z14
+	VPMULHUW    Z13, Z15, Z15
+	VPMULHUW    Z13, Z16, Z16
+	VMOVUPS     128(R9), Z17
+	VMOVUPS     192(R9), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z0, Z0
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z1
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z2, Z2
+	VMOVUPS     128(R9)(SI*1), Z17
+	VMOVUPS     192(R9)(SI*1), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z3, Z3
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z4
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z5, Z5
+	VMOVUPS     128(R9)(SI*2), Z17
+	VMOVUPS     192(R9)(SI*2), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z6, Z6
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z7
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z8, Z8
+	VMOVUPS     128(R10), Z17
+	VMOVUPS     192(R10), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z9, Z9
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z10
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z11, Z11
+	VPMULHUW    Z13, Z14, Z14
+	VPMULHUW    Z13, Z15, Z15
+	VPMULHUW    Z13, Z16, Z16
+	VMOVUPS     256(R9), Z17
+	VMOVUPS     320(R9), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z0, Z0
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z1
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z2, Z2
+	VMOVUPS     256(R9)(SI*1), Z17
+	VMOVUPS     320(R9)(SI*1), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z3, Z3
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z4
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z5, Z5
+	VMOVUPS     256(R9)(SI*2), Z17
+	VMOVUPS     320(R9)(SI*2), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z6, Z6
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z7
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z8, Z8
+	VMOVUPS     256(R10), Z17
+	VMOVUPS     320(R10), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z9, Z9
+	VMOVAPS     Z17, Z14
+	VPERMT2PS   Z18, Z15, Z14
+	VFMADD231PS Z12, Z14, Z10
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z11, Z11
+	VMOVUPS     (R11), Z14
+	VPSRLD      $0x0f, Z14, Z14
+	VMOVUPS     64(R11), Z15
+	VPSRLD      $0x0f, Z15, Z15
+	VMOVUPS     128(R11), Z16
+	VPSRLD      $0x0f, Z16, Z16
+	VMOVUPS     384(R9), Z17
+	VMOVUPS     448(R9), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z0, Z0
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z1
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z2, Z2
+	VMOVUPS     384(R9)(SI*1), Z17
+	VMOVUPS     448(R9)(SI*1), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z3, Z3
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z4
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z5, Z5
+	VMOVUPS     384(R9)(SI*2), Z17
+	VMOVUPS     448(R9)(SI*2), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z6, Z6
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z7
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z8, Z8
+	VMOVUPS     384(R10), Z17
+	VMOVUPS     448(R10), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z9, Z9
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z10
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z11, Z11
+	VPMULHUW    Z13, Z14, Z14
+	VPMULHUW    Z13, Z15, Z15
+	VPMULHUW    Z13, Z16, Z16
+	VMOVUPS     512(R9), Z17
+	VMOVUPS     576(R9), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z0, Z0
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z1
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z2, Z2
+	VMOVUPS     512(R9)(SI*1), Z17
+	VMOVUPS     576(R9)(SI*1), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z3, Z3
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z4
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z5, Z5
+	VMOVUPS     512(R9)(SI*2), Z17
+	VMOVUPS     576(R9)(SI*2), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z6, Z6
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z7
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z8, Z8
+	VMOVUPS     512(R10), Z17
+	VMOVUPS     576(R10), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z9, Z9
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z10
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z11, Z11
+	VPMULHUW    Z13, Z14, Z14
+	VPMULHUW    Z13, Z15, Z15
+	VPMULHUW    Z13, Z16, Z16
+	VMOVUPS     640(R9), Z17
+	VMOVUPS     704(R9), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z0, Z0
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z1
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z2, Z2
+	VMOVUPS     640(R9)(SI*1), Z17
+	VMOVUPS     704(R9)(SI*1), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z3, Z3
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z4
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z5, Z5
+	VMOVUPS     640(R9)(SI*2), Z17
+	VMOVUPS     704(R9)(SI*2), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z6, Z6
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z15, Z19
+	VFMADD231PS Z12, Z19, Z7
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z8, Z8
+	VMOVUPS     640(R10), Z17
+	VMOVUPS     704(R10), Z18
+	VMOVAPS     Z17, Z19
+	VPERMT2PS   Z18, Z14, Z19
+	VADDPS      Z19, Z9, Z9
+	VMOVAPS     Z17, Z14
+	VPERMT2PS   Z18, Z15, Z14
+	VFMADD231PS Z12, Z14, Z10
+	VPERMT2PS   Z18, Z16, Z17
+	VADDPS      Z17, Z11, Z11
 	ADDQ        $+768, R9
 	ADDQ        $+768, R10
 	ADDQ        $+256, R11
@@ -15886,193 +16932,196 @@ loop9:
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z8
+	VBROADCASTSS bits32_800<>+0(SB), Z9
 	MOVQ         words+80(FP), R12
 	CMPQ         R12, $+1
 	JL           done12
 
 loop11:
-	VMOVUPS     (R11), Z9
+	VMOVUPS     (R11), Z10
 	PREFETCHT0  2048(R11)
-	VMOVUPS     64(R11), Z10
+	VMOVUPS     64(R11), Z11
 	PREFETCHT0  2112(R11)
-	VMOVUPS     (R9), Z11
-	VMOVUPS     64(R9), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z0, Z0
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z1
-	VMOVUPS     (R9)(SI*1), Z11
-	VMOVUPS     64(R9)(SI*1), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z2, Z2
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z3, Z3
-	VMOVUPS     (R9)(SI*2), Z11
-	VMOVUPS     64(R9)(SI*2), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VFMADD231PS Z8, Z13, Z4
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z5, Z5
-	VMOVUPS     (R10), Z11
-	VMOVUPS     64(R10), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z6, Z6
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z7
-	VPSRLD      $0x05, Z9, Z9
-	VPSRLD      $0x05, Z10, Z10
-	VMOVUPS     128(R9), Z11
-	VMOVUPS     192(R9), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z0, Z0
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z1
-	VMOVUPS     128(R9)(SI*1), Z11
-	VMOVUPS     192(R9)(SI*1), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z2, Z2
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z3, Z3
-	VMOVUPS     128(R9)(SI*2), Z11
-	VMOVUPS     192(R9)(SI*2), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VFMADD231PS Z8, Z13, Z4
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z5, Z5
-	VMOVUPS     128(R10), Z11
-	VMOVUPS     192(R10), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z6, Z6
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z7
-	VPSRLD      $0x05, Z9, Z9
-	VPSRLD      $0x05, Z10, Z10
-	VMOVUPS     256(R9), Z11
-	VMOVUPS     320(R9), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z0, Z0
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z1
-	VMOVUPS     256(R9)(SI*1), Z11
-	VMOVUPS     320(R9)(SI*1), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z2, Z2
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z3, Z3
-	VMOVUPS     256(R9)(SI*2), Z11
-	VMOVUPS     320(R9)(SI*2), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VFMADD231PS Z8, Z13, Z4
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z5, Z5
-	VMOVUPS     256(R10), Z11
-	VMOVUPS     320(R10), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z6, Z6
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z7
-	VPSRLD      $0x05, Z9, Z9
-	VPSRLD      $0x05, Z10, Z10
-	VMOVUPS     384(R9), Z11
-	VMOVUPS     448(R9), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z0, Z0
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z1
-	VMOVUPS     384(R9)(SI*1), Z11
-	VMOVUPS     448(R9)(SI*1), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z2, Z2
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z3, Z3
-	VMOVUPS     384(R9)(SI*2), Z11
-	VMOVUPS     448(R9)(SI*2), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VFMADD231PS Z8, Z13, Z4
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z5, Z5
-	VMOVUPS     384(R10), Z11
-	VMOVUPS     448(R10), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z6, Z6
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z7
-	VPSRLD      $0x05, Z9, Z9
-	VPSRLD      $0x05, Z10, Z10
-	VMOVUPS     512(R9), Z11
-	VMOVUPS     576(R9), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z0, Z0
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z1
-	VMOVUPS     512(R9)(SI*1), Z11
-	VMOVUPS     576(R9)(SI*1), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z2, Z2
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z3, Z3
-	VMOVUPS     512(R9)(SI*2), Z11
-	VMOVUPS     576(R9)(SI*2), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VFMADD231PS Z8, Z13, Z4
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z5, Z5
-	VMOVUPS     512(R10), Z11
-	VMOVUPS     576(R10), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z6, Z6
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z7
-	VPSRLD      $0x05, Z9, Z9
-	VPSRLD      $0x05, Z10, Z10
-	VMOVUPS     640(R9), Z11
-	VMOVUPS     704(R9), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z0, Z0
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z1
-	VMOVUPS     640(R9)(SI*1), Z11
-	VMOVUPS     704(R9)(SI*1), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z2, Z2
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z3, Z3
-	VMOVUPS     640(R9)(SI*2), Z11
-	VMOVUPS     704(R9)(SI*2), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VFMADD231PS Z8, Z13, Z4
-	VPERMT2PS   Z12, Z10, Z11
-	VADDPS      Z11, Z5, Z5
-	VMOVUPS     640(R10), Z11
-	VMOVUPS     704(R10), Z12
-	VMOVAPS     Z11, Z13
-	VPERMT2PS   Z12, Z9, Z13
-	VADDPS      Z13, Z6, Z6
-	VPERMT2PS   Z12, Z10, Z11
-	VFMADD231PS Z8, Z11, Z7
+	VMOVUPS     (R9), Z12
+	VMOVUPS     64(R9), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z0, Z0
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z1
+	VMOVUPS     (R9)(SI*1), Z12
+	VMOVUPS     64(R9)(SI*1), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z2, Z2
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z3, Z3
+	VMOVUPS     (R9)(SI*2), Z12
+	VMOVUPS     64(R9)(SI*2), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VFMADD231PS Z8, Z14, Z4
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z5, Z5
+	VMOVUPS     (R10), Z12
+	VMOVUPS     64(R10), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z6, Z6
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z7
+	VPMULHUW    Z9, Z10, Z10
+	VPMULHUW    Z9, Z11, Z11
+	VMOVUPS     128(R9), Z12
+	VMOVUPS     192(R9), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z0, Z0
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z1
+	VMOVUPS     128(R9)(SI*1), Z12
+	VMOVUPS     192(R9)(SI*1), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z2, Z2
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z3, Z3
+	VMOVUPS     128(R9)(SI*2), Z12
+	VMOVUPS     192(R9)(SI*2), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VFMADD231PS Z8, Z14, Z4
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z5, Z5
+	VMOVUPS     128(R10), Z12
+	VMOVUPS     192(R10), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z6, Z6
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z7
+	VPMULHUW    Z9, Z10, Z10
+	VPMULHUW    Z9, Z11, Z11
+	VMOVUPS     256(R9), Z12
+	VMOVUPS     320(R9), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z0, Z0
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z1
+	VMOVUPS     256(R9)(SI*1), Z12
+	VMOVUPS     320(R9)(SI*1), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z2, Z2
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z3, Z3
+	VMOVUPS     256(R9)(SI*2), Z12
+	VMOVUPS     320(R9)(SI*2), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VFMADD231PS Z8, Z14, Z4
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z5, Z5
+	VMOVUPS     256(R10), Z12
+	VMOVUPS     320(R10), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z6, Z6
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z7
+	VMOVUPS     (R11), Z10
+	VPSRLD      $0x0f, Z10, Z10
+	VMOVUPS     64(R11), Z11
+	VPSRLD      $0x0f, Z11, Z11
+	VMOVUPS     384(R9), Z12
+	VMOVUPS     448(R9), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z0, Z0
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z1
+	VMOVUPS     384(R9)(SI*1), Z12
+	VMOVUPS     448(R9)(SI*1), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z2, Z2
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z3, Z3
+	VMOVUPS     384(R9)(SI*2), Z12
+	VMOVUPS     448(R9)(SI*2), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VFMADD231PS Z8, Z14, Z4
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z5, Z5
+	VMOVUPS     384(R10), Z12
+	VMOVUPS     448(R10), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z6, Z6
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z7
+	VPMULHUW    Z9, Z10, Z10
+	VPMULHUW    Z9, Z11, Z11
+	VMOVUPS     512(R9), Z12
+	VMOVUPS     576(R9), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z0, Z0
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z1
+	VMOVUPS     512(R9)(SI*1), Z12
+	VMOVUPS     576(R9)(SI*1), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z2, Z2
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z3, Z3
+	VMOVUPS     512(R9)(SI*2), Z12
+	VMOVUPS     576(R9)(SI*2), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VFMADD231PS Z8, Z14, Z4
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z5, Z5
+	VMOVUPS     512(R10), Z12
+	VMOVUPS     576(R10), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z6, Z6
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z7
+	VPMULHUW    Z9, Z10, Z10
+	VPMULHUW    Z9, Z11, Z11
+	VMOVUPS     640(R9), Z12
+	VMOVUPS     704(R9), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z0, Z0
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z1
+	VMOVUPS     640(R9)(SI*1), Z12
+	VMOVUPS     704(R9)(SI*1), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z2, Z2
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z3, Z3
+	VMOVUPS     640(R9)(SI*2), Z12
+	VMOVUPS     704(R9)(SI*2), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VFMADD231PS Z8, Z14, Z4
+	VPERMT2PS   Z13, Z11, Z12
+	VADDPS      Z12, Z5, Z5
+	VMOVUPS     640(R10), Z12
+	VMOVUPS     704(R10), Z13
+	VMOVAPS     Z12, Z14
+	VPERMT2PS   Z13, Z10, Z14
+	VADDPS      Z14, Z6, Z6
+	VPERMT2PS   Z13, Z11, Z12
+	VFMADD231PS Z8, Z12, Z7
 	ADDQ        $+768, R9
 	ADDQ        $+768, R10
 	ADDQ        $+256, R11
@@ -16120,114 +17169,116 @@ loop13:
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
 	VBROADCASTSS bits32_3f800000<>+0(SB), Z4
+	VBROADCASTSS bits32_800<>+0(SB), Z5
 	MOVQ         words+80(FP), R12
 	CMPQ         R12, $+1
 	JL           done16
 
 loop15:
-	VMOVUPS     (R11), Z5
+	VMOVUPS     (R11), Z6
 	PREFETCHT0  2048(R11)
-	VMOVUPS     (R9), Z6
-	VMOVUPS     64(R9), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z0, Z0
-	VMOVUPS     (R9)(SI*1), Z6
-	VMOVUPS     64(R9)(SI*1), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VFMADD231PS Z4, Z6, Z1
-	VMOVUPS     (R9)(SI*2), Z6
-	VMOVUPS     64(R9)(SI*2), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z2, Z2
-	VMOVUPS     (R10), Z6
-	VMOVUPS     64(R10), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VMOVUPS     128(R9), Z6
-	VMOVUPS     192(R9), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z0, Z0
-	VMOVUPS     128(R9)(SI*1), Z6
-	VMOVUPS     192(R9)(SI*1), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VFMADD231PS Z4, Z6, Z1
-	VMOVUPS     128(R9)(SI*2), Z6
-	VMOVUPS     192(R9)(SI*2), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z2, Z2
-	VMOVUPS     128(R10), Z6
-	VMOVUPS     192(R10), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VMOVUPS     256(R9), Z6
-	VMOVUPS     320(R9), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z0, Z0
-	VMOVUPS     256(R9)(SI*1), Z6
-	VMOVUPS     320(R9)(SI*1), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VFMADD231PS Z4, Z6, Z1
-	VMOVUPS     256(R9)(SI*2), Z6
-	VMOVUPS     320(R9)(SI*2), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z2, Z2
-	VMOVUPS     256(R10), Z6
-	VMOVUPS     320(R10), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VMOVUPS     384(R9), Z6
-	VMOVUPS     448(R9), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z0, Z0
-	VMOVUPS     384(R9)(SI*1), Z6
-	VMOVUPS     448(R9)(SI*1), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VFMADD231PS Z4, Z6, Z1
-	VMOVUPS     384(R9)(SI*2), Z6
-	VMOVUPS     448(R9)(SI*2), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z2, Z2
-	VMOVUPS     384(R10), Z6
-	VMOVUPS     448(R10), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VMOVUPS     512(R9), Z6
-	VMOVUPS     576(R9), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z0, Z0
-	VMOVUPS     512(R9)(SI*1), Z6
-	VMOVUPS     576(R9)(SI*1), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VFMADD231PS Z4, Z6, Z1
-	VMOVUPS     512(R9)(SI*2), Z6
-	VMOVUPS     576(R9)(SI*2), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z2, Z2
-	VMOVUPS     512(R10), Z6
-	VMOVUPS     576(R10), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z3, Z3
-	VPSRLD      $0x05, Z5, Z5
-	VMOVUPS     640(R9), Z6
-	VMOVUPS     704(R9), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z0, Z0
-	VMOVUPS     640(R9)(SI*1), Z6
-	VMOVUPS     704(R9)(SI*1), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VFMADD231PS Z4, Z6, Z1
-	VMOVUPS     640(R9)(SI*2), Z6
-	VMOVUPS     704(R9)(SI*2), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z2, Z2
-	VMOVUPS     640(R10), Z6
-	VMOVUPS     704(R10), Z7
-	VPERMT2PS   Z7, Z5, Z6
-	VADDPS      Z6, Z3, Z3
+	VMOVUPS     (R9), Z7
+	VMOVUPS     64(R9), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z0, Z0
+	VMOVUPS     (R9)(SI*1), Z7
+	VMOVUPS     64(R9)(SI*1), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VFMADD231PS Z4, Z7, Z1
+	VMOVUPS     (R9)(SI*2), Z7
+	VMOVUPS     64(R9)(SI*2), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z2, Z2
+	VMOVUPS     (R10), Z7
+	VMOVUPS     64(R10), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VMOVUPS     128(R9), Z7
+	VMOVUPS     192(R9), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z0, Z0
+	VMOVUPS     128(R9)(SI*1), Z7
+	VMOVUPS     192(R9)(SI*1), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VFMADD231PS Z4, Z7, Z1
+	VMOVUPS     128(R9)(SI*2), Z7
+	VMOVUPS     192(R9)(SI*2), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z2, Z2
+	VMOVUPS     128(R10), Z7
+	VMOVUPS     192(R10), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VMOVUPS     256(R9), Z7
+	VMOVUPS     320(R9), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z0, Z0
+	VMOVUPS     256(R9)(SI*1), Z7
+	VMOVUPS     320(R9)(SI*1), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VFMADD231PS Z4, Z7, Z1
+	VMOVUPS     256(R9)(SI*2), Z7
+	VMOVUPS     320(R9)(SI*2), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z2, Z2
+	VMOVUPS     256(R10), Z7
+	VMOVUPS     320(R10), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z3, Z3
+	VMOVUPS     (R11), Z6
+	VPSRLD      $0x0f, Z6, Z6
+	VMOVUPS     384(R9), Z7
+	VMOVUPS     448(R9), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z0, Z0
+	VMOVUPS     384(R9)(SI*1), Z7
+	VMOVUPS     448(R9)(SI*1), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VFMADD231PS Z4, Z7, Z1
+	VMOVUPS     384(R9)(SI*2), Z7
+	VMOVUPS     448(R9)(SI*2), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z2, Z2
+	VMOVUPS     384(R10), Z7
+	VMOVUPS     448(R10), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VMOVUPS     512(R9), Z7
+	VMOVUPS     576(R9), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z0, Z0
+	VMOVUPS     512(R9)(SI*1), Z7
+	VMOVUPS     576(R9)(SI*1), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VFMADD231PS Z4, Z7, Z1
+	VMOVUPS     512(R9)(SI*2), Z7
+	VMOVUPS     576(R9)(SI*2), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z2, Z2
+	VMOVUPS     512(R10), Z7
+	VMOVUPS     576(R10), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z3, Z3
+	VPMULHUW    Z5, Z6, Z6
+	VMOVUPS     640(R9), Z7
+	VMOVUPS     704(R9), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z0, Z0
+	VMOVUPS     640(R9)(SI*1), Z7
+	VMOVUPS     704(R9)(SI*1), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VFMADD231PS Z4, Z7, Z1
+	VMOVUPS     640(R9)(SI*2), Z7
+	VMOVUPS     704(R9)(SI*2), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z2, Z2
+	VMOVUPS     640(R10), Z7
+	VMOVUPS     704(R10), Z8
+	VPERMT2PS   Z8, Z6, Z7
+	VADDPS      Z7, Z3, Z3
 	ADDQ        $+768, R9
 	ADDQ        $+768, R10
 	ADDQ        $+256, R11
@@ -18161,6 +19212,26 @@ done2:
 	VZEROUPPER
 	RET
 
+// func prefetchF32AVX2(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchF32AVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	ADDQ $+15, CX
+	CMPQ CX, $+16
+	JL   done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	SUBQ       $+16, CX
+	CMPQ       CX, $+16
+	JGE        loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF32AVX2(x []float32, y []float32) float32
 // Requires: AVX, FMA3
 TEXT ·dotF32AVX2(SB), NOSPLIT, $0-52
@@ -18891,17 +19962,822 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32)
-// Requires: AVX, BMI2
-TEXT ·sumCodedF32AVX2(SB), NOSPLIT, $0-72
+// func tabulateBundles3F32AVX2(tables []float32, x []float32)
+// Requires: AVX, FMA3
+TEXT ·tabulateBundles3F32AVX2(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+96
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     128(CX), Y1
+	VMOVUPS     256(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y2, Y4, Y3
+	VMOVUPS     Y3, (AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 128(AX)
+	VSUBPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 256(AX)
+	VADDPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 384(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 512(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 640(AX)
+	VSUBPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 768(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 896(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 1024(AX)
+	VADDPS      Y2, Y3, Y4
+	VMOVUPS     Y4, 1152(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1280(AX)
+	VSUBPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1408(AX)
+	VADDPS      Y1, Y4, Y5
+	VMOVUPS     Y5, 1536(AX)
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 1664(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 1792(AX)
+	VSUBPS      Y1, Y4, Y4
+	VMOVUPS     Y4, 1920(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 2048(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 2176(AX)
+	VSUBPS      Y2, Y3, Y2
+	VMOVUPS     Y2, 2304(AX)
+	VADDPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2432(AX)
+	VSUBPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2560(AX)
+	VADDPS      Y1, Y2, Y3
+	VMOVUPS     Y3, 2688(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 2816(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 2944(AX)
+	VSUBPS      Y1, Y2, Y1
+	VMOVUPS     Y1, 3072(AX)
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3200(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 3328(AX)
+	VMOVUPS     32(CX), Y0
+	VMOVUPS     160(CX), Y1
+	VMOVUPS     288(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y2, Y4, Y3
+	VMOVUPS     Y3, 32(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 160(AX)
+	VSUBPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 288(AX)
+	VADDPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 416(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 544(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 672(AX)
+	VSUBPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 800(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 928(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 1056(AX)
+	VADDPS      Y2, Y3, Y4
+	VMOVUPS     Y4, 1184(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1312(AX)
+	VSUBPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1440(AX)
+	VADDPS      Y1, Y4, Y5
+	VMOVUPS     Y5, 1568(AX)
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 1696(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 1824(AX)
+	VSUBPS      Y1, Y4, Y4
+	VMOVUPS     Y4, 1952(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 2080(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 2208(AX)
+	VSUBPS      Y2, Y3, Y2
+	VMOVUPS     Y2, 2336(AX)
+	VADDPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2464(AX)
+	VSUBPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2592(AX)
+	VADDPS      Y1, Y2, Y3
+	VMOVUPS     Y3, 2720(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 2848(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 2976(AX)
+	VSUBPS      Y1, Y2, Y1
+	VMOVUPS     Y1, 3104(AX)
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3232(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 3360(AX)
+	VMOVUPS     64(CX), Y0
+	VMOVUPS     192(CX), Y1
+	VMOVUPS     320(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y2, Y4, Y3
+	VMOVUPS     Y3, 64(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 192(AX)
+	VSUBPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 320(AX)
+	VADDPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 448(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 576(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 704(AX)
+	VSUBPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 832(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 960(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 1088(AX)
+	VADDPS      Y2, Y3, Y4
+	VMOVUPS     Y4, 1216(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1344(AX)
+	VSUBPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1472(AX)
+	VADDPS      Y1, Y4, Y5
+	VMOVUPS     Y5, 1600(AX)
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 1728(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 1856(AX)
+	VSUBPS      Y1, Y4, Y4
+	VMOVUPS     Y4, 1984(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 2112(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 2240(AX)
+	VSUBPS      Y2, Y3, Y2
+	VMOVUPS     Y2, 2368(AX)
+	VADDPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2496(AX)
+	VSUBPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2624(AX)
+	VADDPS      Y1, Y2, Y3
+	VMOVUPS     Y3, 2752(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 2880(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 3008(AX)
+	VSUBPS      Y1, Y2, Y1
+	VMOVUPS     Y1, 3136(AX)
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3264(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 3392(AX)
+	VMOVUPS     96(CX), Y0
+	VMOVUPS     224(CX), Y1
+	VMOVUPS     352(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PS Y2, Y4, Y3
+	VMOVUPS     Y3, 96(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 224(AX)
+	VSUBPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 352(AX)
+	VADDPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 480(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 608(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 736(AX)
+	VSUBPS      Y1, Y3, Y4
+	VMOVUPS     Y4, 864(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 992(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 1120(AX)
+	VADDPS      Y2, Y3, Y4
+	VMOVUPS     Y4, 1248(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1376(AX)
+	VSUBPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 1504(AX)
+	VADDPS      Y1, Y4, Y5
+	VMOVUPS     Y5, 1632(AX)
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 1760(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 1888(AX)
+	VSUBPS      Y1, Y4, Y4
+	VMOVUPS     Y4, 2016(AX)
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 2144(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 2272(AX)
+	VSUBPS      Y2, Y3, Y2
+	VMOVUPS     Y2, 2400(AX)
+	VADDPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2528(AX)
+	VSUBPS      Y0, Y2, Y3
+	VMOVUPS     Y3, 2656(AX)
+	VADDPS      Y1, Y2, Y3
+	VMOVUPS     Y3, 2784(AX)
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 2912(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 3040(AX)
+	VSUBPS      Y1, Y2, Y1
+	VMOVUPS     Y1, 3168(AX)
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3296(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 3424(AX)
+	ADDQ        $+384, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+96, DX
+	CMPQ        DX, $+96
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func tabulateBundles5F32AVX2(tables []float32, x []float32)
+// Requires: AVX, FMA3
+TEXT ·tabulateBundles5F32AVX2(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+160
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     128(CX), Y1
+	VMOVUPS     256(CX), Y2
+	VMOVUPS     384(CX), Y3
+	VMOVUPS     512(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y4, Y6, Y5
+	VADDPS      Y4, Y5, Y6
+	VADDPS      Y3, Y6, Y7
+	VADDPS      Y2, Y7, Y8
+	VADDPS      Y1, Y8, Y9
+	VADDPS      Y0, Y9, Y10
+	VMOVUPS     Y10, (AX)
+	VSUBPS      Y0, Y9, Y9
+	VMOVUPS     Y9, 128(AX)
+	VSUBPS      Y1, Y8, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 256(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 384(AX)
+	VSUBPS      Y2, Y7, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 512(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 640(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 768(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 896(AX)
+	VSUBPS      Y3, Y6, Y6
+	VADDPS      Y2, Y6, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 1024(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 1152(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1280(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1408(AX)
+	VSUBPS      Y2, Y6, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1536(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1664(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 1792(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 1920(AX)
+	VSUBPS      Y4, Y5, Y4
+	VADDPS      Y3, Y4, Y5
+	VADDPS      Y2, Y5, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 2048(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 2176(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2304(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2432(AX)
+	VSUBPS      Y2, Y5, Y5
+	VADDPS      Y1, Y5, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2560(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2688(AX)
+	VSUBPS      Y1, Y5, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 2816(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2944(AX)
+	VSUBPS      Y3, Y4, Y3
+	VADDPS      Y2, Y3, Y4
+	VADDPS      Y1, Y4, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 3072(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 3200(AX)
+	VSUBPS      Y1, Y4, Y4
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 3328(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 3456(AX)
+	VSUBPS      Y2, Y3, Y2
+	VADDPS      Y1, Y2, Y3
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 3584(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 3712(AX)
+	VSUBPS      Y1, Y2, Y1
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3840(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 3968(AX)
+	VMOVUPS     32(CX), Y0
+	VMOVUPS     160(CX), Y1
+	VMOVUPS     288(CX), Y2
+	VMOVUPS     416(CX), Y3
+	VMOVUPS     544(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y4, Y6, Y5
+	VADDPS      Y4, Y5, Y6
+	VADDPS      Y3, Y6, Y7
+	VADDPS      Y2, Y7, Y8
+	VADDPS      Y1, Y8, Y9
+	VADDPS      Y0, Y9, Y10
+	VMOVUPS     Y10, 32(AX)
+	VSUBPS      Y0, Y9, Y9
+	VMOVUPS     Y9, 160(AX)
+	VSUBPS      Y1, Y8, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 288(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 416(AX)
+	VSUBPS      Y2, Y7, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 544(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 672(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 800(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 928(AX)
+	VSUBPS      Y3, Y6, Y6
+	VADDPS      Y2, Y6, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 1056(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 1184(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1312(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1440(AX)
+	VSUBPS      Y2, Y6, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1568(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1696(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 1824(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 1952(AX)
+	VSUBPS      Y4, Y5, Y4
+	VADDPS      Y3, Y4, Y5
+	VADDPS      Y2, Y5, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 2080(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 2208(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2336(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2464(AX)
+	VSUBPS      Y2, Y5, Y5
+	VADDPS      Y1, Y5, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2592(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2720(AX)
+	VSUBPS      Y1, Y5, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 2848(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 2976(AX)
+	VSUBPS      Y3, Y4, Y3
+	VADDPS      Y2, Y3, Y4
+	VADDPS      Y1, Y4, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 3104(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 3232(AX)
+	VSUBPS      Y1, Y4, Y4
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 3360(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 3488(AX)
+	VSUBPS      Y2, Y3, Y2
+	VADDPS      Y1, Y2, Y3
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 3616(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 3744(AX)
+	VSUBPS      Y1, Y2, Y1
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3872(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 4000(AX)
+	VMOVUPS     64(CX), Y0
+	VMOVUPS     192(CX), Y1
+	VMOVUPS     320(CX), Y2
+	VMOVUPS     448(CX), Y3
+	VMOVUPS     576(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y4, Y6, Y5
+	VADDPS      Y4, Y5, Y6
+	VADDPS      Y3, Y6, Y7
+	VADDPS      Y2, Y7, Y8
+	VADDPS      Y1, Y8, Y9
+	VADDPS      Y0, Y9, Y10
+	VMOVUPS     Y10, 64(AX)
+	VSUBPS      Y0, Y9, Y9
+	VMOVUPS     Y9, 192(AX)
+	VSUBPS      Y1, Y8, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 320(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 448(AX)
+	VSUBPS      Y2, Y7, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 576(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 704(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 832(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 960(AX)
+	VSUBPS      Y3, Y6, Y6
+	VADDPS      Y2, Y6, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 1088(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 1216(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1344(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1472(AX)
+	VSUBPS      Y2, Y6, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1600(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1728(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 1856(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 1984(AX)
+	VSUBPS      Y4, Y5, Y4
+	VADDPS      Y3, Y4, Y5
+	VADDPS      Y2, Y5, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 2112(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 2240(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2368(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2496(AX)
+	VSUBPS      Y2, Y5, Y5
+	VADDPS      Y1, Y5, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2624(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2752(AX)
+	VSUBPS      Y1, Y5, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 2880(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 3008(AX)
+	VSUBPS      Y3, Y4, Y3
+	VADDPS      Y2, Y3, Y4
+	VADDPS      Y1, Y4, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 3136(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 3264(AX)
+	VSUBPS      Y1, Y4, Y4
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 3392(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 3520(AX)
+	VSUBPS      Y2, Y3, Y2
+	VADDPS      Y1, Y2, Y3
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 3648(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 3776(AX)
+	VSUBPS      Y1, Y2, Y1
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3904(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 4032(AX)
+	VMOVUPS     96(CX), Y0
+	VMOVUPS     224(CX), Y1
+	VMOVUPS     352(CX), Y2
+	VMOVUPS     480(CX), Y3
+	VMOVUPS     608(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS Y4, Y6, Y5
+	VADDPS      Y4, Y5, Y6
+	VADDPS      Y3, Y6, Y7
+	VADDPS      Y2, Y7, Y8
+	VADDPS      Y1, Y8, Y9
+	VADDPS      Y0, Y9, Y10
+	VMOVUPS     Y10, 96(AX)
+	VSUBPS      Y0, Y9, Y9
+	VMOVUPS     Y9, 224(AX)
+	VSUBPS      Y1, Y8, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 352(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 480(AX)
+	VSUBPS      Y2, Y7, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 608(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 736(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 864(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 992(AX)
+	VSUBPS      Y3, Y6, Y6
+	VADDPS      Y2, Y6, Y7
+	VADDPS      Y1, Y7, Y8
+	VADDPS      Y0, Y8, Y9
+	VMOVUPS     Y9, 1120(AX)
+	VSUBPS      Y0, Y8, Y8
+	VMOVUPS     Y8, 1248(AX)
+	VSUBPS      Y1, Y7, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1376(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1504(AX)
+	VSUBPS      Y2, Y6, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 1632(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 1760(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 1888(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2016(AX)
+	VSUBPS      Y4, Y5, Y4
+	VADDPS      Y3, Y4, Y5
+	VADDPS      Y2, Y5, Y6
+	VADDPS      Y1, Y6, Y7
+	VADDPS      Y0, Y7, Y8
+	VMOVUPS     Y8, 2144(AX)
+	VSUBPS      Y0, Y7, Y7
+	VMOVUPS     Y7, 2272(AX)
+	VSUBPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2400(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2528(AX)
+	VSUBPS      Y2, Y5, Y5
+	VADDPS      Y1, Y5, Y6
+	VADDPS      Y0, Y6, Y7
+	VMOVUPS     Y7, 2656(AX)
+	VSUBPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 2784(AX)
+	VSUBPS      Y1, Y5, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 2912(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 3040(AX)
+	VSUBPS      Y3, Y4, Y3
+	VADDPS      Y2, Y3, Y4
+	VADDPS      Y1, Y4, Y5
+	VADDPS      Y0, Y5, Y6
+	VMOVUPS     Y6, 3168(AX)
+	VSUBPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 3296(AX)
+	VSUBPS      Y1, Y4, Y4
+	VADDPS      Y0, Y4, Y5
+	VMOVUPS     Y5, 3424(AX)
+	VSUBPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 3552(AX)
+	VSUBPS      Y2, Y3, Y2
+	VADDPS      Y1, Y2, Y3
+	VADDPS      Y0, Y3, Y4
+	VMOVUPS     Y4, 3680(AX)
+	VSUBPS      Y0, Y3, Y3
+	VMOVUPS     Y3, 3808(AX)
+	VSUBPS      Y1, Y2, Y1
+	VADDPS      Y0, Y1, Y2
+	VMOVUPS     Y2, 3936(AX)
+	VSUBPS      Y0, Y1, Y0
+	VMOVUPS     Y0, 4064(AX)
+	ADDQ        $+640, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+160, DX
+	CMPQ        DX, $+160
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, BMI2, MMX+
+TEXT ·sumCodedF32AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ tables_base+24(FP), CX
 	MOVQ codes_base+48(FP), DX
 	MOVQ codes_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVL       (DX), R8
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	VMOVUPS    96(AX), Y3
+	RORXQ      $0x39, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     (CX)(R9*1), Y0, Y0
+	VADDPS     32(CX)(R9*1), Y1, Y1
+	VADDPS     64(CX)(R9*1), Y2, Y2
+	VADDPS     96(CX)(R9*1), Y3, Y3
+	RORXQ      $0x3e, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     4096(CX)(R9*1), Y0, Y0
+	VADDPS     4128(CX)(R9*1), Y1, Y1
+	VADDPS     4160(CX)(R9*1), Y2, Y2
+	VADDPS     4192(CX)(R9*1), Y3, Y3
+	RORXQ      $0x03, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     8192(CX)(R9*1), Y0, Y0
+	VADDPS     8224(CX)(R9*1), Y1, Y1
+	VADDPS     8256(CX)(R9*1), Y2, Y2
+	VADDPS     8288(CX)(R9*1), Y3, Y3
+	RORXQ      $0x08, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     12288(CX)(R9*1), Y0, Y0
+	VADDPS     12320(CX)(R9*1), Y1, Y1
+	VADDPS     12352(CX)(R9*1), Y2, Y2
+	VADDPS     12384(CX)(R9*1), Y3, Y3
+	RORXQ      $0x0d, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPS     16384(CX)(R9*1), Y0, Y0
+	VADDPS     16416(CX)(R9*1), Y1, Y1
+	VADDPS     16448(CX)(R9*1), Y2, Y2
+	VADDPS     16480(CX)(R9*1), Y3, Y3
+	RORXQ      $0x12, R8, R8
+	ANDQ       $0x00000f80, R8
+	VADDPS     20480(CX)(R8*1), Y0, Y0
+	VADDPS     20512(CX)(R8*1), Y1, Y1
+	VADDPS     20544(CX)(R8*1), Y2, Y2
+	VADDPS     20576(CX)(R8*1), Y3, Y3
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVL    (DX), SI
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -18951,23 +20827,69 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
-// func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32)
-// Requires: AVX
-TEXT ·addPairsF32AVX2(SB), NOSPLIT, $0-72
+// func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, MMX+
+TEXT ·addPairsF32AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ pairs_base+48(FP), DX
 	MOVQ pairs_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVBQZX    (DX), R8
+	MOVL       (DX), R9
+	SHRQ       $0x08, R9
+	SHLQ       $0x07, R8
+	SHLQ       $0x07, R9
+	VMOVUPS    (AX)(R9*1), Y0
+	VADDPS     (CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, (AX)(R9*1)
+	VMOVUPS    32(AX)(R9*1), Y0
+	VADDPS     32(CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 32(AX)(R9*1)
+	VMOVUPS    64(AX)(R9*1), Y0
+	VADDPS     64(CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 64(AX)(R9*1)
+	VMOVUPS    96(AX)(R9*1), Y0
+	VADDPS     96(CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 96(AX)(R9*1)
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVBQZX (DX), SI
 	MOVL    (DX), DI
 	SHRQ    $0x08, DI
@@ -18988,9 +20910,11 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
@@ -21248,6 +23172,26 @@ done2:
 	VZEROUPPER
 	RET
 
+// func prefetchF64AVX2(x []float64)
+// Requires: AVX, MMX+
+TEXT ·prefetchF64AVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	ADDQ $+7, CX
+	CMPQ CX, $+8
+	JL   done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	SUBQ       $+8, CX
+	CMPQ       CX, $+8
+	JGE        loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dotF64AVX2(SB), NOSPLIT, $0-56
@@ -21940,17 +23884,822 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32)
-// Requires: AVX, BMI2
-TEXT ·sumCodedF64AVX2(SB), NOSPLIT, $0-72
+// func tabulateBundles3F64AVX2(tables []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·tabulateBundles3F64AVX2(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+48
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     128(CX), Y1
+	VMOVUPS     256(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y2, Y4, Y3
+	VMOVUPS     Y3, (AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 128(AX)
+	VSUBPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 256(AX)
+	VADDPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 384(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 512(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 640(AX)
+	VSUBPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 768(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 896(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 1024(AX)
+	VADDPD      Y2, Y3, Y4
+	VMOVUPS     Y4, 1152(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1280(AX)
+	VSUBPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1408(AX)
+	VADDPD      Y1, Y4, Y5
+	VMOVUPS     Y5, 1536(AX)
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 1664(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 1792(AX)
+	VSUBPD      Y1, Y4, Y4
+	VMOVUPS     Y4, 1920(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 2048(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 2176(AX)
+	VSUBPD      Y2, Y3, Y2
+	VMOVUPS     Y2, 2304(AX)
+	VADDPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2432(AX)
+	VSUBPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2560(AX)
+	VADDPD      Y1, Y2, Y3
+	VMOVUPS     Y3, 2688(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 2816(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 2944(AX)
+	VSUBPD      Y1, Y2, Y1
+	VMOVUPS     Y1, 3072(AX)
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3200(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 3328(AX)
+	VMOVUPS     32(CX), Y0
+	VMOVUPS     160(CX), Y1
+	VMOVUPS     288(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y2, Y4, Y3
+	VMOVUPS     Y3, 32(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 160(AX)
+	VSUBPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 288(AX)
+	VADDPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 416(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 544(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 672(AX)
+	VSUBPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 800(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 928(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 1056(AX)
+	VADDPD      Y2, Y3, Y4
+	VMOVUPS     Y4, 1184(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1312(AX)
+	VSUBPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1440(AX)
+	VADDPD      Y1, Y4, Y5
+	VMOVUPS     Y5, 1568(AX)
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 1696(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 1824(AX)
+	VSUBPD      Y1, Y4, Y4
+	VMOVUPS     Y4, 1952(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 2080(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 2208(AX)
+	VSUBPD      Y2, Y3, Y2
+	VMOVUPS     Y2, 2336(AX)
+	VADDPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2464(AX)
+	VSUBPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2592(AX)
+	VADDPD      Y1, Y2, Y3
+	VMOVUPS     Y3, 2720(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 2848(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 2976(AX)
+	VSUBPD      Y1, Y2, Y1
+	VMOVUPS     Y1, 3104(AX)
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3232(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 3360(AX)
+	VMOVUPS     64(CX), Y0
+	VMOVUPS     192(CX), Y1
+	VMOVUPS     320(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y2, Y4, Y3
+	VMOVUPS     Y3, 64(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 192(AX)
+	VSUBPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 320(AX)
+	VADDPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 448(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 576(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 704(AX)
+	VSUBPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 832(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 960(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 1088(AX)
+	VADDPD      Y2, Y3, Y4
+	VMOVUPS     Y4, 1216(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1344(AX)
+	VSUBPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1472(AX)
+	VADDPD      Y1, Y4, Y5
+	VMOVUPS     Y5, 1600(AX)
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 1728(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 1856(AX)
+	VSUBPD      Y1, Y4, Y4
+	VMOVUPS     Y4, 1984(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 2112(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 2240(AX)
+	VSUBPD      Y2, Y3, Y2
+	VMOVUPS     Y2, 2368(AX)
+	VADDPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2496(AX)
+	VSUBPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2624(AX)
+	VADDPD      Y1, Y2, Y3
+	VMOVUPS     Y3, 2752(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 2880(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 3008(AX)
+	VSUBPD      Y1, Y2, Y1
+	VMOVUPS     Y1, 3136(AX)
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3264(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 3392(AX)
+	VMOVUPS     96(CX), Y0
+	VMOVUPS     224(CX), Y1
+	VMOVUPS     352(CX), Y2
+	VXORPS      Y3, Y3, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y0, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y1, Y4, Y3
+	VXORPS      Y4, Y4, Y4
+	VFMADD231PD Y2, Y4, Y3
+	VMOVUPS     Y3, 96(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 224(AX)
+	VSUBPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 352(AX)
+	VADDPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 480(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 608(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 736(AX)
+	VSUBPD      Y1, Y3, Y4
+	VMOVUPS     Y4, 864(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 992(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 1120(AX)
+	VADDPD      Y2, Y3, Y4
+	VMOVUPS     Y4, 1248(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1376(AX)
+	VSUBPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 1504(AX)
+	VADDPD      Y1, Y4, Y5
+	VMOVUPS     Y5, 1632(AX)
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 1760(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 1888(AX)
+	VSUBPD      Y1, Y4, Y4
+	VMOVUPS     Y4, 2016(AX)
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 2144(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 2272(AX)
+	VSUBPD      Y2, Y3, Y2
+	VMOVUPS     Y2, 2400(AX)
+	VADDPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2528(AX)
+	VSUBPD      Y0, Y2, Y3
+	VMOVUPS     Y3, 2656(AX)
+	VADDPD      Y1, Y2, Y3
+	VMOVUPS     Y3, 2784(AX)
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 2912(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 3040(AX)
+	VSUBPD      Y1, Y2, Y1
+	VMOVUPS     Y1, 3168(AX)
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3296(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 3424(AX)
+	ADDQ        $+384, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+48, DX
+	CMPQ        DX, $+48
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func tabulateBundles5F64AVX2(tables []float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·tabulateBundles5F64AVX2(SB), NOSPLIT, $0-48
+	MOVQ tables_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $+80
+	JL   done2
+
+loop1:
+	VMOVUPS     (CX), Y0
+	VMOVUPS     128(CX), Y1
+	VMOVUPS     256(CX), Y2
+	VMOVUPS     384(CX), Y3
+	VMOVUPS     512(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y4, Y6, Y5
+	VADDPD      Y4, Y5, Y6
+	VADDPD      Y3, Y6, Y7
+	VADDPD      Y2, Y7, Y8
+	VADDPD      Y1, Y8, Y9
+	VADDPD      Y0, Y9, Y10
+	VMOVUPS     Y10, (AX)
+	VSUBPD      Y0, Y9, Y9
+	VMOVUPS     Y9, 128(AX)
+	VSUBPD      Y1, Y8, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 256(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 384(AX)
+	VSUBPD      Y2, Y7, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 512(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 640(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 768(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 896(AX)
+	VSUBPD      Y3, Y6, Y6
+	VADDPD      Y2, Y6, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 1024(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 1152(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1280(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1408(AX)
+	VSUBPD      Y2, Y6, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1536(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1664(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 1792(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 1920(AX)
+	VSUBPD      Y4, Y5, Y4
+	VADDPD      Y3, Y4, Y5
+	VADDPD      Y2, Y5, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 2048(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 2176(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2304(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2432(AX)
+	VSUBPD      Y2, Y5, Y5
+	VADDPD      Y1, Y5, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2560(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2688(AX)
+	VSUBPD      Y1, Y5, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 2816(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 2944(AX)
+	VSUBPD      Y3, Y4, Y3
+	VADDPD      Y2, Y3, Y4
+	VADDPD      Y1, Y4, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 3072(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 3200(AX)
+	VSUBPD      Y1, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 3328(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 3456(AX)
+	VSUBPD      Y2, Y3, Y2
+	VADDPD      Y1, Y2, Y3
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 3584(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 3712(AX)
+	VSUBPD      Y1, Y2, Y1
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3840(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 3968(AX)
+	VMOVUPS     32(CX), Y0
+	VMOVUPS     160(CX), Y1
+	VMOVUPS     288(CX), Y2
+	VMOVUPS     416(CX), Y3
+	VMOVUPS     544(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y4, Y6, Y5
+	VADDPD      Y4, Y5, Y6
+	VADDPD      Y3, Y6, Y7
+	VADDPD      Y2, Y7, Y8
+	VADDPD      Y1, Y8, Y9
+	VADDPD      Y0, Y9, Y10
+	VMOVUPS     Y10, 32(AX)
+	VSUBPD      Y0, Y9, Y9
+	VMOVUPS     Y9, 160(AX)
+	VSUBPD      Y1, Y8, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 288(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 416(AX)
+	VSUBPD      Y2, Y7, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 544(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 672(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 800(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 928(AX)
+	VSUBPD      Y3, Y6, Y6
+	VADDPD      Y2, Y6, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 1056(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 1184(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1312(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1440(AX)
+	VSUBPD      Y2, Y6, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1568(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1696(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 1824(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 1952(AX)
+	VSUBPD      Y4, Y5, Y4
+	VADDPD      Y3, Y4, Y5
+	VADDPD      Y2, Y5, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 2080(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 2208(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2336(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2464(AX)
+	VSUBPD      Y2, Y5, Y5
+	VADDPD      Y1, Y5, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2592(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2720(AX)
+	VSUBPD      Y1, Y5, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 2848(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 2976(AX)
+	VSUBPD      Y3, Y4, Y3
+	VADDPD      Y2, Y3, Y4
+	VADDPD      Y1, Y4, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 3104(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 3232(AX)
+	VSUBPD      Y1, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 3360(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 3488(AX)
+	VSUBPD      Y2, Y3, Y2
+	VADDPD      Y1, Y2, Y3
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 3616(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 3744(AX)
+	VSUBPD      Y1, Y2, Y1
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3872(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 4000(AX)
+	VMOVUPS     64(CX), Y0
+	VMOVUPS     192(CX), Y1
+	VMOVUPS     320(CX), Y2
+	VMOVUPS     448(CX), Y3
+	VMOVUPS     576(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y4, Y6, Y5
+	VADDPD      Y4, Y5, Y6
+	VADDPD      Y3, Y6, Y7
+	VADDPD      Y2, Y7, Y8
+	VADDPD      Y1, Y8, Y9
+	VADDPD      Y0, Y9, Y10
+	VMOVUPS     Y10, 64(AX)
+	VSUBPD      Y0, Y9, Y9
+	VMOVUPS     Y9, 192(AX)
+	VSUBPD      Y1, Y8, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 320(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 448(AX)
+	VSUBPD      Y2, Y7, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 576(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 704(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 832(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 960(AX)
+	VSUBPD      Y3, Y6, Y6
+	VADDPD      Y2, Y6, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 1088(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 1216(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1344(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1472(AX)
+	VSUBPD      Y2, Y6, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1600(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1728(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 1856(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 1984(AX)
+	VSUBPD      Y4, Y5, Y4
+	VADDPD      Y3, Y4, Y5
+	VADDPD      Y2, Y5, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 2112(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 2240(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2368(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2496(AX)
+	VSUBPD      Y2, Y5, Y5
+	VADDPD      Y1, Y5, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2624(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2752(AX)
+	VSUBPD      Y1, Y5, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 2880(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 3008(AX)
+	VSUBPD      Y3, Y4, Y3
+	VADDPD      Y2, Y3, Y4
+	VADDPD      Y1, Y4, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 3136(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 3264(AX)
+	VSUBPD      Y1, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 3392(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 3520(AX)
+	VSUBPD      Y2, Y3, Y2
+	VADDPD      Y1, Y2, Y3
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 3648(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 3776(AX)
+	VSUBPD      Y1, Y2, Y1
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3904(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 4032(AX)
+	VMOVUPS     96(CX), Y0
+	VMOVUPS     224(CX), Y1
+	VMOVUPS     352(CX), Y2
+	VMOVUPS     480(CX), Y3
+	VMOVUPS     608(CX), Y4
+	VXORPS      Y5, Y5, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y0, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y1, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y2, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y3, Y6, Y5
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD Y4, Y6, Y5
+	VADDPD      Y4, Y5, Y6
+	VADDPD      Y3, Y6, Y7
+	VADDPD      Y2, Y7, Y8
+	VADDPD      Y1, Y8, Y9
+	VADDPD      Y0, Y9, Y10
+	VMOVUPS     Y10, 96(AX)
+	VSUBPD      Y0, Y9, Y9
+	VMOVUPS     Y9, 224(AX)
+	VSUBPD      Y1, Y8, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 352(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 480(AX)
+	VSUBPD      Y2, Y7, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 608(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 736(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 864(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 992(AX)
+	VSUBPD      Y3, Y6, Y6
+	VADDPD      Y2, Y6, Y7
+	VADDPD      Y1, Y7, Y8
+	VADDPD      Y0, Y8, Y9
+	VMOVUPS     Y9, 1120(AX)
+	VSUBPD      Y0, Y8, Y8
+	VMOVUPS     Y8, 1248(AX)
+	VSUBPD      Y1, Y7, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1376(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1504(AX)
+	VSUBPD      Y2, Y6, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 1632(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 1760(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 1888(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2016(AX)
+	VSUBPD      Y4, Y5, Y4
+	VADDPD      Y3, Y4, Y5
+	VADDPD      Y2, Y5, Y6
+	VADDPD      Y1, Y6, Y7
+	VADDPD      Y0, Y7, Y8
+	VMOVUPS     Y8, 2144(AX)
+	VSUBPD      Y0, Y7, Y7
+	VMOVUPS     Y7, 2272(AX)
+	VSUBPD      Y1, Y6, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2400(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2528(AX)
+	VSUBPD      Y2, Y5, Y5
+	VADDPD      Y1, Y5, Y6
+	VADDPD      Y0, Y6, Y7
+	VMOVUPS     Y7, 2656(AX)
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPS     Y6, 2784(AX)
+	VSUBPD      Y1, Y5, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 2912(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 3040(AX)
+	VSUBPD      Y3, Y4, Y3
+	VADDPD      Y2, Y3, Y4
+	VADDPD      Y1, Y4, Y5
+	VADDPD      Y0, Y5, Y6
+	VMOVUPS     Y6, 3168(AX)
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     Y5, 3296(AX)
+	VSUBPD      Y1, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VMOVUPS     Y5, 3424(AX)
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     Y4, 3552(AX)
+	VSUBPD      Y2, Y3, Y2
+	VADDPD      Y1, Y2, Y3
+	VADDPD      Y0, Y3, Y4
+	VMOVUPS     Y4, 3680(AX)
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPS     Y3, 3808(AX)
+	VSUBPD      Y1, Y2, Y1
+	VADDPD      Y0, Y1, Y2
+	VMOVUPS     Y2, 3936(AX)
+	VSUBPD      Y0, Y1, Y0
+	VMOVUPS     Y0, 4064(AX)
+	ADDQ        $+640, CX
+	ADDQ        $+4096, AX
+	SUBQ        $+80, DX
+	CMPQ        DX, $+80
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, BMI2, MMX+
+TEXT ·sumCodedF64AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ tables_base+24(FP), CX
 	MOVQ codes_base+48(FP), DX
 	MOVQ codes_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVL       (DX), R8
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	VMOVUPS    96(AX), Y3
+	RORXQ      $0x39, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     (CX)(R9*1), Y0, Y0
+	VADDPD     32(CX)(R9*1), Y1, Y1
+	VADDPD     64(CX)(R9*1), Y2, Y2
+	VADDPD     96(CX)(R9*1), Y3, Y3
+	RORXQ      $0x3e, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     4096(CX)(R9*1), Y0, Y0
+	VADDPD     4128(CX)(R9*1), Y1, Y1
+	VADDPD     4160(CX)(R9*1), Y2, Y2
+	VADDPD     4192(CX)(R9*1), Y3, Y3
+	RORXQ      $0x03, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     8192(CX)(R9*1), Y0, Y0
+	VADDPD     8224(CX)(R9*1), Y1, Y1
+	VADDPD     8256(CX)(R9*1), Y2, Y2
+	VADDPD     8288(CX)(R9*1), Y3, Y3
+	RORXQ      $0x08, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     12288(CX)(R9*1), Y0, Y0
+	VADDPD     12320(CX)(R9*1), Y1, Y1
+	VADDPD     12352(CX)(R9*1), Y2, Y2
+	VADDPD     12384(CX)(R9*1), Y3, Y3
+	RORXQ      $0x0d, R8, R9
+	ANDQ       $0x00000f80, R9
+	VADDPD     16384(CX)(R9*1), Y0, Y0
+	VADDPD     16416(CX)(R9*1), Y1, Y1
+	VADDPD     16448(CX)(R9*1), Y2, Y2
+	VADDPD     16480(CX)(R9*1), Y3, Y3
+	RORXQ      $0x12, R8, R8
+	ANDQ       $0x00000f80, R8
+	VADDPD     20480(CX)(R8*1), Y0, Y0
+	VADDPD     20512(CX)(R8*1), Y1, Y1
+	VADDPD     20544(CX)(R8*1), Y2, Y2
+	VADDPD     20576(CX)(R8*1), Y3, Y3
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMOVUPS    Y3, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVL    (DX), SI
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -22000,23 +24749,69 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
-// func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32)
-// Requires: AVX
-TEXT ·addPairsF64AVX2(SB), NOSPLIT, $0-72
+// func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// Requires: AVX, MMX+
+TEXT ·addPairsF64AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ pairs_base+48(FP), DX
 	MOVQ pairs_len+56(FP), BX
-	CMPQ BX, $+1
-	JL   done2
 
-loop1:
+run1:
+	CMPQ runs+96(FP), $0x00
+	JLE  done2
+	CMPQ BX, lines+88(FP)
+	JL   done2
+	MOVQ next+72(FP), SI
+	MOVQ apart+80(FP), DI
+	ADDQ DI, next+72(FP)
+	DECQ runs+96(FP)
+	MOVQ lines+88(FP), DI
+	SUBQ DI, BX
+	CMPQ DI, $+1
+	JL   done4
+
+loop3:
+	PREFETCHT1 (SI)
+	ADDQ       $+64, SI
+	MOVBQZX    (DX), R8
+	MOVL       (DX), R9
+	SHRQ       $0x08, R9
+	SHLQ       $0x07, R8
+	SHLQ       $0x07, R9
+	VMOVUPS    (AX)(R9*1), Y0
+	VADDPD     (CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, (AX)(R9*1)
+	VMOVUPS    32(AX)(R9*1), Y0
+	VADDPD     32(CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 32(AX)(R9*1)
+	VMOVUPS    64(AX)(R9*1), Y0
+	VADDPD     64(CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 64(AX)(R9*1)
+	VMOVUPS    96(AX)(R9*1), Y0
+	VADDPD     96(CX)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 96(AX)(R9*1)
+	ADDQ       $+4, DX
+	SUBQ       $+1, DI
+	CMPQ       DI, $+1
+	JGE        loop3
+
+done4:
+	JMP run1
+
+done2:
+	CMPQ BX, $+1
+	JL   done6
+
+loop5:
 	MOVBQZX (DX), SI
 	MOVL    (DX), DI
 	SHRQ    $0x08, DI
@@ -22037,9 +24832,11 @@ loop1:
 	ADDQ    $+4, DX
 	SUBQ    $+1, BX
 	CMPQ    BX, $+1
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
+	MOVQ runs+96(FP), AX
+	MOVQ AX, left+104(FP)
 	VZEROUPPER
 	RET
 
@@ -25843,7 +28640,7 @@ done4:
 	RET
 
 // func lookup1F32AVX2(sums []float32, outputs int, tables []float32, codes []uint32, words int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·lookup1F32AVX2(SB), NOSPLIT, $0-88
 	MOVQ   sums_base+0(FP), AX
 	MOVQ   codes_base+56(FP), CX
@@ -25864,172 +28661,176 @@ loop1:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R9
 	CMPQ         R9, $+1
 	JL           done4
 
 loop3:
-	VMOVUPS   (R8), Y2
-	VMOVUPS   32(R8), Y3
-	VMOVUPS   (DI), Y4
-	VMOVUPS   32(DI), Y5
-	VMOVUPS   64(DI), Y6
-	VMOVUPS   96(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   160(DI), Y5
-	VMOVUPS   192(DI), Y6
-	VMOVUPS   224(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   320(DI), Y6
-	VMOVUPS   352(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   448(DI), Y6
-	VMOVUPS   480(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(DI), Y4
-	VMOVUPS   544(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   608(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(DI), Y4
-	VMOVUPS   672(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   736(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, DI
-	ADDQ      $+256, R8
-	SUBQ      $+1, R9
-	CMPQ      R9, $+1
-	JGE       loop3
+	VMOVUPS    (R8), Y3
+	PREFETCHT0 2048(R8)
+	VMOVUPS    32(R8), Y4
+	VMOVUPS    (DI), Y5
+	VMOVUPS    32(DI), Y6
+	VMOVUPS    64(DI), Y7
+	VMOVUPS    96(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(DI), Y5
+	VMOVUPS    160(DI), Y6
+	VMOVUPS    192(DI), Y7
+	VMOVUPS    224(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(DI), Y5
+	VMOVUPS    288(DI), Y6
+	VMOVUPS    320(DI), Y7
+	VMOVUPS    352(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    (R8), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    32(R8), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(DI), Y5
+	VMOVUPS    416(DI), Y6
+	VMOVUPS    448(DI), Y7
+	VMOVUPS    480(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(DI), Y5
+	VMOVUPS    544(DI), Y6
+	VMOVUPS    576(DI), Y7
+	VMOVUPS    608(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(DI), Y5
+	VMOVUPS    672(DI), Y6
+	VMOVUPS    704(DI), Y7
+	VMOVUPS    736(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, DI
+	ADDQ       $+256, R8
+	SUBQ       $+1, R9
+	CMPQ       R9, $+1
+	JGE        loop3
 
 done4:
 	VADDPS       (SI), Y0, Y0
@@ -26042,172 +28843,176 @@ done4:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R9
 	CMPQ         R9, $+1
 	JL           done6
 
 loop5:
-	VMOVUPS   64(R8), Y2
-	VMOVUPS   96(R8), Y3
-	VMOVUPS   (DI), Y4
-	VMOVUPS   32(DI), Y5
-	VMOVUPS   64(DI), Y6
-	VMOVUPS   96(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   160(DI), Y5
-	VMOVUPS   192(DI), Y6
-	VMOVUPS   224(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   320(DI), Y6
-	VMOVUPS   352(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   448(DI), Y6
-	VMOVUPS   480(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(DI), Y4
-	VMOVUPS   544(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   608(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(DI), Y4
-	VMOVUPS   672(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   736(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, DI
-	ADDQ      $+256, R8
-	SUBQ      $+1, R9
-	CMPQ      R9, $+1
-	JGE       loop5
+	VMOVUPS    64(R8), Y3
+	PREFETCHT0 2112(R8)
+	VMOVUPS    96(R8), Y4
+	VMOVUPS    (DI), Y5
+	VMOVUPS    32(DI), Y6
+	VMOVUPS    64(DI), Y7
+	VMOVUPS    96(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(DI), Y5
+	VMOVUPS    160(DI), Y6
+	VMOVUPS    192(DI), Y7
+	VMOVUPS    224(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(DI), Y5
+	VMOVUPS    288(DI), Y6
+	VMOVUPS    320(DI), Y7
+	VMOVUPS    352(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    64(R8), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    96(R8), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(DI), Y5
+	VMOVUPS    416(DI), Y6
+	VMOVUPS    448(DI), Y7
+	VMOVUPS    480(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(DI), Y5
+	VMOVUPS    544(DI), Y6
+	VMOVUPS    576(DI), Y7
+	VMOVUPS    608(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(DI), Y5
+	VMOVUPS    672(DI), Y6
+	VMOVUPS    704(DI), Y7
+	VMOVUPS    736(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, DI
+	ADDQ       $+256, R8
+	SUBQ       $+1, R9
+	CMPQ       R9, $+1
+	JGE        loop5
 
 done6:
 	VADDPS       64(SI), Y0, Y0
@@ -26220,172 +29025,176 @@ done6:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R9
 	CMPQ         R9, $+1
 	JL           done8
 
 loop7:
-	VMOVUPS   128(R8), Y2
-	VMOVUPS   160(R8), Y3
-	VMOVUPS   (DI), Y4
-	VMOVUPS   32(DI), Y5
-	VMOVUPS   64(DI), Y6
-	VMOVUPS   96(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   160(DI), Y5
-	VMOVUPS   192(DI), Y6
-	VMOVUPS   224(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   320(DI), Y6
-	VMOVUPS   352(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   448(DI), Y6
-	VMOVUPS   480(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(DI), Y4
-	VMOVUPS   544(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   608(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(DI), Y4
-	VMOVUPS   672(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   736(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, DI
-	ADDQ      $+256, R8
-	SUBQ      $+1, R9
-	CMPQ      R9, $+1
-	JGE       loop7
+	VMOVUPS    128(R8), Y3
+	PREFETCHT0 2176(R8)
+	VMOVUPS    160(R8), Y4
+	VMOVUPS    (DI), Y5
+	VMOVUPS    32(DI), Y6
+	VMOVUPS    64(DI), Y7
+	VMOVUPS    96(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(DI), Y5
+	VMOVUPS    160(DI), Y6
+	VMOVUPS    192(DI), Y7
+	VMOVUPS    224(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(DI), Y5
+	VMOVUPS    288(DI), Y6
+	VMOVUPS    320(DI), Y7
+	VMOVUPS    352(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    128(R8), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    160(R8), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(DI), Y5
+	VMOVUPS    416(DI), Y6
+	VMOVUPS    448(DI), Y7
+	VMOVUPS    480(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(DI), Y5
+	VMOVUPS    544(DI), Y6
+	VMOVUPS    576(DI), Y7
+	VMOVUPS    608(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(DI), Y5
+	VMOVUPS    672(DI), Y6
+	VMOVUPS    704(DI), Y7
+	VMOVUPS    736(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, DI
+	ADDQ       $+256, R8
+	SUBQ       $+1, R9
+	CMPQ       R9, $+1
+	JGE        loop7
 
 done8:
 	VADDPS       128(SI), Y0, Y0
@@ -26398,172 +29207,176 @@ done8:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R9
 	CMPQ         R9, $+1
 	JL           done10
 
 loop9:
-	VMOVUPS   192(R8), Y2
-	VMOVUPS   224(R8), Y3
-	VMOVUPS   (DI), Y4
-	VMOVUPS   32(DI), Y5
-	VMOVUPS   64(DI), Y6
-	VMOVUPS   96(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(DI), Y4
-	VMOVUPS   160(DI), Y5
-	VMOVUPS   192(DI), Y6
-	VMOVUPS   224(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(DI), Y4
-	VMOVUPS   288(DI), Y5
-	VMOVUPS   320(DI), Y6
-	VMOVUPS   352(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(DI), Y4
-	VMOVUPS   416(DI), Y5
-	VMOVUPS   448(DI), Y6
-	VMOVUPS   480(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(DI), Y4
-	VMOVUPS   544(DI), Y5
-	VMOVUPS   576(DI), Y6
-	VMOVUPS   608(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(DI), Y4
-	VMOVUPS   672(DI), Y5
-	VMOVUPS   704(DI), Y6
-	VMOVUPS   736(DI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, DI
-	ADDQ      $+256, R8
-	SUBQ      $+1, R9
-	CMPQ      R9, $+1
-	JGE       loop9
+	VMOVUPS    192(R8), Y3
+	PREFETCHT0 2240(R8)
+	VMOVUPS    224(R8), Y4
+	VMOVUPS    (DI), Y5
+	VMOVUPS    32(DI), Y6
+	VMOVUPS    64(DI), Y7
+	VMOVUPS    96(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(DI), Y5
+	VMOVUPS    160(DI), Y6
+	VMOVUPS    192(DI), Y7
+	VMOVUPS    224(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(DI), Y5
+	VMOVUPS    288(DI), Y6
+	VMOVUPS    320(DI), Y7
+	VMOVUPS    352(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    192(R8), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    224(R8), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(DI), Y5
+	VMOVUPS    416(DI), Y6
+	VMOVUPS    448(DI), Y7
+	VMOVUPS    480(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(DI), Y5
+	VMOVUPS    544(DI), Y6
+	VMOVUPS    576(DI), Y7
+	VMOVUPS    608(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(DI), Y5
+	VMOVUPS    672(DI), Y6
+	VMOVUPS    704(DI), Y7
+	VMOVUPS    736(DI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, DI
+	ADDQ       $+256, R8
+	SUBQ       $+1, R9
+	CMPQ       R9, $+1
+	JGE        loop9
 
 done10:
 	VADDPS  192(SI), Y0, Y0
@@ -26587,172 +29400,176 @@ loop11:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done14
 
 loop13:
-	VMOVUPS   (DI), Y2
-	VMOVUPS   32(DI), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
-	VMOVUPS   64(SI), Y6
-	VMOVUPS   96(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(SI), Y4
-	VMOVUPS   160(SI), Y5
-	VMOVUPS   192(SI), Y6
-	VMOVUPS   224(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(SI), Y4
-	VMOVUPS   288(SI), Y5
-	VMOVUPS   320(SI), Y6
-	VMOVUPS   352(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(SI), Y4
-	VMOVUPS   416(SI), Y5
-	VMOVUPS   448(SI), Y6
-	VMOVUPS   480(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(SI), Y4
-	VMOVUPS   544(SI), Y5
-	VMOVUPS   576(SI), Y6
-	VMOVUPS   608(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(SI), Y4
-	VMOVUPS   672(SI), Y5
-	VMOVUPS   704(SI), Y6
-	VMOVUPS   736(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop13
+	VMOVUPS    (DI), Y3
+	PREFETCHT0 2048(DI)
+	VMOVUPS    32(DI), Y4
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VMOVUPS    160(SI), Y6
+	VMOVUPS    192(SI), Y7
+	VMOVUPS    224(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VMOVUPS    288(SI), Y6
+	VMOVUPS    320(SI), Y7
+	VMOVUPS    352(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    (DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    32(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VMOVUPS    416(SI), Y6
+	VMOVUPS    448(SI), Y7
+	VMOVUPS    480(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VMOVUPS    544(SI), Y6
+	VMOVUPS    576(SI), Y7
+	VMOVUPS    608(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VMOVUPS    672(SI), Y6
+	VMOVUPS    704(SI), Y7
+	VMOVUPS    736(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop13
 
 done14:
 	VADDPS       (BX), Y0, Y0
@@ -26765,172 +29582,176 @@ done14:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done16
 
 loop15:
-	VMOVUPS   64(DI), Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
-	VMOVUPS   64(SI), Y6
-	VMOVUPS   96(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(SI), Y4
-	VMOVUPS   160(SI), Y5
-	VMOVUPS   192(SI), Y6
-	VMOVUPS   224(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(SI), Y4
-	VMOVUPS   288(SI), Y5
-	VMOVUPS   320(SI), Y6
-	VMOVUPS   352(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(SI), Y4
-	VMOVUPS   416(SI), Y5
-	VMOVUPS   448(SI), Y6
-	VMOVUPS   480(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(SI), Y4
-	VMOVUPS   544(SI), Y5
-	VMOVUPS   576(SI), Y6
-	VMOVUPS   608(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(SI), Y4
-	VMOVUPS   672(SI), Y5
-	VMOVUPS   704(SI), Y6
-	VMOVUPS   736(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop15
+	VMOVUPS    64(DI), Y3
+	PREFETCHT0 2112(DI)
+	VMOVUPS    96(DI), Y4
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VMOVUPS    160(SI), Y6
+	VMOVUPS    192(SI), Y7
+	VMOVUPS    224(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VMOVUPS    288(SI), Y6
+	VMOVUPS    320(SI), Y7
+	VMOVUPS    352(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    64(DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    96(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VMOVUPS    416(SI), Y6
+	VMOVUPS    448(SI), Y7
+	VMOVUPS    480(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VMOVUPS    544(SI), Y6
+	VMOVUPS    576(SI), Y7
+	VMOVUPS    608(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VMOVUPS    672(SI), Y6
+	VMOVUPS    704(SI), Y7
+	VMOVUPS    736(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop15
 
 done16:
 	VADDPS       64(BX), Y0, Y0
@@ -26943,172 +29764,176 @@ done16:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done18
 
 loop17:
-	VMOVUPS   128(DI), Y2
-	VMOVUPS   160(DI), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
-	VMOVUPS   64(SI), Y6
-	VMOVUPS   96(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(SI), Y4
-	VMOVUPS   160(SI), Y5
-	VMOVUPS   192(SI), Y6
-	VMOVUPS   224(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(SI), Y4
-	VMOVUPS   288(SI), Y5
-	VMOVUPS   320(SI), Y6
-	VMOVUPS   352(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(SI), Y4
-	VMOVUPS   416(SI), Y5
-	VMOVUPS   448(SI), Y6
-	VMOVUPS   480(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(SI), Y4
-	VMOVUPS   544(SI), Y5
-	VMOVUPS   576(SI), Y6
-	VMOVUPS   608(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(SI), Y4
-	VMOVUPS   672(SI), Y5
-	VMOVUPS   704(SI), Y6
-	VMOVUPS   736(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop17
+	VMOVUPS    128(DI), Y3
+	PREFETCHT0 2176(DI)
+	VMOVUPS    160(DI), Y4
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VMOVUPS    160(SI), Y6
+	VMOVUPS    192(SI), Y7
+	VMOVUPS    224(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VMOVUPS    288(SI), Y6
+	VMOVUPS    320(SI), Y7
+	VMOVUPS    352(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    128(DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    160(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VMOVUPS    416(SI), Y6
+	VMOVUPS    448(SI), Y7
+	VMOVUPS    480(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VMOVUPS    544(SI), Y6
+	VMOVUPS    576(SI), Y7
+	VMOVUPS    608(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VMOVUPS    672(SI), Y6
+	VMOVUPS    704(SI), Y7
+	VMOVUPS    736(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop17
 
 done18:
 	VADDPS  128(BX), Y0, Y0
@@ -27130,172 +29955,176 @@ loop19:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done22
 
 loop21:
-	VMOVUPS   (DI), Y2
-	VMOVUPS   32(DI), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
-	VMOVUPS   64(SI), Y6
-	VMOVUPS   96(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(SI), Y4
-	VMOVUPS   160(SI), Y5
-	VMOVUPS   192(SI), Y6
-	VMOVUPS   224(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(SI), Y4
-	VMOVUPS   288(SI), Y5
-	VMOVUPS   320(SI), Y6
-	VMOVUPS   352(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(SI), Y4
-	VMOVUPS   416(SI), Y5
-	VMOVUPS   448(SI), Y6
-	VMOVUPS   480(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(SI), Y4
-	VMOVUPS   544(SI), Y5
-	VMOVUPS   576(SI), Y6
-	VMOVUPS   608(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(SI), Y4
-	VMOVUPS   672(SI), Y5
-	VMOVUPS   704(SI), Y6
-	VMOVUPS   736(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop21
+	VMOVUPS    (DI), Y3
+	PREFETCHT0 2048(DI)
+	VMOVUPS    32(DI), Y4
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VMOVUPS    160(SI), Y6
+	VMOVUPS    192(SI), Y7
+	VMOVUPS    224(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VMOVUPS    288(SI), Y6
+	VMOVUPS    320(SI), Y7
+	VMOVUPS    352(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    (DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    32(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VMOVUPS    416(SI), Y6
+	VMOVUPS    448(SI), Y7
+	VMOVUPS    480(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VMOVUPS    544(SI), Y6
+	VMOVUPS    576(SI), Y7
+	VMOVUPS    608(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VMOVUPS    672(SI), Y6
+	VMOVUPS    704(SI), Y7
+	VMOVUPS    736(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop21
 
 done22:
 	VADDPS       (BX), Y0, Y0
@@ -27308,172 +30137,176 @@ done22:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done24
 
 loop23:
-	VMOVUPS   64(DI), Y2
-	VMOVUPS   96(DI), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
-	VMOVUPS   64(SI), Y6
-	VMOVUPS   96(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(SI), Y4
-	VMOVUPS   160(SI), Y5
-	VMOVUPS   192(SI), Y6
-	VMOVUPS   224(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(SI), Y4
-	VMOVUPS   288(SI), Y5
-	VMOVUPS   320(SI), Y6
-	VMOVUPS   352(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(SI), Y4
-	VMOVUPS   416(SI), Y5
-	VMOVUPS   448(SI), Y6
-	VMOVUPS   480(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(SI), Y4
-	VMOVUPS   544(SI), Y5
-	VMOVUPS   576(SI), Y6
-	VMOVUPS   608(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(SI), Y4
-	VMOVUPS   672(SI), Y5
-	VMOVUPS   704(SI), Y6
-	VMOVUPS   736(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop23
+	VMOVUPS    64(DI), Y3
+	PREFETCHT0 2112(DI)
+	VMOVUPS    96(DI), Y4
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VMOVUPS    160(SI), Y6
+	VMOVUPS    192(SI), Y7
+	VMOVUPS    224(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VMOVUPS    288(SI), Y6
+	VMOVUPS    320(SI), Y7
+	VMOVUPS    352(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    64(DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    96(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VMOVUPS    416(SI), Y6
+	VMOVUPS    448(SI), Y7
+	VMOVUPS    480(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VMOVUPS    544(SI), Y6
+	VMOVUPS    576(SI), Y7
+	VMOVUPS    608(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VMOVUPS    672(SI), Y6
+	VMOVUPS    704(SI), Y7
+	VMOVUPS    736(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop23
 
 done24:
 	VADDPS  64(BX), Y0, Y0
@@ -27495,172 +30328,176 @@ loop25:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_800<>+0(SB), Y2
 	MOVQ         words+80(FP), R8
 	CMPQ         R8, $+1
 	JL           done28
 
 loop27:
-	VMOVUPS   (DI), Y2
-	VMOVUPS   32(DI), Y3
-	VMOVUPS   (SI), Y4
-	VMOVUPS   32(SI), Y5
-	VMOVUPS   64(SI), Y6
-	VMOVUPS   96(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   128(SI), Y4
-	VMOVUPS   160(SI), Y5
-	VMOVUPS   192(SI), Y6
-	VMOVUPS   224(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   256(SI), Y4
-	VMOVUPS   288(SI), Y5
-	VMOVUPS   320(SI), Y6
-	VMOVUPS   352(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   384(SI), Y4
-	VMOVUPS   416(SI), Y5
-	VMOVUPS   448(SI), Y6
-	VMOVUPS   480(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   512(SI), Y4
-	VMOVUPS   544(SI), Y5
-	VMOVUPS   576(SI), Y6
-	VMOVUPS   608(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y9
-	VBLENDVPS Y9, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y4
-	VPERMPS   Y5, Y3, Y5
-	VPERMPS   Y6, Y3, Y6
-	VPERMPS   Y7, Y3, Y7
-	VPSLLD    $0x1c, Y3, Y8
-	VBLENDVPS Y8, Y5, Y4, Y4
-	VBLENDVPS Y8, Y7, Y6, Y6
-	VPSLLD    $0x1b, Y3, Y5
-	VBLENDVPS Y5, Y6, Y4, Y4
-	VADDPS    Y4, Y1, Y1
-	VPSRLD    $0x05, Y2, Y2
-	VPSRLD    $0x05, Y3, Y3
-	VMOVUPS   640(SI), Y4
-	VMOVUPS   672(SI), Y5
-	VMOVUPS   704(SI), Y6
-	VMOVUPS   736(SI), Y7
-	VPERMPS   Y4, Y2, Y8
-	VPERMPS   Y5, Y2, Y9
-	VPERMPS   Y6, Y2, Y10
-	VPERMPS   Y7, Y2, Y11
-	VPSLLD    $0x1c, Y2, Y12
-	VBLENDVPS Y12, Y9, Y8, Y8
-	VBLENDVPS Y12, Y11, Y10, Y10
-	VPSLLD    $0x1b, Y2, Y2
-	VBLENDVPS Y2, Y10, Y8, Y8
-	VADDPS    Y8, Y0, Y0
-	VPERMPS   Y4, Y3, Y2
-	VPERMPS   Y5, Y3, Y4
-	VPERMPS   Y6, Y3, Y5
-	VPERMPS   Y7, Y3, Y6
-	VPSLLD    $0x1c, Y3, Y7
-	VBLENDVPS Y7, Y4, Y2, Y2
-	VBLENDVPS Y7, Y6, Y5, Y5
-	VPSLLD    $0x1b, Y3, Y3
-	VBLENDVPS Y3, Y5, Y2, Y2
-	VADDPS    Y2, Y1, Y1
-	ADDQ      $+768, SI
-	ADDQ      $+256, DI
-	SUBQ      $+1, R8
-	CMPQ      R8, $+1
-	JGE       loop27
+	VMOVUPS    (DI), Y3
+	PREFETCHT0 2048(DI)
+	VMOVUPS    32(DI), Y4
+	VMOVUPS    (SI), Y5
+	VMOVUPS    32(SI), Y6
+	VMOVUPS    64(SI), Y7
+	VMOVUPS    96(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VMOVUPS    160(SI), Y6
+	VMOVUPS    192(SI), Y7
+	VMOVUPS    224(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VMOVUPS    288(SI), Y6
+	VMOVUPS    320(SI), Y7
+	VMOVUPS    352(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    (DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    32(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VMOVUPS    416(SI), Y6
+	VMOVUPS    448(SI), Y7
+	VMOVUPS    480(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VMOVUPS    544(SI), Y6
+	VMOVUPS    576(SI), Y7
+	VMOVUPS    608(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y10
+	VBLENDVPS  Y10, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VPERMPS    Y6, Y4, Y6
+	VPERMPS    Y7, Y4, Y7
+	VPERMPS    Y8, Y4, Y8
+	VPSLLD     $0x1c, Y4, Y9
+	VBLENDVPS  Y9, Y6, Y5, Y5
+	VBLENDVPS  Y9, Y8, Y7, Y7
+	VPSLLD     $0x1b, Y4, Y6
+	VBLENDVPS  Y6, Y7, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VMOVUPS    672(SI), Y6
+	VMOVUPS    704(SI), Y7
+	VMOVUPS    736(SI), Y8
+	VPERMPS    Y5, Y3, Y9
+	VPERMPS    Y6, Y3, Y10
+	VPERMPS    Y7, Y3, Y11
+	VPERMPS    Y8, Y3, Y12
+	VPSLLD     $0x1c, Y3, Y13
+	VBLENDVPS  Y13, Y10, Y9, Y9
+	VBLENDVPS  Y13, Y12, Y11, Y11
+	VPSLLD     $0x1b, Y3, Y3
+	VBLENDVPS  Y3, Y11, Y9, Y9
+	VADDPS     Y9, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VPERMPS    Y6, Y4, Y5
+	VPERMPS    Y7, Y4, Y6
+	VPERMPS    Y8, Y4, Y7
+	VPSLLD     $0x1c, Y4, Y8
+	VBLENDVPS  Y8, Y5, Y3, Y3
+	VBLENDVPS  Y8, Y7, Y6, Y6
+	VPSLLD     $0x1b, Y4, Y4
+	VBLENDVPS  Y4, Y6, Y3, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+768, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop27
 
 done28:
 	VADDPS  (BX), Y0, Y0
@@ -27674,3 +30511,938 @@ done28:
 done26:
 	VZEROUPPER
 	RET
+
+// func lookupShortF32AVX2(sums []float32, outputs int, tables []float32, codes []uint32, words int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·lookupShortF32AVX2(SB), NOSPLIT, $0-88
+	MOVQ   sums_base+0(FP), AX
+	MOVQ   codes_base+56(FP), CX
+	MOVQ   outputs+24(FP), DX
+	MOVQ   outputs+24(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   words+80(FP), BX
+	IMUL3Q $0x00000500, BX, BX
+	MOVQ   words+80(FP), BX
+	IMUL3Q $0x00000100, BX, BX
+	CMPQ   DX, $+64
+	JL     done2
+
+loop1:
+	MOVQ         AX, SI
+	MOVQ         tables_base+32(FP), DI
+	MOVQ         CX, R8
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y4
+	VBROADCASTSS bits32_2000<>+0(SB), Y4
+	MOVQ         words+80(FP), R9
+	CMPQ         R9, $+1
+	JL           done4
+
+loop3:
+	VMOVUPS    (R8), Y5
+	PREFETCHT0 2048(R8)
+	VMOVUPS    32(R8), Y6
+	VMOVUPS    64(R8), Y7
+	PREFETCHT0 2112(R8)
+	VMOVUPS    96(R8), Y8
+	VMOVUPS    (DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    128(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    256(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    384(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    512(DI), Y9
+	VPERMPS    Y9, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VPERMPS    Y9, Y6, Y5
+	VADDPS     Y5, Y1, Y1
+	VPERMPS    Y9, Y7, Y5
+	VADDPS     Y5, Y2, Y2
+	VPERMPS    Y9, Y8, Y5
+	VADDPS     Y5, Y3, Y3
+	VMOVUPS    (R8), Y5
+	VPSRLD     $0x0f, Y5, Y5
+	VMOVUPS    32(R8), Y6
+	VPSRLD     $0x0f, Y6, Y6
+	VMOVUPS    64(R8), Y7
+	VPSRLD     $0x0f, Y7, Y7
+	VMOVUPS    96(R8), Y8
+	VPSRLD     $0x0f, Y8, Y8
+	VMOVUPS    640(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    768(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    896(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    1024(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    1152(DI), Y9
+	VPERMPS    Y9, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VPERMPS    Y9, Y6, Y5
+	VADDPS     Y5, Y1, Y1
+	VPERMPS    Y9, Y7, Y5
+	VADDPS     Y5, Y2, Y2
+	VPERMPS    Y9, Y8, Y5
+	VADDPS     Y5, Y3, Y3
+	ADDQ       $+1280, DI
+	ADDQ       $+256, R8
+	SUBQ       $+1, R9
+	CMPQ       R9, $+1
+	JGE        loop3
+
+done4:
+	VADDPS       (SI), Y0, Y0
+	VMOVUPS      Y0, (SI)
+	VADDPS       32(SI), Y1, Y0
+	VMOVUPS      Y0, 32(SI)
+	VADDPS       64(SI), Y2, Y0
+	VMOVUPS      Y0, 64(SI)
+	VADDPS       96(SI), Y3, Y0
+	VMOVUPS      Y0, 96(SI)
+	MOVQ         AX, SI
+	MOVQ         tables_base+32(FP), DI
+	MOVQ         CX, R8
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y4
+	VBROADCASTSS bits32_2000<>+0(SB), Y4
+	MOVQ         words+80(FP), R9
+	CMPQ         R9, $+1
+	JL           done6
+
+loop5:
+	VMOVUPS    128(R8), Y5
+	PREFETCHT0 2176(R8)
+	VMOVUPS    160(R8), Y6
+	VMOVUPS    192(R8), Y7
+	PREFETCHT0 2240(R8)
+	VMOVUPS    224(R8), Y8
+	VMOVUPS    (DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    128(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    256(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    384(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    512(DI), Y9
+	VPERMPS    Y9, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VPERMPS    Y9, Y6, Y5
+	VADDPS     Y5, Y1, Y1
+	VPERMPS    Y9, Y7, Y5
+	VADDPS     Y5, Y2, Y2
+	VPERMPS    Y9, Y8, Y5
+	VADDPS     Y5, Y3, Y3
+	VMOVUPS    128(R8), Y5
+	VPSRLD     $0x0f, Y5, Y5
+	VMOVUPS    160(R8), Y6
+	VPSRLD     $0x0f, Y6, Y6
+	VMOVUPS    192(R8), Y7
+	VPSRLD     $0x0f, Y7, Y7
+	VMOVUPS    224(R8), Y8
+	VPSRLD     $0x0f, Y8, Y8
+	VMOVUPS    640(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    768(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    896(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    1024(DI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    1152(DI), Y9
+	VPERMPS    Y9, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VPERMPS    Y9, Y6, Y5
+	VADDPS     Y5, Y1, Y1
+	VPERMPS    Y9, Y7, Y5
+	VADDPS     Y5, Y2, Y2
+	VPERMPS    Y9, Y8, Y5
+	VADDPS     Y5, Y3, Y3
+	ADDQ       $+1280, DI
+	ADDQ       $+256, R8
+	SUBQ       $+1, R9
+	CMPQ       R9, $+1
+	JGE        loop5
+
+done6:
+	VADDPS  128(SI), Y0, Y0
+	VMOVUPS Y0, 128(SI)
+	VADDPS  160(SI), Y1, Y0
+	VMOVUPS Y0, 160(SI)
+	VADDPS  192(SI), Y2, Y0
+	VMOVUPS Y0, 192(SI)
+	VADDPS  224(SI), Y3, Y0
+	VMOVUPS Y0, 224(SI)
+	ADDQ    $+256, AX
+	ADDQ    BX, CX
+	SUBQ    $+64, DX
+	CMPQ    DX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ DX, $+48
+	JL   done8
+
+loop7:
+	MOVQ         AX, BX
+	MOVQ         tables_base+32(FP), SI
+	MOVQ         CX, DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_2000<>+0(SB), Y2
+	MOVQ         words+80(FP), R8
+	CMPQ         R8, $+1
+	JL           done10
+
+loop9:
+	VMOVUPS    (DI), Y3
+	PREFETCHT0 2048(DI)
+	VMOVUPS    32(DI), Y4
+	VMOVUPS    (SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    (DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    32(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    768(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    896(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1024(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1152(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+1280, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop9
+
+done10:
+	VADDPS       (BX), Y0, Y0
+	VMOVUPS      Y0, (BX)
+	VADDPS       32(BX), Y1, Y0
+	VMOVUPS      Y0, 32(BX)
+	MOVQ         AX, BX
+	MOVQ         tables_base+32(FP), SI
+	MOVQ         CX, DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_2000<>+0(SB), Y2
+	MOVQ         words+80(FP), R8
+	CMPQ         R8, $+1
+	JL           done12
+
+loop11:
+	VMOVUPS    64(DI), Y3
+	PREFETCHT0 2112(DI)
+	VMOVUPS    96(DI), Y4
+	VMOVUPS    (SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    64(DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    96(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    768(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    896(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1024(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1152(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+1280, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop11
+
+done12:
+	VADDPS       64(BX), Y0, Y0
+	VMOVUPS      Y0, 64(BX)
+	VADDPS       96(BX), Y1, Y0
+	VMOVUPS      Y0, 96(BX)
+	MOVQ         AX, BX
+	MOVQ         tables_base+32(FP), SI
+	MOVQ         CX, DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_2000<>+0(SB), Y2
+	MOVQ         words+80(FP), R8
+	CMPQ         R8, $+1
+	JL           done14
+
+loop13:
+	VMOVUPS    128(DI), Y3
+	PREFETCHT0 2176(DI)
+	VMOVUPS    160(DI), Y4
+	VMOVUPS    (SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    128(DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    160(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    768(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    896(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1024(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1152(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+1280, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop13
+
+done14:
+	VADDPS  128(BX), Y0, Y0
+	VMOVUPS Y0, 128(BX)
+	VADDPS  160(BX), Y1, Y0
+	VMOVUPS Y0, 160(BX)
+	SUBQ    $+48, DX
+	CMPQ    DX, $+48
+	JGE     loop7
+
+done8:
+	CMPQ DX, $+32
+	JL   done16
+
+loop15:
+	MOVQ         AX, BX
+	MOVQ         tables_base+32(FP), SI
+	MOVQ         CX, DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y4
+	VBROADCASTSS bits32_2000<>+0(SB), Y4
+	MOVQ         words+80(FP), R8
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	VMOVUPS    (DI), Y5
+	PREFETCHT0 2048(DI)
+	VMOVUPS    32(DI), Y6
+	VMOVUPS    64(DI), Y7
+	PREFETCHT0 2112(DI)
+	VMOVUPS    96(DI), Y8
+	VMOVUPS    (SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    128(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    256(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    384(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    512(SI), Y9
+	VPERMPS    Y9, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VPERMPS    Y9, Y6, Y5
+	VADDPS     Y5, Y1, Y1
+	VPERMPS    Y9, Y7, Y5
+	VADDPS     Y5, Y2, Y2
+	VPERMPS    Y9, Y8, Y5
+	VADDPS     Y5, Y3, Y3
+	VMOVUPS    (DI), Y5
+	VPSRLD     $0x0f, Y5, Y5
+	VMOVUPS    32(DI), Y6
+	VPSRLD     $0x0f, Y6, Y6
+	VMOVUPS    64(DI), Y7
+	VPSRLD     $0x0f, Y7, Y7
+	VMOVUPS    96(DI), Y8
+	VPSRLD     $0x0f, Y8, Y8
+	VMOVUPS    640(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    768(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    896(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    1024(SI), Y9
+	VPERMPS    Y9, Y5, Y10
+	VADDPS     Y10, Y0, Y0
+	VPERMPS    Y9, Y6, Y10
+	VADDPS     Y10, Y1, Y1
+	VPERMPS    Y9, Y7, Y10
+	VADDPS     Y10, Y2, Y2
+	VPERMPS    Y9, Y8, Y9
+	VADDPS     Y9, Y3, Y3
+	VPMULHUW   Y4, Y5, Y5
+	VPMULHUW   Y4, Y6, Y6
+	VPMULHUW   Y4, Y7, Y7
+	VPMULHUW   Y4, Y8, Y8
+	VMOVUPS    1152(SI), Y9
+	VPERMPS    Y9, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VPERMPS    Y9, Y6, Y5
+	VADDPS     Y5, Y1, Y1
+	VPERMPS    Y9, Y7, Y5
+	VADDPS     Y5, Y2, Y2
+	VPERMPS    Y9, Y8, Y5
+	VADDPS     Y5, Y3, Y3
+	ADDQ       $+1280, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop17
+
+done18:
+	VADDPS  (BX), Y0, Y0
+	VMOVUPS Y0, (BX)
+	VADDPS  32(BX), Y1, Y0
+	VMOVUPS Y0, 32(BX)
+	VADDPS  64(BX), Y2, Y0
+	VMOVUPS Y0, 64(BX)
+	VADDPS  96(BX), Y3, Y0
+	VMOVUPS Y0, 96(BX)
+	SUBQ    $+32, DX
+	CMPQ    DX, $+32
+	JGE     loop15
+
+done16:
+	CMPQ DX, $+16
+	JL   done20
+
+loop19:
+	MOVQ         AX, BX
+	MOVQ         tables_base+32(FP), SI
+	MOVQ         CX, DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS bits32_3f800000<>+0(SB), Y2
+	VBROADCASTSS bits32_2000<>+0(SB), Y2
+	MOVQ         words+80(FP), R8
+	CMPQ         R8, $+1
+	JL           done22
+
+loop21:
+	VMOVUPS    (DI), Y3
+	PREFETCHT0 2048(DI)
+	VMOVUPS    32(DI), Y4
+	VMOVUPS    (SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    128(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    256(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    384(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    512(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	VMOVUPS    (DI), Y3
+	VPSRLD     $0x0f, Y3, Y3
+	VMOVUPS    32(DI), Y4
+	VPSRLD     $0x0f, Y4, Y4
+	VMOVUPS    640(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    768(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    896(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1024(SI), Y5
+	VPERMPS    Y5, Y3, Y6
+	VADDPS     Y6, Y0, Y0
+	VPERMPS    Y5, Y4, Y5
+	VADDPS     Y5, Y1, Y1
+	VPMULHUW   Y2, Y3, Y3
+	VPMULHUW   Y2, Y4, Y4
+	VMOVUPS    1152(SI), Y5
+	VPERMPS    Y5, Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VPERMPS    Y5, Y4, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       $+1280, SI
+	ADDQ       $+256, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop21
+
+done22:
+	VADDPS  (BX), Y0, Y0
+	VMOVUPS Y0, (BX)
+	VADDPS  32(BX), Y1, Y0
+	VMOVUPS Y0, 32(BX)
+	SUBQ    $+16, DX
+	CMPQ    DX, $+16
+	JGE     loop19
+
+done20:
+	VZEROUPPER
+	RET
+
+DATA bits32_2000<>+0(SB)/4, $0x00002000
+GLOBL bits32_2000<>(SB), RODATA|NOPTR, $4

@@ -18,20 +18,22 @@ type Float interface{ float32 | float64 }
 type routines[T Float] struct {
 	lanes, panel int
 
-	tile         func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
-	mulVec       func(y, a []T, stride int, x []T)
-	transpose    func(dst []T, dstStride int, src []T, srcStride, cols int)
-	copyToPanels func(dst, src []T, stride, rows, panels int)
-	dot          func(x, y []T) T
-	extremes     func(x []T) (low, high T)
-	multiply     func(dst, x, y []T, add bool)
-	center32     func(dst []float32, src []T, mean []float64, scale float64)
-	center64     func(dst []float64, src []T, mean []float64, scale float64)
-	accumulate   func(sum []float64, x []T, weight float64)
-	sumCoded     func(sums, tables []T, codes []uint32)
-	addPairs     func(sums, x []T, pairs []uint32)
-	sparseTile   func(n int, starts []int, columns []int32, values []float64, b []T, bRow int, c []float64, cRow int, add, backward bool)
-	tanh         func(dst, x, sums, products []T)
+	tile                               func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+	mulVec                             func(y, a []T, stride int, x []T)
+	transpose                          func(dst []T, dstStride int, src []T, srcStride, cols int)
+	copyToPanels                       func(dst, src []T, stride, rows, panels int)
+	prefetch                           func(x []T)
+	dot                                func(x, y []T) T
+	extremes                           func(x []T) (low, high T)
+	multiply                           func(dst, x, y []T, add bool)
+	center32                           func(dst []float32, src []T, mean []float64, scale float64)
+	center64                           func(dst []float64, src []T, mean []float64, scale float64)
+	accumulate                         func(sum []float64, x []T, weight float64)
+	sumCoded                           func(sums, tables []T, codes []uint32, next uintptr, apart, lines, runs int) (left int)
+	tabulateBundles3, tabulateBundles5 func(tables, x []T)
+	addPairs                           func(sums, x []T, pairs []uint32, next uintptr, apart, lines, runs int) (left int)
+	sparseTile                         func(n int, starts []int, columns []int32, values []float64, b []T, bRow int, c []float64, cRow int, add, backward bool)
+	tanh                               func(dst, x, sums, products []T)
 }
 
 type (
@@ -72,6 +74,7 @@ type set struct {
 	blended2, blended3, blended4   blended // nil in plain Go, where the two steps cost no more
 	tabulate3, tabulate5           func(tables, x, patterns []float32)
 	lookup1, lookup4               lookup // lookup4 is nil where registers cannot hold a table
+	lookupShort                    lookup // for ShortCodeBits, and nil where that is no faster
 }
 
 // Portable is the name of the plain Go routines.
@@ -96,8 +99,9 @@ func portableRoutines[T Float]() routines[T] {
 	return routines[T]{
 		lanes: 4, panel: goPanel,
 		tile: tileWithoutPrefetch[T], mulVec: mulVecGo[T], transpose: transposeGo[T], copyToPanels: copyToPanelsGo[T],
-		dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
+		prefetch: func([]T) {}, dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
 		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
+		tabulateBundles3: tabulateBundlesGo[T](3, 0, 1, -1), tabulateBundles5: tabulateBundlesGo[T](5, 1, -1),
 		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], sparseTile: sparseTileGo[T], tanh: tanhGo[T],
 	}
 }

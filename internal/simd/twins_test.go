@@ -327,6 +327,16 @@ func TestLookup(t *testing.T) {
 				sums := floats[float32](f, rows*outputs)
 				codes := f.words((outputs+CodeBlock-1)/CodeBlock*CodeBlock*words, math.MaxUint32)
 				Lookup(sums, rows, outputs, floats[float32](f, rows*words*CodesPerWord*TableSize), codes, words)
+				tables := floats[float32](f, words*10*TableSize)
+				if PrefersShortCodes() {
+					LookupShort(sums[:outputs], tables, codes, words)
+					return sums
+				}
+				for j := range outputs {
+					for g := range 10 * words {
+						sums[j] += tables[g*TableSize+int(codes[(j/CodeBlock*words+g/10)*CodeBlock+j%CodeBlock]>>(g%10*ShortCodeBits)&7)]
+					}
+				}
 				return sums
 			}, rows, outputs, words)
 		}
@@ -352,9 +362,15 @@ func testBundles[T Float](t *testing.T) {
 	for n := 1; n < 9; n++ {
 		matchTwin(t, func(f *fenced) []T {
 			sums := floats[T](f, n*Bundle[T]())
-			SumCoded(sums, floats[T](f, CodesPerWord*TableSize*Bundle[T]()), f.words(n, math.MaxUint32))
-			AddPairs(sums, floats[T](f, PairSources*Bundle[T]()), f.words(40*n, Pair(0, n)))
+			SumCoded(sums, floats[T](f, CodesPerWord*TableSize*Bundle[T]()), f.words(n, math.MaxUint32), new(AheadOf(sums, 1<<20, 2, 20)))
+			AddPairs(sums, floats[T](f, PairSources*Bundle[T]()), f.words(40*n, Pair(0, n)), AheadOf(sums, 0, 1, 1<<20))
 			return sums
+		}, n)
+		matchTwin(t, func(f *fenced) []T {
+			group, tables := 3+n%2*2, floats[T](f, n*TableSize*Bundle[T]())
+			Prefetch(tables)
+			TabulateBundles(tables, floats[T](f, n*group*Bundle[T]()), group)
+			return tables
 		}, n)
 	}
 }

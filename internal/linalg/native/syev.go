@@ -6,7 +6,6 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/scratch"
-	"github.com/facekern/facekern/internal/simd"
 )
 
 // leastEarlyStop is the order below which a convergence check costs more than it saves.
@@ -93,11 +92,7 @@ func (r *reduction) checkInertia(s spectrum, k int) bool {
 		schurTerm += r.residual(s, at) * r.residual(s, at) / (shift - s.values[at])
 	}
 	rest := r.a.Slice(r.done, r.n, r.done, r.n)
-	var squares float64
-	for i := range rest.Rows {
-		squares += 2 * simd.Dot(rest.Row(i)[i:], rest.Row(i)[i:])
-	}
-	if math.Sqrt(squares)+schurTerm < shift { // the Frobenius norm bounds every eigenvalue
+	if math.Sqrt(dense.SumOfSquares(rest))+schurTerm < shift { // the Frobenius norm bounds every eigenvalue
 		return true
 	}
 	var arena scratch.Arena

@@ -17,8 +17,10 @@ const (
 )
 
 // lookup keeps each table in registers and permutes it by a vector of codes.
-func (t target) lookup(height int) {
-	t.specific(fmt.Sprintf("lookup%d", height), "(sums []T, outputs int, tables []T, codes []uint32, words int)")
+// Its codes have so many bits: codeBits, or 3 where a vector holds only eight entries.
+func (t target) lookup(name string, height, bits int) {
+	codesPerWord := codesPerWord * codeBits / bits
+	t.specific(name, "(sums []T, outputs int, tables []T, codes []uint32, words int)")
 	sums, codes, outputs, sumStride := pointer("sums"), pointer("codes"), integer("outputs"), t.stride("outputs")
 	const tableBytes = 4 * tableSize
 	tableStride, blockBytes := GP64(), GP64()
@@ -27,19 +29,19 @@ func (t target) lookup(height int) {
 
 	pass := func(offset, width int) {
 		out, table, code := newRows(sums, sumStride, height), newRows(pointer("tables"), tableStride, height), clone(codes)
-		totals, one := t.zeros(height*width), t.constant(1)
+		totals, one, shift := t.zeros(height*width), t.constant(1), t.broadcast(t.bits(1<<(16-bits)))
 		while(integer("words"), 1, func() {
 			var indexes []vector
 			for j := range width {
 				indexes = append(indexes, t.load(at(code, offset+j*t.bytes), nil))
-				if height > 1 {
-					PREFETCHT0(at(code, 2048+j*t.bytes))
+				if j*t.bytes%64 == 0 {
+					PREFETCHT0(at(code, 2048+offset+j*t.bytes))
 				}
 			}
 			for group := range codesPerWord {
 				for i := range height {
 					var entries []vector
-					for part := 0; part < tableBytes; part += t.bytes {
+					for part := 0; part < 4<<bits; part += t.bytes {
 						entries = append(entries, t.load(table.at(i, group*tableBytes+part), nil))
 					}
 					for j, index := range indexes {
@@ -51,9 +53,12 @@ func (t target) lookup(height int) {
 						}
 					}
 				}
-				for _, index := range indexes {
-					if group < codesPerWord-1 {
-						VPSRLD(U8(codeBits), index, index)
+				// Shifts compete with permutations. Within the 15 bits of a half word, a multiplication does as well.
+				for j, index := range indexes {
+					if next := (group + 1) * bits; next == 15 {
+						VPSRLD(U8(15), t.load(at(code, offset+j*t.bytes), nil), index)
+					} else if next < 30 {
+						VPMULHUW(shift, index, index)
 					}
 				}
 			}
@@ -68,6 +73,9 @@ func (t target) lookup(height int) {
 	// cover spans the first n outputs of a block.
 	cover := func(n int) {
 		width := min(t.panel, n/t.lanes())
+		if bits == 3 && n%32 == 0 {
+			width = 4
+		}
 		for offset := 0; offset < 4*n; offset += width * t.bytes {
 			pass(offset, width)
 		}
@@ -147,11 +155,50 @@ func (t target) tabulate(group int) {
 	end()
 }
 
+// tabulateBundles walks the tree of a code's digits, so that each entry takes one addition at most.
+func (t target) tabulateBundles(group int, symbols ...int) {
+	t.generic(fmt.Sprintf("tabulateBundles%d", group), "(tables, x []T)")
+	tables, x := pointer("tables"), pointer("x")
+	while(length("x"), group*bundleBytes/t.size, func() {
+		for j := 0; j < bundleBytes; j += t.bytes {
+			var values []vector
+			for i := range group {
+				values = append(values, t.load(at(x, i*bundleBytes+j), nil))
+			}
+			var fill func(sum vector, digit, code int)
+			fill = func(sum vector, digit, code int) {
+				if digit < 0 {
+					t.store(sum, at(tables, code*bundleBytes+j), nil)
+					return
+				}
+				for s, symbol := range symbols {
+					next := sum
+					if symbol > 0 {
+						next = t.add(sum, values[digit])
+					} else if symbol < 0 {
+						next = t.sub(sum, values[digit])
+					}
+					fill(next, digit-1, code*len(symbols)+s)
+				}
+			}
+			// Zeros times the values, so that a NaN reaches every entry.
+			start := t.zero()
+			for _, v := range values {
+				t.fma(start, t.zero(), v)
+			}
+			fill(start, group-1, 0)
+		}
+		advance(group*bundleBytes, x)
+		advance(tableSize*bundleBytes, tables)
+	})
+	end()
+}
+
 // sumCoded keeps the tables in memory, with a sample in each lane.
 func (t target) sumCoded() {
-	t.generic("sumCoded", "(sums, tables []T, codes []uint32)")
+	t.generic("sumCoded", "(sums, tables []T, codes []uint32, " + aheadSignature)
 	sums, tables, codes := pointer("sums"), pointer("tables"), pointer("codes")
-	while(length("codes"), 1, func() {
+	whilePrefetching(length("codes"), func() {
 		word := GP64()
 		MOVL(at(codes, 0), word.As32())
 		var totals []vector
@@ -172,13 +219,14 @@ func (t target) sumCoded() {
 		advance(bundleBytes, sums)
 		advance(4, codes)
 	})
+	returnRuns()
 	end()
 }
 
 func (t target) addPairs() {
-	t.generic("addPairs", "(sums, x []T, pairs []uint32)")
+	t.generic("addPairs", "(sums, x []T, pairs []uint32, " + aheadSignature)
 	sums, x, pairs := pointer("sums"), pointer("x"), pointer("pairs")
-	while(length("pairs"), 1, func() {
+	whilePrefetching(length("pairs"), func() {
 		from, to := GP64(), GP64()
 		MOVBQZX(at(pairs, 0), from)
 		MOVL(at(pairs, 0), to.As32())
@@ -191,5 +239,6 @@ func (t target) addPairs() {
 		}
 		advance(4, pairs)
 	})
+	returnRuns()
 	end()
 }

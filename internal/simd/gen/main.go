@@ -30,12 +30,15 @@ func main() {
 			t.mulVec()
 			t.transpose()
 			t.copyToPanels()
+			t.prefetch()
 			t.dot()
 			t.multiply()
 			t.extremes()
 			t.center(4)
 			t.center(8)
 			t.accumulate()
+			t.tabulateBundles(3, 0, 1, -1)
+			t.tabulateBundles(5, 1, -1)
 			t.sumCoded()
 			t.addPairs()
 			t.sparseTile()
@@ -68,9 +71,11 @@ func main() {
 		}
 		single.tabulate(3)
 		single.tabulate(5)
-		single.lookup(1)
+		single.lookup("lookup1", 1, codeBits)
 		if set.wide() {
-			single.lookup(4)
+			single.lookup("lookup4", 4, codeBits)
+		} else {
+			single.lookup("lookupShort", 1, 3)
 		}
 		fmt.Fprintln(&tables, "}")
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 func (t target) tile() {
-	t.generic("tile", "(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)")
+	t.generic("tile", "(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, "+aheadSignature)
 	m, n, a, c := integer("m"), integer("n"), pointer("a"), pointer("c")
 	aRow, aCol, bRow, cRow := t.stride("aRow"), t.stride("aCol"), t.stride("bRow"), t.stride("cRow")
 
@@ -42,11 +42,11 @@ func (t target) tile() {
 			}
 			ADDQ(bRow, b)
 		}
-		k := integer("k")
 		if height == 12 || height >= 4 && 2*width > t.panel {
-			prefetchRuns(k, multiply)
+			whilePrefetching(integer("k"), multiply)
+		} else {
+			while(integer("k"), 1, multiply)
 		}
-		while(k, 1, multiply)
 		alpha := t.broadcast(argument("alpha"))
 		finish := func(value func(sum vector, old Mem, only mask) vector) {
 			for i := range height {
@@ -75,31 +75,8 @@ func (t target) tile() {
 		for _, height := range heights {
 			while(m, height, func() { strip(height, only) })
 		}
-		MOVQ(integer("runs"), result())
+		returnRuns()
 	})
-}
-
-// prefetchRuns runs body once for each line of the tile's next runs, while there are runs and count has a whole one's
-// worth. Its state is in the arguments, because the tile has no registers to spare.
-func prefetchRuns(count register, body func()) {
-	top, done := label("run"), label("done")
-	Label(top)
-	CMPQ(argument("runs"), U8(0))
-	JLE(LabelRef(done))
-	CMPQ(count, argument("lines"))
-	JL(LabelRef(done))
-	line, lines := integer("next"), integer("apart")
-	ADDQ(lines, argument("next"))
-	DECQ(argument("runs"))
-	MOVQ(argument("lines"), lines)
-	SUBQ(lines, count)
-	while(lines, 1, func() {
-		PREFETCHT1(at(line, 0))
-		advance(64, line)
-		body()
-	})
-	JMP(LabelRef(top))
-	Label(done)
 }
 
 // substitute keeps one row of the solution in registers while it subtracts the rows before it.
