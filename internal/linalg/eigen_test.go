@@ -236,6 +236,31 @@ func TestSygvOnIllConditionedPencils(t *testing.T) {
 	}
 }
 
+// A matrix of low rank takes a shorter way, which one that only looks so on its diagonal must not.
+func TestSygvOfLowRank(t *testing.T) {
+	onEach(t, func(t *testing.T) {
+		const n, rank = 260, 12
+		rng := kit.Rand(9)
+		for i, condition := range []float64{1e2, 1e8} {
+			b := definite[i].make(rng, n, condition)
+			f := kit.Times(kit.Diagonal(sequence(rank, func(i float64) float64 { return math.Pow(0.6, i) })), kit.Normal(rng, rank, n))
+			f.SetCol(7, make([]float64, rank))
+			a := kit.Times(f.T(), f)
+			for _, hidden := range []float64{0, 1e-6, 50} {
+				a.Set(200, 201, a.At(200, 201)+hidden)
+				a.Set(201, 200, a.At(200, 201))
+				for _, k := range []int{1, rank, rank + 1} {
+					assert.Less(t, pencilResidual(t, a, b, k, linalg.Largest), 20*eps*condition, "%d pairs, %g off the diagonal", k, hidden)
+				}
+				u := upperOnly(b)
+				require.Nil(t, linalg.Cholesky(u, 0))
+				v := asGonum(kit.Must(linalg.Sygv(t.Context(), upperOnly(a), u, rank, linalg.Largest)).Vectors)
+				kit.Within(t, kit.Identity(rank), kit.Times(v.T(), b, v), 50*eps*condition)
+			}
+		}
+	})
+}
+
 // The one large eigenvalue of B leaves a pencil with one eigenvalue 10¹² times smaller than the rest.
 func TestSygvKeepsASmallEigenvalueAccurate(t *testing.T) {
 	onEach(t, func(t *testing.T) {

@@ -20,6 +20,11 @@ func Sygst(a, u dense.Mat[float64]) { lapackFor(stepSygst, a.Rows).Sygst(a, u) }
 // Sygv returns k eigenpairs of A·v = λ·UᵀU·v with vᵀUᵀUv = 1, as LAPACK's dsygvx does once it has U.
 // It reads the upper triangle of a, and overwrites all of it.
 func Sygv(ctx context.Context, a, u dense.Mat[float64], k int, end End) (Eigen, error) {
+	if end == Largest && triesLowRank(a.Rows, k) {
+		if e, ok := lowRankSygv(ctx, a, u, k); ok {
+			return e, nil
+		}
+	}
 	Sygst(a, u)
 	e, err := Syev(ctx, a, k, end)
 	if err == nil {

@@ -113,6 +113,11 @@ func ExpandsCodes(samples int) bool { return routed(stepCoded, samples) }
 // only with vector routines.
 func ScreensByCodes() bool { return current.Load().policy != Always && simd.Name() != simd.Portable }
 
+// triesLowRank reports whether a generalized eigenproblem for k of n pairs is worth testing for an A of low rank.
+func triesLowRank(n, k int) bool {
+	return current.Load().policy != Always && n >= 256 && 8*k < n && k < 128
+}
+
 // triesLanczos reports whether to look for k of n eigenpairs by iteration before the direct method.
 // The bounds are where it began to win, on the covariances of faces and of noise.
 func triesLanczos(n, k int) bool {
@@ -122,5 +127,5 @@ func triesLanczos(n, k int) bool {
 	case routed(stepSyevRange, n): // LAPACK always reduces the whole matrix
 		return n >= 512 && 8*k <= n
 	}
-	return n >= 2200 && 32*k <= n // our direct method stops early too, and wastes nothing if it cannot
+	return n >= 2000 && 16*k <= n // our direct method stops early too, and wastes nothing if it cannot
 }

@@ -29,7 +29,7 @@ func (t target) lookup(name string, height, bits int) {
 
 	pass := func(offset, width int) {
 		out, table, code := newRows(sums, sumStride, height), newRows(pointer("tables"), tableStride, height), clone(codes)
-		totals, one, shift := t.zeros(height*width), t.constant(1), t.broadcast(t.bits(1<<(16-bits)))
+		totals, one, factor := t.zeros(height*width), t.constant(1), t.broadcast(t.bits(1<<(16-bits)))
 		while(integer("words"), 1, func() {
 			var indexes []vector
 			for j := range width {
@@ -46,19 +46,23 @@ func (t target) lookup(name string, height, bits int) {
 					}
 					for j, index := range indexes {
 						// Some additions go to the multipliers, which permutations leave idle.
-						if v := t.choose(entries, index, j == width-1); (i*width+j)%3 == 1 && t.wide() {
+						if v := t.choose(entries, index, j == width-1); (i*width+j)%3 == 1 && height > 1 {
 							t.fma(totals[i*width+j], v, one)
 						} else {
 							t.addTo(totals[i*width+j], v)
 						}
 					}
 				}
-				// Shifts compete with permutations. Within the 15 bits of a half word, a multiplication does as well.
+				// Shifts compete with permutations, so a single row multiplies instead, within each half of the word.
 				for j, index := range indexes {
-					if next := (group + 1) * bits; next == 15 {
-						VPSRLD(U8(15), t.load(at(code, offset+j*t.bytes), nil), index)
-					} else if next < 30 {
-						VPMULHUW(shift, index, index)
+					switch next := (group + 1) * bits; {
+					case group == codesPerWord-1:
+					case height > 1:
+						VPSRLD(U8(bits), index, index)
+					case next == 15:
+						VPSRLD(U8(next), t.load(at(code, offset+j*t.bytes), nil), index)
+					default:
+						VPMULHUW(factor, index, index)
 					}
 				}
 			}
