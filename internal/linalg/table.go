@@ -43,7 +43,7 @@ var (
 		stepPotrf: {4096}, stepPencilPotrf: {256}, stepSygst: {3072}, stepSyevAll: {1, 12, 8192}, stepSyevRange: {1, 24, 4096},
 	}
 	bothAVX2 = table{
-		stepSgemm: {64}, stepDgemm: {64}, stepGemv: {128}, stepSsyrk: {32}, stepDsyrk: {32}, stepTrsm: {32},
+		stepSgemm: {128}, stepDgemm: {128}, stepGemv: {128}, stepSsyrk: {32}, stepDsyrk: {512}, stepTrsm: {32},
 		stepPotrf: {32, 512, 3072}, stepPencilPotrf: {256}, stepSygst: {1024}, stepSyevAll: {1, 12, 4096}, stepSyevRange: {1, 24, 4096},
 		stepPacked: {128},
 	}
