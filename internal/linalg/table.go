@@ -40,11 +40,11 @@ type table [steps][]int
 var (
 	bothAVX512 = table{
 		stepSgemm: {256}, stepDgemm: {4096}, stepGemv: {256}, stepSsyrk: {1024}, stepDsyrk: {4096}, stepTrsm: {4096},
-		stepPotrf: {4096}, stepPencilPotrf: {256}, stepSygst: {3072}, stepSyevAll: {1, 12, 8192}, stepSyevRange: {1, 24, 4096},
+		stepPotrf: {4096}, stepPencilPotrf: {256}, stepSygst: {4096}, stepSyevAll: {1, 12, 8192}, stepSyevRange: {1, 24, 4096},
 	}
 	bothAVX2 = table{
 		stepSgemm: {128}, stepDgemm: {128}, stepGemv: {128}, stepSsyrk: {32}, stepDsyrk: {512}, stepTrsm: {32},
-		stepPotrf: {32, 512, 3072}, stepPencilPotrf: {256}, stepSygst: {1024}, stepSyevAll: {1, 12, 4096}, stepSyevRange: {1, 24, 4096},
+		stepPotrf: {32, 512, 3072}, stepPencilPotrf: {256}, stepSygst: {4096}, stepSyevAll: {1, 12, 4096}, stepSyevRange: {1, 24, 4096},
 		stepPacked: {128},
 	}
 	oursWider = table{

@@ -100,9 +100,13 @@ func (gemvKernel[T]) Multiply(p dense.Product[T]) {
 
 type syrkKernel[T simd.Float] struct{}
 
-// Multiply computes a triangle, and by gemm the rectangle to its right that a thread's rows may include.
+// Multiply computes a triangle, and by gemm the rectangle that a thread's block may be or include.
 func (syrkKernel[T]) Multiply(p dense.Product[T]) {
 	m, n, k := p.Dims()
+	if !p.Mode.Has(dense.Upper) {
+		gemm(p)
+		return
+	}
 	if n > m {
 		gemm(p.Part(0, m, m, n, 0, k))
 	}
