@@ -54,11 +54,11 @@ test-arm64:
 	else $(call skipped,arm64); fi
 
 generate:
-	cd internal/simd/gen && go run . -out ../routines_amd64.s -stubs ../routines_amd64.go -pkg simd
+	cd internal/simd/gen && for set in avx512 avx2 neon; do go run . $$set || exit; done
 
 check-generated:
-	@before=$$(cat internal/simd/*_amd64.* | cksum) && $(MAKE) -s generate && \
-		{ [ "$$before" = "$$(cat internal/simd/*_amd64.* | cksum)" ] || { echo "the assembly was out of date; commit what was just generated"; exit 1; }; }
+	@before=$$(cat internal/simd/*64.* | cksum) && $(MAKE) -s generate && \
+		{ [ "$$before" = "$$(cat internal/simd/*64.* | cksum)" ] || { echo "the assembly was out of date; commit what was just generated"; exit 1; }; }
 
 bench:
 	go run -tags noblas ./bench/growth -o out/bench

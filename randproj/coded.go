@@ -95,8 +95,7 @@ func (c *coded) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	chunks := (c.words + chunkWords - 1) / chunkWords
 	// One row's lookups, at about two vectors of them in a cycle.
 	nanos := dense.Nanos[float32](1, c.outputs, c.words*simd.CodesPerWord) / 4
-	// Without tables in registers, a bundle of rows costs about as much as this many single ones.
-	breakEven := min(24, int(6*simd.Slowdown()))
+	breakEven := simd.Tuned().BundleRows
 	if c.shortCodes() {
 		breakEven *= 2
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/facekern/facekern/internal/simd"
 )
 
 // step is a kind of work that is routed by one size.
@@ -55,8 +57,14 @@ var (
 		stepPotrf: {32}, stepPencilPotrf: {256}, stepSygst: {512}, stepSyevAll: {1, 12, 3072}, stepSyevRange: {1, 24, 3072},
 		stepPacked: {1},
 	}
-	// withoutAssembly was measured on the portable routines. It also serves any instruction set that has
-	// not been measured.
+	// unmeasured serves NEON. It keeps the sizes at which a call into C, or LAPACK's set-up, costs the most on x86,
+	// and the table lookups, which need a fifth or a third of a product's operations.
+	unmeasured = table{
+		stepSgemm: {32}, stepDgemm: {32}, stepGemv: {128}, stepSsyrk: {32}, stepDsyrk: {32}, stepTrsm: {32},
+		stepPotrf: {64}, stepPencilPotrf: {256}, stepSygst: {256}, stepSyevAll: {512}, stepSyevRange: {512},
+		stepPacked: {128},
+	}
+	// withoutAssembly was measured on the portable routines.
 	withoutAssembly = table{
 		stepSgemm: {2}, stepDgemm: {2}, stepGemv: {4}, stepSsyrk: {2}, stepDsyrk: {2}, stepTrsm: {1},
 		stepPotrf: {12}, stepPencilPotrf: {256}, stepSygst: {12}, stepSyevAll: {1}, stepSyevRange: {1},
@@ -90,8 +98,10 @@ func measuredTable(ours, core string) table {
 		return bothAVX2
 	case ours == "avx2":
 		return oursNarrower
+	case ours == simd.Portable:
+		return withoutAssembly
 	}
-	return withoutAssembly
+	return unmeasured
 }
 
 // sends reports whether a step of this size goes to OpenBLAS.

@@ -35,7 +35,7 @@ func tabulateGo(tables, x, patterns []float32) {
 }
 
 // Lookup adds to each output of each row the entries that its codes pick from the row's tables.
-// sums is rows×outputs, and tables is rows×(words·CodesPerWord)×TableSize.
+// sums is rows×outputs, and tables is rows×(words·CodesPerWord)×TableSize. It may overwrite the tables.
 func Lookup(sums []float32, rows, outputs int, tables []float32, codes []uint32, words int) {
 	if outputs%LookupStep != 0 {
 		panic("simd: outputs off the grid")

@@ -159,7 +159,7 @@ func Transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols i
 	}
 	dst, src = dst[:(cols-1)*dstStride+rows], src[:(rows-1)*srcStride+cols]
 	r, side := of[T](), 16/Size[T]()
-	if rows < r.lanes || cols < side {
+	if rows < r.strip || cols < side {
 		for i := range rows {
 			for j, v := range src[i*srcStride:][:cols] {
 				dst[j*dstStride+i] = v
@@ -168,8 +168,8 @@ func Transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols i
 		return
 	}
 	// The last strip and the last columns overlap their neighbours in place of a ragged edge.
-	for i := 0; i < rows; i += r.lanes {
-		i := min(i, rows-r.lanes)
+	for i := 0; i < rows; i += r.strip {
+		i := min(i, rows-r.strip)
 		r.transpose(dst[i:], dstStride, src[i*srcStride:], srcStride, cols-cols%side)
 		if j := cols - side; cols%side != 0 {
 			r.transpose(dst[j*dstStride+i:], dstStride, src[i*srcStride+j:], srcStride, side)

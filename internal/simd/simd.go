@@ -1,5 +1,5 @@
 // Package simd holds the vector routines that everything fast is built from. Each has a plain Go
-// twin and, on amd64, AVX-512 and AVX2 forms written by the generator in gen. The exported functions
+// twin, and AVX-512, AVX2 and NEON forms written by the generator in gen. The exported functions
 // check bounds and call the form chosen at start-up.
 //
 // Setting FACEKERN_SIMD to "avx2" or "go" holds the choice down to that set.
@@ -17,6 +17,7 @@ type Float interface{ float32 | float64 }
 // routines are those that exist in both precisions.
 type routines[T Float] struct {
 	lanes, panel int
+	strip        int // rows that transpose takes
 
 	tile                               func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
 	mulVec                             func(y, a []T, stride int, x []T)
@@ -42,12 +43,25 @@ type (
 	lookup      func(sums []float32, outputs int, tables []float32, codes []uint32, words int)
 )
 
+// Tuning is the sizes and speeds that belong to an instruction set.
+type Tuning struct {
+	// Slowdown is roughly how many times longer arithmetic takes than with x86 vectors.
+	Slowdown float64
+	// BlockPanels is how many panels of 256 rows suit the second-level cache.
+	BlockPanels int
+	// BundleRows is how many rows take as long through Lookup as a bundle of them does through SumCoded.
+	BundleRows int
+}
+
+// Tuned returns the tuning of the set in use.
+func Tuned() Tuning { return active.Tuning }
+
 // set is every routine for one instruction set.
 type set struct {
-	name     string
-	slowdown float64
-	f32      routines[float32]
-	f64      routines[float64]
+	name string
+	Tuning
+	f32 routines[float32]
+	f64 routines[float64]
 
 	sqDist         func(x, y []float64) float64
 	symMulVec      func(y, a []float64, stride, rows int, x []float64)
@@ -84,7 +98,7 @@ const goPanel = 8
 
 func portable() set {
 	return set{
-		name: Portable, slowdown: 16, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
+		name: Portable, Tuning: Tuning{Slowdown: 16, BlockPanels: 8, BundleRows: 24}, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
 		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, subtractRows: subtractRowsGo, substitute: substituteGo, firstAbove: firstAboveGo,
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		pause:   func() {},
@@ -97,7 +111,7 @@ func portable() set {
 
 func portableRoutines[T Float]() routines[T] {
 	return routines[T]{
-		lanes: 4, panel: goPanel,
+		lanes: 4, panel: goPanel, strip: 4,
 		tile: tileWithoutPrefetch[T], mulVec: mulVecGo[T], transpose: transposeGo[T], copyToPanels: copyToPanelsGo[T],
 		prefetch: func([]T) {}, dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
 		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
@@ -118,12 +132,11 @@ func choose(name string) set {
 	return sets[0]
 }
 
-// Name is the instruction set in use: "avx512", "avx2" or "go".
+// Name is the instruction set in use: "avx512", "avx2", "NEON" or "go".
 func Name() string { return active.name }
 
-// Slowdown is roughly how many times longer arithmetic takes than with x86 vectors. It scales the
-// estimates that decide on threads.
-func Slowdown() float64 { return active.slowdown }
+// Slowdown is that of the tuning. It scales the estimates that decide on threads.
+func Slowdown() float64 { return active.Slowdown }
 
 // Lanes is how many elements a vector holds.
 func Lanes[T Float]() int { return of[T]().lanes }

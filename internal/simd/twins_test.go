@@ -8,7 +8,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"unsafe"
 
@@ -378,16 +377,10 @@ func testBundles[T Float](t *testing.T) {
 // The generator's allocator would spill into registers that only AVX-512 has, and a machine with
 // AVX-512 would never notice.
 func TestAVX2RoutinesNeedNoAVX512(t *testing.T) {
-	source, err := os.ReadFile("routines_amd64.s")
+	source, err := os.ReadFile("avx2_amd64.s")
 	require.NoError(t, err)
-	wide, checked := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|AVX512`), 0
-	for _, routine := range strings.Split(string(source), "\n// func ")[1:] {
-		if name, _, _ := strings.Cut(routine, "("); strings.HasSuffix(name, "AVX2") {
-			assert.Empty(t, wide.FindString(routine), name)
-			checked++
-		}
-	}
-	assert.Positive(t, checked)
+	assert.Contains(t, string(source), "TEXT ·tileF32AVX2")
+	assert.Empty(t, regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|AVX512`).Find(source))
 }
 
 func TestScreen(t *testing.T) {
@@ -408,7 +401,10 @@ func TestScreen(t *testing.T) {
 			steps, radii, biases := floats[float32](f, rows), floats[float32](f, rows), floats[float32](f, rows)
 			for _, bar := range []float32{-1e9, 10, 25, 60, 1e9} {
 				for q := range terms {
-					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Bar: bar, Start: int32(1000 * q)}
+					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Bar: bar}
+					for j := range groups * CodeGroup {
+						terms[q].Start -= CodeOffset * int32(probes[(j/CodeGroup*queries+q)*CodeGroup+j%CodeGroup])
+					}
 				}
 				want, got := make([]float32, queries*width), floats[float32](f, queries*width)
 				wantFirst, wantHits := screenGo(want, codes, groups, steps, radii, biases, probes, terms)

@@ -27,11 +27,10 @@ func (kernel[T]) Multiply(p dense.Product[T]) {
 	}
 }
 
-// A block of B, depthStep by panelStep panels, stays in the second-level cache while rowStep rows of A
+// A block of B, depthStep by simd.Tuning.BlockPanels, stays in the second-level cache while rowStep rows of A
 // at a time pass over it.
 const (
 	depthStep = 256
-	panelStep = 8
 	rowStep   = 24
 )
 
@@ -48,7 +47,7 @@ func viaTiles[T simd.Float](p dense.Product[T]) {
 	defer arena.Release()
 	m, n, k := p.Dims()
 	panel := simd.Panel[T]()
-	depth, width := dense.EvenStep(k, depthStep, 16), dense.EvenStep(n, panelStep*panel, panel)
+	depth, width := dense.EvenStep(k, depthStep, 16), dense.EvenStep(n, simd.Tuned().BlockPanels*panel, panel)
 	var packed []T
 	if p.PanelStride == 0 && (p.Mode.Has(dense.TransB) || m > rowStep && !p.Mode.Has(dense.Cached) && scattered(p.B)) {
 		packed = scratch.Take[T](&arena, depth*width)

@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
 
@@ -20,7 +19,7 @@ func (t target) sumAndDifferenceAt(a, b Mem) (sum, difference vector) {
 func (t target) convolveRows() {
 	t.specific("convolveRows", "(dst []T, apart int, src []T, stride, rows, cols, reach int, taps []T)")
 	dst, apart, src, stride := pointer("dst"), t.stride("apart"), pointer("src"), t.stride("stride")
-	ADDQ(t.stride("reach"), src)
+	advanceBy(t.stride("reach"), src)
 	while(integer("rows"), 1, func() {
 		to, middle, cols := clone(dst), clone(src), integer("cols")
 		for _, width := range slices.Compact([]int{t.panel / 2, 1}) {
@@ -32,7 +31,7 @@ func (t target) convolveRows() {
 						folded[j][1], folded[j][0] = t.sumAndDifferenceAt(at(left, j*t.bytes), at(right, j*t.bytes))
 					}
 					for i := range rowFilters {
-						tap := t.broadcast(at(taps, i*t.size))
+						tap := t.factor(at(taps, i*t.size))
 						for j := range folded {
 							t.fma(sums[i*width+j], tap, folded[j][max(i, 1)%2])
 						}
@@ -46,13 +45,13 @@ func (t target) convolveRows() {
 					for j := range width {
 						t.store(sums[i*width+j], at(plane, j*t.bytes), nil)
 					}
-					ADDQ(apart, plane)
+					advanceBy(apart, plane)
 				}
 				advance(width*t.bytes, to, middle)
 			})
 		}
 		advance(t.panel*t.bytes, dst)
-		ADDQ(stride, src)
+		advanceBy(stride, src)
 	})
 	end()
 }
@@ -62,10 +61,8 @@ func (t target) convolveColumns() {
 	t.specific("convolveColumns", "(dst, mirrored []T, stride, rows, cols int, re, im, bias, taps []T, scale T)")
 	dst, mirrored, stride, rows := pointer("dst"), pointer("mirrored"), t.stride("stride"), integer("rows")
 	re, toIm, bias, rowBytes := pointer("re"), pointer("im"), pointer("bias"), t.panel*t.bytes
-	SUBQ(re, toIm)
-	halo := length("taps")
-	IMUL3Q(I32(rowBytes/2), halo, halo)
-	ADDQ(halo, re)
+	cpu.update(sub, toIm, re)
+	advanceBy(times(length("taps"), rowBytes/2), re)
 	advance(-rowBytes, re)
 
 	sweepRows := func(only []mask, hasIm bool) {
@@ -76,13 +73,14 @@ func (t target) convolveColumns() {
 			}
 			above, below, taps := clone(re), clone(re), pointer("taps")
 			while(length("taps"), 2, func() {
-				even, odd := t.broadcast(at(taps, 0)), t.broadcast(at(taps, t.size))
+				even, odd := t.factor(at(taps, 0)), t.factor(at(taps, t.size))
+				imAbove, imBelow := cpu.fix(at(above, 0).Idx(toIm, 1)), cpu.fix(at(below, 0).Idx(toIm, 1))
 				for j, s := range sums {
 					sum, difference := t.sumAndDifferenceAt(at(above, j*t.bytes), at(below, j*t.bytes))
 					t.fma(s.reEven, even, sum)
 					t.fma(s.reOdd, odd, difference)
 					if hasIm {
-						sum, difference = t.sumAndDifferenceAt(at(above, j*t.bytes).Idx(toIm, 1), at(below, j*t.bytes).Idx(toIm, 1))
+						sum, difference = t.sumAndDifferenceAt(imAbove.Offset(j*t.bytes), imBelow.Offset(j*t.bytes))
 						t.fma(s.imEven, even, sum)
 						t.fma(s.imOdd, odd, difference)
 					}
@@ -96,19 +94,19 @@ func (t target) convolveColumns() {
 				for j, s := range sums {
 					v := join(complexVector{s.reEven, s.imEven}, complexVector{s.reOdd, s.imOdd})
 					t.store(t.mul(t.magnitude(v), scale), at(to, j*t.bytes), only[j])
-					PREFETCHT1(at(to, j*t.bytes).Idx(stride, 8))
+					if j*t.bytes%64 == 0 {
+						cpu.prefetch(at(to, j*t.bytes).Idx(stride, 8), 2)
+					}
 				}
-				ADDQ(stride, to)
+				advanceBy(stride, to)
 			}
 			write(dst, t.plusI)
-			TESTQ(mirrored, mirrored)
-			unless(JZ, func() { write(mirrored, t.minusI) })
+			when(mirrored, notEqual, I32(0), func() { write(mirrored, t.minusI) })
 			advance(rowBytes, re, bias)
 		})
 	}
 	t.forWidth(integer("cols"), func(only []mask) {
-		CMPQ(address(Param("im").Len()), U8(0))
-		unless(JE, func() { sweepRows(only, true) })
+		when(lengthOf("im"), notEqual, I32(0), func() { sweepRows(only, true) })
 		sweepRows(only, false) // no rows are left if the other form ran
 	})
 }

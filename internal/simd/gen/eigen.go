@@ -3,12 +3,8 @@ package main
 import (
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
-
-func (t target) div(a vector, b Op) vector { return t.binary(VDIVPS, VDIVPD, a, b) }
 
 // sturmCounts runs four vectors of shifts at once, which hides the latency of the divisions.
 func (t target) sturmCounts() {
@@ -24,17 +20,15 @@ func (t target) sturmCounts() {
 		while(length("diagonal"), 1, func() {
 			d, square := t.broadcast(at(diagonal, 0)), t.broadcast(at(squares, 0))
 			for j, pivot := range pivots {
-				VSUBPD(t.div(square, pivot), t.sub(d, at(shifts, j*t.bytes)), pivot)
-				sign := t.vector()
-				VPSRLQ(U8(63), pivot, sign)
-				VPADDQ(sign, negative[j], negative[j])
+				cpu.binary(t, sub, pivot, t.sub(d, at(shifts, j*t.bytes)), t.div(square, pivot))
+				t.update(addInt64, negative[j], cpu.shift(t, pivot, -63))
 			}
 			advance(t.size, diagonal, squares)
 		})
 		// A count in the low bits of 2⁵² is that much more than 2⁵².
 		base := t.constant(1 << 52)
 		for j, count := range negative {
-			VORPD(base, count, count)
+			t.update(or, count, base)
 			t.store(t.sub(count, base), at(counts, j*t.bytes), nil)
 		}
 		advance(unroll*t.bytes, counts, shifts)
@@ -44,12 +38,8 @@ func (t target) sturmCounts() {
 
 // orElse replaces the lanes of v that lie past the end of a sweep, where a quotient would be 0/0.
 func (s step) orElse(v, other vector) vector {
-	switch only := s.mask(); {
-	case only == nil:
-	case only.Kind() == reg.KindOpmask:
-		VBLENDMPD(v, other, only, v)
-	default:
-		VBLENDVPD(only, v, other, v)
+	if only := s.mask(); only != nil {
+		cpu.replaceRest(v, other, only)
 	}
 	return v
 }
@@ -67,13 +57,13 @@ func (t target) secularSums() {
 	t.sweep(length("poles"), 1, func(s step) {
 		r := t.div(one, delta(s))
 		term := t.mul(r, s.read(weights))
-		for side, part := range []vector{t.binary(VMINPS, VMINPD, term, zero), t.binary(VMAXPS, VMAXPD, term, zero)} {
+		for side, part := range []vector{t.binary(minimum, term, zero), t.binary(maximum, term, zero)} {
 			t.addTo(sums[side], part)
 			t.fma(sums[2+side], part, r)
 		}
 	}, t.advancing(poles, weights))
 	for i, sum := range sums {
-		t.storeFirst(t.total(sum), address(ReturnIndex(i)))
+		t.storeFirst(t.total(sum), result(i))
 	}
 	end()
 }
@@ -92,8 +82,8 @@ func (t target) secularProduct() {
 	x, one, product := t.broadcast(argument("x")), t.constant(1), t.constant(1)
 	t.sweep(length("poles"), 1, func(s step) {
 		ratio := t.div(t.sub(t.sub(x, s.read(origins)), s.read(offsets)), t.sub(x, s.read(poles)))
-		VMULPD(s.orElse(ratio, one), product, product)
+		t.update(mul, product, s.orElse(ratio, one))
 	}, t.advancing(poles, origins, offsets))
-	t.storeFirst(t.fold(VMULPD, []vector{product}), result())
+	t.storeFirst(t.fold(mul, []vector{product}), result(0))
 	end()
 }

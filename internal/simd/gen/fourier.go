@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
 
@@ -76,30 +75,14 @@ func (t target) oddDFT(radix int, in func(int) complexVector, out func(int, comp
 	}
 }
 
-// spaced addresses the j-th of up to five evenly spaced vectors.
-func spaced(stride register) func(register, int) Mem {
-	triple := GP64()
-	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
-	return func(base register, j int) Mem {
-		switch j {
-		case 0:
-			return at(base, 0)
-		case 3:
-			return Mem{Base: base, Index: triple, Scale: 1}
-		}
-		return Mem{Base: base, Index: stride, Scale: uint8(j)}
+// twiddle returns output j of a butterfly times its twiddle.
+func (t target) twiddle(v complexVector, twiddles register, j int) complexVector {
+	if j == 0 {
+		return v
 	}
-}
-
-// twiddle multiplies output j of a butterfly by its twiddle, in place.
-func (t target) twiddle(v complexVector, twiddles register, j int) {
-	if j > 0 {
-		cos, sin := t.broadcast(at(twiddles, 8*j-8)), t.broadcast(at(twiddles, 8*j-4))
-		crossed := t.mul(v.re, sin)
-		VMULPS(v.im, sin, sin)
-		VFMSUB213PS(sin, cos, v.re)
-		VFMADD213PS(crossed, cos, v.im)
-	}
+	cos, sin := t.factor(at(twiddles, 8*j-8)), t.factor(at(twiddles, 8*j-4))
+	re, im := t.mul(v.re, cos), t.mul(v.re, sin)
+	return complexVector{t.fms(re, v.im, sin), t.fma(im, v.im, cos)}
 }
 
 // blendedButterflies is a first pass, whose runs are single points, with the blend done as it loads.
@@ -107,24 +90,22 @@ func (t target) blendedButterflies(radix int) {
 	t.specific(fmt.Sprintf("blended%d", radix), "(dstRe, dstIm, aRe, aIm, bRe, bIm, aGains, bGains, twiddles *T, groups int)")
 	dstRe, dstIm, twiddles := integer("dstRe"), integer("dstIm"), integer("twiddles")
 	aRe, aIm, bRe, bIm, aGains, bGains := integer("aRe"), integer("aIm"), integer("bRe"), integer("bIm"), integer("aGains"), integer("bGains")
-	groups, far, gainsApart := integer("groups"), integer("groups"), t.stride("groups")
-	IMUL3Q(I32(pointBytes), far, far)
-	source, gain := spaced(far), spaced(gainsApart)
+	groups, source, gain := integer("groups"), spaced(times(integer("groups"), pointBytes), radix), spaced(t.stride("groups"), radix)
 	while(groups, 1, func() {
 		for offset := 0; offset < pointBytes; offset += t.bytes {
 			t.dft(radix, func(j int) complexVector {
-				g, h := t.broadcast(gain(aGains, j)), t.broadcast(gain(bGains, j))
+				g, h := t.factor(gain(aGains, j)), t.factor(gain(bGains, j))
 				blend := func(a, b register) vector {
-					return t.fma(t.mul(g, source(a, j).Offset(offset)), h, source(b, j).Offset(offset))
+					return t.fma(t.mul(g, source(a, j)), h, source(b, j))
 				}
 				return complexVector{blend(aRe, bRe), blend(aIm, bIm)}
 			}, func(j int, v complexVector) {
-				t.twiddle(v, twiddles, j)
+				v = t.twiddle(v, twiddles, j)
 				t.store(v.re, at(dstRe, j*pointBytes+offset), nil)
 				t.store(v.im, at(dstIm, j*pointBytes+offset), nil)
 			})
+			advance(t.bytes, aRe, aIm, bRe, bIm)
 		}
-		advance(pointBytes, aRe, aIm, bRe, bIm)
 		advance(4, aGains, bGains)
 		advance(radix*pointBytes, dstRe, dstIm)
 		advance(8*(radix-1), twiddles)
@@ -137,15 +118,15 @@ func (t target) butterflies(radix int) {
 	dstRe, dstIm, re, im, twiddles := pointer("dstRe"), pointer("dstIm"), pointer("re"), pointer("im"), pointer("twiddles")
 	groups, near := integer("groups"), t.stride("run")
 	far := clone(near)
-	IMULQ(groups, far)
-	source, destination := spaced(far), spaced(near)
+	cpu.update(mul, far, groups)
+	source, destination := spaced(far, radix), spaced(near, radix)
 	group := func(twiddled bool) {
 		while(clone(near), t.bytes, func() {
 			t.dft(radix, func(j int) complexVector {
 				return complexVector{t.load(source(re, j), nil), t.load(source(im, j), nil)}
 			}, func(j int, v complexVector) {
 				if twiddled {
-					t.twiddle(v, twiddles, j)
+					v = t.twiddle(v, twiddles, j)
 				}
 				t.store(v.re, destination(dstRe, j), nil)
 				t.store(v.im, destination(dstIm, j), nil)
@@ -157,7 +138,7 @@ func (t target) butterflies(radix int) {
 		advance(8*(radix-1), twiddles)
 	}
 	group(false) // the first group's twiddles are 1, and the last pass has no other
-	DECQ(groups)
+	advance(-1, groups)
 	while(groups, 1, func() { group(true) })
 	end()
 }
@@ -170,7 +151,7 @@ func (t target) blend() {
 	fold := func(add bool) {
 		dst := pointer("dst")
 		while(length("dst"), signals, func() {
-			g, h := t.broadcast(at(aGains, 0)), t.broadcast(at(bGains, 0))
+			g, h := t.factor(at(aGains, 0)), t.factor(at(bGains, 0))
 			for j := 0; j < pointBytes; j += t.bytes {
 				v := t.fma(t.mul(g, at(a, j)), h, at(b, j))
 				if add {
@@ -181,22 +162,20 @@ func (t target) blend() {
 			advance(pointBytes, dst, a, b)
 			advance(4, aGains, bGains)
 		})
-		SUBQ(length("dst"), left)
+		cpu.update(sub, left, lengthOf("dst"))
 	}
 	fold(false)
 	again := label("again")
-	Label(again)
-	unless(JLE, func() {
+	cpu.label(again)
+	when(left, greater, I32(0), func() {
 		fold(true)
-		JMP(LabelRef(again))
+		cpu.jump(again)
 	})
 	end()
 }
 
 func (t target) magnitude(v complexVector) vector {
-	square := t.fma(t.mul(v.re, v.re), v.im, v.im)
-	VSQRTPS(square, square)
-	return square
+	return t.unary(sqrt, t.fma(t.mul(v.re, v.re), v.im, v.im))
 }
 
 func (t target) hypot() {
@@ -207,9 +186,9 @@ func (t target) hypot() {
 		only, to, x, y := s.mask(), clone(dst), clone(re), clone(im)
 		while(length("re"), signals, func() {
 			t.store(t.mul(t.magnitude(complexVector{t.load(at(x, 0), nil), t.load(at(y, 0), nil)}), scale), at(to, 0), only)
-			PREFETCHT1(Mem{Base: to, Index: ahead, Scale: 1})
+			cpu.prefetch(at(to, 0).Idx(ahead, 1), 2)
 			advance(pointBytes, x, y)
-			ADDQ(stride, to)
+			advanceBy(stride, to)
 		})
 	}, t.advancing(dst, re, im))
 	end()

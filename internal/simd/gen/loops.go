@@ -3,42 +3,65 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
-type register = reg.GPVirtual
-
-var labels int
+// The routine that is being written.
+var (
+	signature *gotypes.Signature
+	labels    int
+)
 
 func label(purpose string) string {
 	labels++
 	return fmt.Sprintf("%s%d", purpose, labels)
 }
 
+func end() { cpu.end() }
+
+func address(c gotypes.Component) Mem {
+	basic, err := c.Resolve()
+	check(err)
+	return basic.Addr
+}
+
+// argument, lengthOf and result return addresses in the routine's frame.
+func argument(name string) Mem { return address(signature.Params().Lookup(name)) }
+func lengthOf(name string) Mem { return address(signature.Params().Lookup(name).Len()) }
+func result(i int) Mem         { return address(signature.Results().At(i)) }
+
 func clone(from Op) register {
-	r := GP64()
-	MOVQ(from, r)
+	r := build.GP64()
+	cpu.move(r, from)
 	return r
 }
 
 func integer(name string) register { return clone(argument(name)) }
-func pointer(name string) register { return clone(address(Param(name).Base())) }
-func length(name string) register  { return clone(address(Param(name).Len())) }
+func pointer(name string) register { return clone(address(signature.Params().Lookup(name).Base())) }
+func length(name string) register  { return clone(lengthOf(name)) }
 
-// stride loads a count of elements as a count of bytes.
-func (t target) stride(name string) register {
-	r := integer(name)
-	SHLQ(pick(t, U8(2), U8(3)), r)
+// times multiplies r by n, and returns r.
+func times(r register, n int) register {
+	cpu.update(mul, r, I32(n))
 	return r
 }
+
+// stride loads a count of elements as a count of bytes.
+func (t target) stride(name string) register { return times(integer(name), t.size) }
 
 func at(base register, offset int) Mem { return Mem{Base: base, Disp: offset} }
 
 func advance(bytes int, pointers ...register) {
 	for _, p := range pointers {
-		ADDQ(I32(bytes), p)
+		cpu.update(add, p, I32(bytes))
+	}
+}
+
+func advanceBy(bytes Op, pointers ...register) {
+	for _, p := range pointers {
+		cpu.update(add, p, bytes)
 	}
 }
 
@@ -46,63 +69,101 @@ func advance(bytes int, pointers ...register) {
 func advanceRows(p, stride register, n int) {
 	for scale := 8; scale > 0; scale /= 2 {
 		for ; n >= scale; n -= scale {
-			LEAQ(Mem{Base: p, Index: stride, Scale: uint8(scale)}, p)
+			cpu.loadAddress(p, Mem{Base: p, Index: stride, Scale: uint8(scale)})
 		}
 	}
 }
 
-// fromLast moves a pointer to the last of so many rows, and turns its stride round.
+// fromLast moves a pointer to the last of so many rows, and negates its stride.
 func fromLast(rows, p, stride register) {
 	last := clone(rows)
-	DECQ(last)
-	IMULQ(stride, last)
-	ADDQ(last, p)
-	NEGQ(stride)
+	advance(-1, last)
+	cpu.update(mul, last, stride)
+	advanceBy(last, p)
+	times(stride, -1)
 }
 
 // while takes step from count and runs body, for as long as count holds that much.
 func while(count register, step int, body func()) {
-	top, done := label("loop"), label("done")
-	CMPQ(count, I32(step))
-	JL(LabelRef(done))
-	Label(top)
-	body()
-	SUBQ(I32(step), count)
-	CMPQ(count, I32(step))
-	JGE(LabelRef(top))
-	Label(done)
+	top := label("loop")
+	when(count, atLeast, I32(step), func() {
+		cpu.label(top)
+		body()
+		cpu.repeat(count, step, top)
+	})
 }
 
-// unless runs body if the jump is not taken on the current flags.
-func unless(jump func(Op), body func()) {
+// when runs body if the comparison holds.
+func when(a Op, c condition, b Op, body func()) {
 	skip := label("skip")
-	jump(LabelRef(skip))
+	cpu.jumpIf(a, c^1, b, skip)
 	body()
-	Label(skip)
+	cpu.label(skip)
 }
 
-// rows addresses consecutive rows of a matrix with one pointer for every three.
+// whenSet runs body if the bool parameter is true.
+func whenSet(name string, body func()) {
+	skip := label("skip")
+	cpu.jumpUnless(argument(name), skip)
+	body()
+	cpu.label(skip)
+}
+
+// rows addresses consecutive rows of a matrix. Where an index can be scaled, one pointer serves three rows. Otherwise
+// each has its own, and they share an offset.
 type rows struct {
-	bases  []register
-	stride register
+	bases          []register
+	stride, offset register
+	perBase        int
 }
 
 func newRows(first, stride register, n int) rows {
-	r := rows{[]register{clone(first)}, stride}
-	for i := 3; i < n; i += 3 {
-		next := clone(r.bases[i/3-1])
-		advanceRows(next, stride, 3)
+	r := rows{bases: []register{clone(first)}, stride: stride, perBase: 3}
+	if !cpu.scalesIndex() {
+		r.offset, r.perBase = clone(I32(0)), 1
+	}
+	for i := r.perBase; i < n; i += r.perBase {
+		next := clone(r.bases[len(r.bases)-1])
+		advanceRows(next, stride, r.perBase)
 		r.bases = append(r.bases, next)
 	}
 	return r
 }
 
 func (r rows) at(row, offset int) Mem {
-	m := at(r.bases[row/3], offset)
-	if row%3 > 0 {
-		m.Index, m.Scale = r.stride, uint8(row%3)
+	m := at(r.bases[row/r.perBase], offset)
+	if r.offset != nil {
+		return m.Idx(r.offset, 1)
+	} else if row%r.perBase > 0 {
+		return m.Idx(r.stride, uint8(row%r.perBase))
 	}
 	return m
+}
+
+// pointers returns what to advance to move along all the rows.
+func (r rows) pointers() []register {
+	if r.offset != nil {
+		return []register{r.offset}
+	}
+	return r.bases
+}
+
+// spaced addresses the j-th of up to n ≤ 5 vectors that are stride apart, from any base.
+func spaced(stride register, n int) func(base register, j int) Mem {
+	multiples := map[int]register{1: stride}
+	for j := 2; j < n; j++ {
+		if j == 3 || !cpu.scalesIndex() {
+			multiples[j] = times(clone(stride), j)
+		}
+	}
+	return func(base register, j int) Mem {
+		if j == 0 {
+			return at(base, 0)
+		} else if multiple, ok := multiples[j]; ok {
+			return at(base, 0).Idx(multiple, 1)
+		}
+		return at(base, 0).Idx(stride, uint8(j))
+	}
 }
 
 // step is one vector's worth of a sweep.
@@ -112,7 +173,7 @@ type step struct {
 	left register // the elements that remain, if they are fewer than a vector
 }
 
-// sweep covers count elements: unrolled, then a vector at a time, then under a mask.
+// sweep covers count elements: unrolled, then a vector at a time, then a partial vector.
 // After each round it calls next with the number of elements done.
 func (t target) sweep(count register, unroll int, body func(step), next func(elements int)) {
 	round := func(vectors int) {
@@ -127,8 +188,7 @@ func (t target) sweep(count register, unroll int, body func(step), next func(ele
 		round(unroll)
 	}
 	round(1)
-	TESTQ(count, count)
-	unless(JZ, func() { body(step{t, 0, count}) })
+	when(count, notEqual, I32(0), func() { body(step{t, 0, count}) })
 }
 
 // advancing is a sweep's next for pointers to the target's own elements.
@@ -147,23 +207,14 @@ func (s step) read(p register) vector     { return s.load(at(p, s.slot*s.bytes),
 func (s step) write(v vector, p register) { s.store(v, at(p, s.slot*s.bytes), s.mask()) }
 
 // narrow is the same step over float32 elements, which fill half a vector.
-func (s step) narrow() (target, mask) {
-	half := target{isa{s.name, s.bytes / 2, 0}, 4}
-	if s.wide() || s.left == nil {
-		return half, s.mask()
-	}
-	return half, half.firstLanes(s.left)
-}
+func (s step) narrow() step { return step{s.half(), s.slot, s.left} }
 
 // readAs and writeAs move elements of the given size to and from float64 lanes.
 func (s step) readAs(size int, p register) vector {
 	if size == 8 {
 		return s.read(p)
 	}
-	half, only := s.narrow()
-	v := s.vector()
-	VCVTPS2PD(half.load(at(p, s.slot*half.bytes), only), v)
-	return v
+	return s.unary(float32To64, s.narrow().read(p))
 }
 
 func (s step) writeAs(size int, v vector, p register) {
@@ -171,12 +222,5 @@ func (s step) writeAs(size int, v vector, p register) {
 		s.write(v, p)
 		return
 	}
-	half, only := s.narrow()
-	narrowed := half.vector()
-	if s.wide() {
-		VCVTPD2PS(v, narrowed)
-	} else {
-		VCVTPD2PSY(v, narrowed)
-	}
-	half.store(narrowed, at(p, s.slot*half.bytes), only)
+	s.narrow().write(s.half().unary(float64To32, v), p)
 }

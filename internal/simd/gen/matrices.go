@@ -1,7 +1,6 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
 
@@ -17,9 +16,9 @@ func (t target) tile() {
 		ahead := clone(c)
 		for range height {
 			for j := 0; j < width*t.bytes; j += 64 {
-				PREFETCHT0(at(ahead, j))
+				cpu.prefetch(at(ahead, j), 1)
 			}
-			ADDQ(cRow, ahead)
+			advanceBy(cRow, ahead)
 		}
 		left, b := newRows(a, aRow, height), pointer("b")
 		multiply := func() {
@@ -28,19 +27,18 @@ func (t target) tile() {
 				right = append(right, t.load(at(b, j*t.bytes), only[j]))
 			}
 			for i := range height {
-				x := t.broadcast(left.at(i, 0))
+				x := t.factor(left.at(i, 0))
 				for j := range width {
 					t.fma(sums[i*width+j], x, right[j])
 				}
 			}
 			if height > 6 { // a narrow product waits for A; if A is transposed, this is what a later strip reads
-				PREFETCHT0(left.at(0, 384))
-				PREFETCHT0(left.at(0, 384+64))
+				ahead := cpu.fix(left.at(0, 384))
+				cpu.prefetch(ahead, 1)
+				cpu.prefetch(ahead.Offset(64), 1)
 			}
-			for _, p := range left.bases {
-				ADDQ(aCol, p)
-			}
-			ADDQ(bRow, b)
+			advanceBy(aCol, left.pointers()...)
+			advanceBy(bRow, b)
 		}
 		if height == 12 || height >= 4 && 2*width > t.panel {
 			whilePrefetching(integer("k"), multiply)
@@ -54,17 +52,16 @@ func (t target) tile() {
 					to := at(c, j*t.bytes)
 					t.store(value(sums[i*width+j], to, only[j]), to, only[j])
 				}
-				ADDQ(cRow, c)
+				advanceBy(cRow, c)
 			}
 		}
 		stored := label("stored")
-		CMPB(argument("add"), U8(0))
-		unless(JE, func() {
+		whenSet("add", func() {
 			finish(func(sum vector, old Mem, only mask) vector { return t.fma(t.load(old, only), sum, alpha) })
-			JMP(LabelRef(stored))
+			cpu.jump(stored)
 		})
 		finish(func(sum vector, _ Mem, _ mask) vector { return t.mul(sum, alpha) })
-		Label(stored)
+		cpu.label(stored)
 		advanceRows(a, aRow, height)
 	}
 	t.forWidth(n, func(only []mask) {
@@ -84,8 +81,7 @@ func (t target) substitute() {
 	t.specific("substitute", "(m, n int, lower, b []T, bRow int, x []T, backward bool)")
 	m, n, lower, b, bRow, x := integer("m"), integer("n"), pointer("lower"), pointer("b"), t.stride("bRow"), pointer("x")
 	xRow := clone(I32(t.panel * t.bytes))
-	CMPB(argument("backward"), U8(0))
-	unless(JE, func() {
+	whenSet("backward", func() {
 		fromLast(m, b, bRow)
 		fromLast(m, x, xRow)
 	})
@@ -98,22 +94,22 @@ func (t target) substitute() {
 			}
 			row := clone(x)
 			while(clone(solved), 1, func() {
-				weight := t.broadcast(at(lower, 0))
+				weight := t.factor(at(lower, 0))
 				for j, sum := range sums {
-					VFNMADD231PD(at(row, j*t.bytes), weight, sum)
+					t.fms(sum, weight, at(row, j*t.bytes))
 				}
 				advance(t.size, lower)
-				ADDQ(xRow, row)
+				advanceBy(xRow, row)
 			})
-			reciprocal := t.broadcast(at(lower, 0))
+			reciprocal := t.factor(at(lower, 0))
 			for j, sum := range sums {
 				v := t.mul(sum, reciprocal)
 				t.store(v, at(row, j*t.bytes), nil)
 				t.store(v, at(b, j*t.bytes), only[j])
 			}
 			advance(t.size, lower)
-			ADDQ(bRow, b)
-			INCQ(solved)
+			advanceBy(bRow, b)
+			advance(1, solved)
 		})
 	})
 }
@@ -125,12 +121,10 @@ func (t target) forWidth(n register, body func(only []mask)) {
 		body(append(make([]mask, width-1), last))
 		end()
 	}
-	CMPQ(n, I32(t.panel*t.lanes()))
-	unless(JNE, func() { variant(t.panel, nil) })
+	when(n, equal, I32(t.panel*t.lanes()), func() { variant(t.panel, nil) })
 	for width := 1; width < t.panel; width++ {
-		CMPQ(n, I32(t.lanes()))
-		unless(JG, func() { variant(width, t.firstLanes(n)) })
-		SUBQ(I32(t.lanes()), n)
+		when(n, atMost, I32(t.lanes()), func() { variant(width, t.firstLanes(n)) })
+		advance(-t.lanes(), n)
 	}
 	variant(t.panel, t.firstLanes(n))
 }
@@ -147,7 +141,7 @@ func (t target) mulVec() {
 				for i, sum := range sums {
 					t.fma(sum, v, t.load(block.at(i, 0), only))
 				}
-			}, t.advancing(append(block.bases, x)...))
+			}, t.advancing(append(block.pointers(), x)...))
 			for i, sum := range sums {
 				t.storeFirst(t.total(sum), at(y, i*t.size))
 			}
@@ -169,12 +163,12 @@ func (t target) subtractRows() {
 		}
 		row, weights := clone(a), pointer("weights")
 		while(integer("rows"), 1, func() {
-			weight := t.broadcast(at(weights, 0))
+			weight := t.factor(at(weights, 0))
 			for j, sum := range sums {
-				VFNMADD231PD(t.load(at(row, j*t.bytes), only[j]), weight, sum)
+				t.fms(sum, weight, t.load(at(row, j*t.bytes), only[j]))
 			}
-			ADDQ(stride, row)
-			ADDQ(step, weights)
+			advanceBy(stride, row)
+			advanceBy(step, weights)
 		})
 		for j, sum := range sums {
 			t.store(sum, at(y, j*t.bytes), only[j])
@@ -184,15 +178,14 @@ func (t target) subtractRows() {
 	for _, width := range []int{8, 4, 2, 1} {
 		while(n, width*t.lanes(), func() { run(make([]mask, width)) })
 	}
-	TESTQ(n, n)
-	unless(JZ, func() { run([]mask{t.firstLanes(n)}) })
+	when(n, notEqual, I32(0), func() { run([]mask{t.firstLanes(n)}) })
 	end()
 }
 
 func (t target) copyToPanels() {
 	t.generic("copyToPanels", "(dst, src []T, stride, rows, panels int)")
 	dst, src, stride, apart := pointer("dst"), pointer("src"), t.stride("stride"), integer("rows")
-	IMUL3Q(I32(t.panel*t.bytes), apart, apart)
+	times(apart, t.panel*t.bytes)
 	while(integer("rows"), 1, func() {
 		to, from := clone(dst), clone(src)
 		while(integer("panels"), 1, func() {
@@ -200,85 +193,97 @@ func (t target) copyToPanels() {
 				t.store(t.load(at(from, j*t.bytes), nil), at(to, j*t.bytes), nil)
 			}
 			advance(t.panel*t.bytes, from)
-			ADDQ(apart, to)
+			advanceBy(apart, to)
 		})
 		advance(t.panel*t.bytes, dst)
-		ADDQ(stride, src)
+		advanceBy(stride, src)
 	})
 	end()
 }
 
-// transpose turns one strip of as many rows as a vector has lanes. Loads gather 16 bytes from every
-// few rows into one vector, which leaves only shuffles within those 16 bytes.
+// strip is how many rows transpose takes. Vectors of 16 bytes would write too little to each row of the result.
+func (t target) strip() int {
+	if t.bytes == 16 {
+		return 8
+	}
+	return t.lanes()
+}
+
+// transpose turns one strip. Loads gather 16 bytes from every few rows into one vector, which leaves only shuffles
+// within those 16 bytes.
 func (t target) transpose() {
 	t.generic("transpose", "(dst []T, dstStride int, src []T, srcStride, cols int)")
 	dst, dstStride := pointer("dst"), t.stride("dstStride")
-	src := newRows(pointer("src"), t.stride("srcStride"), t.lanes())
+	src := newRows(pointer("src"), t.stride("srcStride"), t.strip())
 	side := 16 / t.size
-	while(integer("cols"), side, func() {
-		var vs []vector
+	// square returns side columns of as many rows as a vector has lanes.
+	square := func(top int) (vs []vector) {
 		for i := range side {
-			v := t.vector()
-			VMOVUPS(src.at(i, 0), v.AsX())
-			for part := 1; part < t.bytes/16; part++ {
-				if from := src.at(i+part*side, 0); t.wide() {
-					VINSERTF32X4(U8(part), from, v, v)
-				} else {
-					VINSERTF128(U8(part), from, v, v)
-				}
-			}
-			vs = append(vs, v)
+			vs = append(vs, cpu.gather(t, func(part int) Mem { return src.at(top+i+part*side, 0) }))
 		}
 		// Interleaving the first half of the rows with the second, log₂ side times, transposes them.
 		for range side / 2 {
 			var next []vector
 			for i := range side / 2 {
-				next = append(next,
-					t.binary(VUNPCKLPS, VUNPCKLPD, vs[i], vs[i+side/2]),
-					t.binary(VUNPCKHPS, VUNPCKHPD, vs[i], vs[i+side/2]))
+				next = append(next, t.binary(zipLow, vs[i], vs[i+side/2]), t.binary(zipHigh, vs[i], vs[i+side/2]))
 			}
 			vs = next
 		}
-		for _, v := range vs {
-			t.store(v, at(dst, 0), nil)
-			ADDQ(dstStride, dst)
+		return vs
+	}
+	while(integer("cols"), side, func() {
+		var squares [][]vector
+		for top := 0; top < t.strip(); top += t.lanes() {
+			squares = append(squares, square(top))
 		}
-		advance(16, src.bases...)
+		for column := range side {
+			for i, vs := range squares {
+				t.store(vs[column], at(dst, i*t.bytes), nil)
+			}
+			advanceBy(dstStride, dst)
+		}
+		advance(16, src.pointers()...)
 	})
 	end()
 }
 
-// symMulVec takes square blocks of a vector's width. Each is read once and used for both triangles.
+// symMulVec takes as many rows at a time as the registers allow. Each element is read once and used for both triangles.
 func (t target) symMulVec() {
 	t.specific("symMulVec", "(y, a []T, stride, rows int, x []T)")
 	y, a, x, n, stride := pointer("y"), pointer("a"), pointer("x"), length("x"), t.stride("stride")
-	while(integer("rows"), t.lanes(), func() {
-		block := newRows(a, stride, t.lanes())
-		var sums, weights []vector
-		diagonal := t.load(at(x, 0), nil)
-		for i := range t.lanes() {
-			sums = append(sums, t.mul(diagonal, block.at(i, 0)))
-			weights = append(weights, t.broadcast(at(x, i*t.size)))
+	height := 2 * t.panel
+	while(integer("rows"), height, func() {
+		block, xs, ys := newRows(a, stride, height), clone(x), clone(y)
+		next := func() { advance(t.bytes, append(block.pointers(), xs, ys)...) }
+		sums, weights := t.zeros(height), []vector(nil)
+		for range height / t.lanes() { // the diagonal block is whole, and has no mirror image
+			in := t.load(at(xs, 0), nil)
+			for i, sum := range sums {
+				t.fma(sum, in, block.at(i, 0))
+			}
+			next()
 		}
-		SUBQ(I32(t.lanes()), n)
-		xs, ys := clone(x), clone(y)
+		for i := range height {
+			weights = append(weights, t.factor(at(x, i*t.size)))
+		}
+		advance(-height, n)
 		while(clone(n), t.lanes(), func() {
-			advance(t.bytes, append(block.bases, xs, ys)...)
 			in, out := t.load(at(xs, 0), nil), t.load(at(ys, 0), nil)
-			for i := range t.lanes() {
+			for i, sum := range sums {
 				v := t.load(block.at(i, 0), nil)
-				t.fma(sums[i], v, in)
+				t.fma(sum, v, in)
 				t.fma(out, v, weights[i])
 			}
 			t.store(out, at(ys, 0), nil)
+			next()
 		})
 		for i, sum := range sums {
 			v := t.total(sum)
-			VADDSD(at(y, i*t.size), v, v)
+			t.addTo(v, cpu.loadFirst(t, at(y, i*t.size)))
 			t.storeFirst(v, at(y, i*t.size))
 		}
-		advanceRows(a, stride, t.lanes())
-		advance(t.bytes, a, x, y)
+		advanceRows(a, stride, height)
+		advance(height*t.size, a, x, y)
 	})
 	end()
 }
@@ -286,11 +291,9 @@ func (t target) symMulVec() {
 // rotate walks up the panel, carrying the row that two rotations share in registers.
 func (t target) rotate() {
 	t.specific("rotate", "(panel, turns []T)")
-	row, turn, n := pointer("panel"), pointer("turns"), length("turns")
-	rowBytes, span := t.panel*t.bytes, GP64()
-	LEAQ(Mem{Base: turn, Index: n, Scale: 8}, turn)
-	IMUL3Q(U32(rowBytes/2), n, span)
-	ADDQ(span, row)
+	row, turn, n, rowBytes := pointer("panel"), pointer("turns"), length("turns"), t.panel*t.bytes
+	cpu.loadAddress(turn, at(turn, 0).Idx(n, 8))
+	advanceBy(times(clone(n), rowBytes/2), row)
 	var carry []vector
 	for j := range t.panel {
 		carry = append(carry, t.load(at(row, j*t.bytes), nil))
@@ -298,11 +301,11 @@ func (t target) rotate() {
 	while(n, 2, func() {
 		advance(-16, turn)
 		advance(-rowBytes, row)
-		cos, sin := t.broadcast(at(turn, 0)), t.broadcast(at(turn, 8))
+		cos, sin := t.factor(at(turn, 0)), t.factor(at(turn, 8))
 		for j, below := range carry {
 			above := t.load(at(row, j*t.bytes), nil)
 			t.store(t.fma(t.mul(above, sin), below, cos), at(row, rowBytes+j*t.bytes), nil)
-			VFNMADD213PD(t.mul(above, cos), sin, below)
+			cpu.subtractProductFrom(t, below, sin, t.mul(above, cos))
 		}
 	})
 	for j, v := range carry {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
 
@@ -11,9 +10,8 @@ func (t target) sparseTile() {
 	double := target{t.isa, 8}
 	n, m, starts, c, cRow := integer("n"), length("starts"), pointer("starts"), pointer("c"), double.stride("cRow")
 	columns, values, b, bRow, next := pointer("columns"), pointer("values"), pointer("b"), t.stride("bRow"), clone(I32(8))
-	DECQ(m)
-	CMPB(argument("backward"), U8(0))
-	unless(JE, func() {
+	advance(-1, m)
+	whenSet("backward", func() {
 		fromLast(m, c, cRow)
 		fromLast(m, starts, next)
 	})
@@ -23,22 +21,21 @@ func (t target) sparseTile() {
 		if only[len(only)-1] != nil {
 			last.left = n
 		}
-		half, halfMask := last.narrow()
+		half, halfMask := double.half(), last.narrow().mask()
 		while(m, 1, func() {
 			sums := double.zeros(len(only))
-			CMPB(argument("add"), U8(0))
-			unless(JE, func() {
+			whenSet("add", func() {
 				for j, sum := range sums {
 					double.addTo(sum, double.load(at(c, j*t.bytes), only[j]))
 				}
 			})
-			entry, count, row := clone(at(starts, 0)), clone(at(starts, 8)), GP64()
-			SUBQ(entry, count)
+			entry, count := clone(at(starts, 0)), clone(at(starts, 8))
+			cpu.update(sub, count, entry)
 			while(count, 1, func() {
-				MOVLQSX(Mem{Base: columns, Index: entry, Scale: 4}, row)
-				IMULQ(bRow, row)
-				ADDQ(b, row)
-				value := double.broadcast(Mem{Base: values, Index: entry, Scale: 8})
+				row := cpu.loadInt32(at(columns, 0).Idx(entry, 4))
+				cpu.update(mul, row, bRow)
+				advanceBy(b, row)
+				value := double.factor(at(values, 0).Idx(entry, 8))
 				for j, sum := range sums {
 					if t.size == 8 {
 						double.fma(sum, value, double.load(at(row, j*t.bytes), only[j]))
@@ -48,41 +45,35 @@ func (t target) sparseTile() {
 					if only[j] != nil {
 						narrowOnly = halfMask
 					}
-					wide := double.vector()
-					VCVTPS2PD(half.load(at(row, j*half.bytes), narrowOnly), wide)
-					double.fma(sum, value, wide)
+					double.fma(sum, value, double.unary(float32To64, half.load(at(row, j*half.bytes), narrowOnly)))
 				}
-				INCQ(entry)
+				advance(1, entry)
 			})
 			for j, sum := range sums {
 				double.store(sum, at(c, j*t.bytes), only[j])
 			}
-			ADDQ(cRow, c)
-			ADDQ(next, starts)
+			advanceBy(cRow, c)
+			advanceBy(next, starts)
 		})
 	})
 }
 
 func (t target) addCoded() {
 	t.specific("addCoded", "(sums []T, codes []uint32, stride, bit int, table uint64, value T)")
-	const codeBlock = 64
 	sums, codes, stride := pointer("sums"), pointer("codes"), target{t.isa, 4}.stride("stride")
-	bit, table, value := t.broadcast(argument("bit")), t.broadcast(argument("table")), t.broadcast(argument("value"))
-	codeMask, pairMask := t.broadcast(t.bits(31)), t.broadcast(t.bits(3<<62))
+	shiftToCode, table, value := cpu.rightShift(t, argument("bit")), t.broadcast(argument("table")), t.factor(argument("value"))
+	codeMask, pairMask := t.bits(tableSize-1), t.bits(3<<62)
 	while(length("sums"), codeBlock, func() {
 		for j := 0; j < codeBlock; j += t.lanes() {
-			v := t.vector()
-			VPMOVZXDQ(at(codes, 4*j), v)
-			VPSRLVQ(bit, v, v)
-			VANDPD(codeMask, v, v)
-			VPADDQ(v, v, v)
-			VPSLLVQ(v, table, v)
-			VANDPD(pairMask, v, v)
-			VFMADD213PD(at(sums, t.size*j), value, v)
-			t.store(v, at(sums, t.size*j), nil)
+			code := cpu.loadWidened(t, at(codes, 4*j))
+			shiftToCode(code)
+			t.update(and, code, codeMask)
+			t.update(addInt64, code, code)
+			term := t.binary(and, t.binary(shiftLeftInt64, table, code), pairMask)
+			t.store(t.fma(t.load(at(sums, t.size*j), nil), term, value), at(sums, t.size*j), nil)
 		}
 		advance(codeBlock*t.size, sums)
-		ADDQ(stride, codes)
+		advanceBy(stride, codes)
 	})
 	end()
 }

@@ -2,9 +2,6 @@ package main
 
 import (
 	"math"
-
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 )
 
 // With e = exp(-2|x|), tanh|x| = (1-e)/(1+e) and log cosh x = |x| + log((1+e)/2). Multiplying the
@@ -12,17 +9,17 @@ import (
 func (t target) tanh() {
 	t.generic("tanh", "(dst, x, sums, products []T)")
 	dst, x := pointer("dst"), pointer("x")
-	one, sign := t.constant(1), t.broadcast(t.bits(1<<(8*t.size-1)))
+	one, sign := t.constant(1), t.bits(1<<(8*t.size-1))
 	sum, product := t.zero(), t.constant(1)
 	t.sweep(length("x"), 2, func(s step) {
 		v := s.read(x)
-		size := t.binary(VANDNPS, VANDNPD, sign, v)
+		size := t.binary(andNot, sign, v)
 		t.addTo(sum, size)
-		e := t.exp2(t.mul(t.binary(VMINPS, VMINPD, size, t.constant(30)), t.constant(-2/math.Ln2)))
+		e := t.exp2(t.mul(t.binary(minimum, size, t.constant(30)), t.constant(-2/math.Ln2)))
 		above := t.add(one, e)
-		pick(t, VMULPS, VMULPD)(t.mul(above, t.constant(0.5)), product, product)
-		quotient := t.binary(VDIVPS, VDIVPD, t.sub(one, e), above)
-		s.write(t.binary(VORPS, VORPD, quotient, t.binary(VANDPS, VANDPD, sign, v)), dst)
+		t.update(mul, product, t.mul(above, t.constant(0.5)))
+		quotient := t.div(t.sub(one, e), above)
+		s.write(t.binary(or, quotient, t.binary(and, sign, v)), dst)
 	}, t.advancing(dst, x))
 	t.store(sum, at(pointer("sums"), 0), nil)
 	t.store(product, at(pointer("products"), 0), nil)
@@ -36,7 +33,7 @@ func (t target) exp2(x vector) vector {
 	magic := t.constant(math.Ldexp(1.5, mantissa) + pick(t, 127.0, 1023))
 	whole := t.add(x, magic)
 	fraction := t.sub(x, t.sub(whole, magic))
-	pick(t, VPSLLD, VPSLLQ)(U8(mantissa), whole, whole)
+	power := cpu.shift(t, whole, mantissa)
 
 	taylor := []float64{1}
 	for i := range pick(t, 7, 13) {
@@ -46,5 +43,5 @@ func (t target) exp2(x vector) vector {
 	for i := len(taylor) - 2; i >= 0; i-- {
 		sum = t.fma(t.constant(taylor[i]), sum, fraction)
 	}
-	return t.mul(sum, whole)
+	return t.mul(sum, power)
 }

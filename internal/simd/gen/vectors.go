@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 )
 
@@ -25,7 +24,7 @@ func (t target) sqDist() {
 func (t target) reduce(term func(sum, x, y vector)) {
 	x, y, sums := pointer("x"), pointer("y"), t.zeros(unroll)
 	t.sweep(length("x"), unroll, func(s step) { term(sums[s.slot], s.read(x), s.read(y)) }, t.advancing(x, y))
-	t.storeFirst(t.total(sums...), result())
+	t.storeFirst(t.total(sums...), result(0))
 	end()
 }
 
@@ -48,8 +47,7 @@ func (t target) center(to int) {
 		})
 		end()
 	}
-	TESTQ(mean, mean)
-	unless(JZ, func() { run(true) })
+	when(mean, notEqual, I32(0), func() { run(true) })
 	run(false)
 }
 
@@ -73,8 +71,7 @@ func (t target) multiply() {
 		t.sweep(length("x"), unroll, func(s step) { s.write(value(s), dst) }, t.advancing(dst, x, y))
 		end()
 	}
-	CMPB(argument("add"), U8(0))
-	unless(JE, func() { run(func(s step) vector { return t.fma(s.read(dst), s.read(x), s.read(y)) }) })
+	whenSet("add", func() { run(func(s step) vector { return t.fma(s.read(dst), s.read(x), s.read(y)) }) })
 	run(func(s step) vector { return t.mul(s.read(x), s.read(y)) })
 }
 
@@ -82,20 +79,19 @@ func (t target) multiply() {
 func (t target) extremes() {
 	t.generic("extremes", "(x []T) (low, high T)")
 	x, zero, lows, highs, poison := pointer("x"), t.zero(), t.zeros(unroll), t.zeros(unroll), t.zeros(unroll/2)
-	minimum, maximum := pick(t, VMINPS, VMINPD), pick(t, VMAXPS, VMAXPD)
 	t.sweep(length("x"), unroll, func(s step) {
 		v := s.read(x)
 		if s.slot*t.bytes%64 == 0 { // this is often the first read of the data, and the hardware's prefetch stops at each page
-			PREFETCHT0(at(x, 4096+s.slot*t.bytes))
+			cpu.prefetch(at(x, 4096+s.slot*t.bytes), 1)
 		}
-		minimum(v, lows[s.slot], lows[s.slot])
-		maximum(v, highs[s.slot], highs[s.slot])
+		t.update(minimum, lows[s.slot], v)
+		t.update(maximum, highs[s.slot], v)
 		t.fma(poison[s.slot/2], v, zero)
 	}, t.advancing(x))
 	nan := t.total(poison...)
 	for i, v := range []vector{t.fold(minimum, lows), t.fold(maximum, highs)} {
 		t.addTo(v, nan)
-		t.storeFirst(v, address(ReturnIndex(i)))
+		t.storeFirst(v, result(i))
 	}
 	end()
 }
@@ -103,35 +99,18 @@ func (t target) extremes() {
 func (t target) firstAbove() {
 	t.specific("firstAbove", "(x, gains, biases []T, bar T) int")
 	gains, biases := pointer("gains"), pointer("biases")
-	x, bar, index, hits := pointer("x"), t.broadcast(argument("bar")), GP64(), GP64()
-	const greater = U8(0x16) // or unordered
-	found := label("found")
-	compare := func(v vector) {
-		if t.wide() {
-			k := K()
-			VCMPPS(greater, bar, v, k)
-			KMOVW(k, hits.As32())
-		} else {
-			VCMPPS(greater, bar, v, v)
-			VMOVMSKPS(v, hits.As32())
-		}
-	}
-	XORQ(index, index)
+	x, bar, index, hits, found := pointer("x"), t.broadcast(argument("bar")), clone(I32(0)), clone(I32(0)), label("found")
 	t.sweep(length("x"), unroll, func(s step) {
-		compare(t.fma(s.read(biases), s.read(x), s.read(gains)))
-		if s.left != nil {
-			BZHIQ(s.left, hits, hits)
-		}
-		TESTQ(hits, hits)
-		JNZ(LabelRef(found))
+		cpu.move(hits, cpu.lanesAbove(t, t.fma(s.read(biases), s.read(x), s.read(gains)), bar, true, s.left))
+		cpu.jumpIf(hits, notEqual, I32(0), found)
 		advance(t.lanes(), index)
 	}, t.advancing(x, gains, biases))
-	MOVQ(length("x"), result())
+	cpu.move(result(0), length("x"))
 	end()
 
-	Label(found)
-	BSFQ(hits, hits)
-	ADDQ(hits, index)
-	MOVQ(index, result())
+	cpu.label(found)
+	cpu.firstLane(hits)
+	advanceBy(hits, index)
+	cpu.move(result(0), index)
 	end()
 }
