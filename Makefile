@@ -1,6 +1,8 @@
-.PHONY: demo build test lint openblas test-arm64 generate check-generated bench rivals dist clean
+.PHONY: demo build test lint openblas test-arm64 model-arm64 generate check-generated bench rivals dist clean
 
 GOLANGCI := v2.15.0
+LLVM := 19
+ARM64_OPENBLAS ?= ./internal/simd ./internal/openblas ./internal/linalg ./kernels ./bench
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PYTHON ?= python3
@@ -23,9 +25,9 @@ build:
 	@bin/facekern --version
 
 test: lint check-generated
-	go test -count 1 -tags noblas -race ./...
+	go test -count 1 -short -tags noblas -race ./...
 	FACEKERN_SIMD=avx2 go test -count 1 -tags noblas ./...
-	go test -count 1 -tags purego ./...
+	go test -count 1 -short -tags purego ./...
 	@if scripts/need openblas; then set -ex; \
 		go test -count 1 ./...; \
 		FACEKERN_BLAS=always go test -count 1 ./...; \
@@ -38,6 +40,7 @@ test: lint check-generated
 lint: .tools/$(GOLANGCI)/golangci-lint openblas
 	@unformatted=$$(gofmt -l $$(find . -name '*.go' -not -path './.tools/*')); [ -z "$$unformatted" ] || { echo "not gofmt-ed: $$unformatted"; exit 1; }
 	@set -ex; for tags in "$(TAGS)" purego; do go vet -tags "$$tags" ./...; $< run --build-tags "$$tags"; done
+	GOARCH=arm64 go vet ./internal/simd
 	cd internal/simd/gen && go vet . && ../../../$< run
 	@if scripts/need python-linters; then set -ex; ruff check $(SCRIPTS); ruff format --check $(SCRIPTS); mypy $(SCRIPTS); \
 	else $(call skipped,ruff and mypy); fi
@@ -49,9 +52,18 @@ openblas:
 .tools/$(GOLANGCI)/golangci-lint:
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI)
 
+# The second run is the default build, on a processor without the dot-product extension.
 test-arm64:
-	@if scripts/need qemu; then set -ex; GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go test -short -timeout 40m -exec qemu-aarch64 ./...; \
+	@if scripts/need llvm; then set -ex; LLVM_MC=llvm-mc-$(LLVM) go test -count 1 -run NEON ./internal/simd; \
+	else $(call skipped,the check of the arm64 encodings); fi
+	@if scripts/need qemu; then set -ex; GOARCH=arm64 CGO_ENABLED=0 go test -count 1 -short -exec qemu-aarch64 ./...; \
 	else $(call skipped,arm64); fi
+	@if scripts/need qemu && scripts/need openblas-arm64; then set -ex; GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc \
+		go test -count 1 -short -exec 'qemu-aarch64 -cpu cortex-a72' $(ARM64_OPENBLAS); \
+	else $(call skipped,arm64 with OpenBLAS); fi
+
+model-arm64:
+	scripts/need llvm && scripts/need qemu && go run ./bench/routines -mca llvm-mca-$(LLVM)
 
 generate:
 	cd internal/simd/gen && for set in avx512 avx2 neon; do go run . $$set || exit; done

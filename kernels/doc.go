@@ -50,7 +50,7 @@ var (
 )
 
 // Backend says what does the arithmetic: first the dense steps, and after the comma the vector routines.
-// For example, it is "Go, portable", "Go, avx512", or
+// For example, it is "Go, portable", "Go, avx512", "Go, NEON", or
 //
 //	OpenBLAS 0.3.21 Haswell (gemv from 128; potrf 64–511; the rest in Go), avx512
 //

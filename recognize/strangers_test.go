@@ -18,6 +18,7 @@ import (
 )
 
 func TestPitfallStrangersGetNoName(t *testing.T) {
+	testkit.Long(t)
 	strangers, mean := generated(100, 160, 0), 0.0
 	for _, people := range []int{1, 2, 3, 5, 8, 25} {
 		for _, shots := range [][]int{{0}, {0, 1}, {0, 1, 2, 3}} {
@@ -90,6 +91,7 @@ func TestPeopleEnrolledLaterShapeAPapersRecipe(t *testing.T) {
 }
 
 func TestPitfallOnePersonUnderTwoNames(t *testing.T) {
+	testkit.Long(t)
 	// Generated faces differ in few ways, so that one more of them moves the gallery's common direction.
 	for set, tolerance := range map[string]float64{"generated": 0.16, "orl": 0.025} {
 		t.Run(set, func(t *testing.T) {
@@ -161,6 +163,7 @@ func gaussianPeople(first, end, shots int) (faces []recognize.Face) {
 }
 
 func TestTheRateIsHonouredForAnyGallerySize(t *testing.T) {
+	testkit.Long(t)
 	strangers, rates := gaussianPeople(1000, 1300, 1), []float64{0.001, 0.01, 0.2, 1}
 	for people, galleries := range map[int]int{1: 12, 2: 12, 4: 24, 10: 12, 60: 6, 400: 2} {
 		named, verified := make([]float64, len(rates)), make([]float64, len(rates))

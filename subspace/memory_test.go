@@ -22,6 +22,7 @@ func TestTransformToAllocatesLittle(t *testing.T) {
 }
 
 func TestFittingNeedsAtMostTwiceItsInput(t *testing.T) {
+	kit.Long(t)
 	kit.NeedPools(t)
 	for _, shape := range []kit.Shape{{N: 200, Rows: 112, Cols: 92}, {N: 10000, Rows: 16, Cols: 16}} {
 		d := shape.Rows * shape.Cols

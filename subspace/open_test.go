@@ -70,9 +70,7 @@ func TestVarianceRatios(t *testing.T) {
 }
 
 func TestFewComponentsOfLargeData(t *testing.T) {
-	if testing.Short() {
-		t.Skip("large")
-	}
+	kit.Long(t)
 	rng := kit.Rand(1)
 	signal := inUnits(kit.Normal(rng, 1100, 4), []float64{9, 5, 3, 2})
 	x := kit.Minus(kit.Times(signal, kit.Normal(rng, 4, 1100)), kit.Normal(rng, 1100, 1100))

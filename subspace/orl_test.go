@@ -50,6 +50,7 @@ func TestORLCountsAt7x7(t *testing.T) {
 }
 
 func TestORLTopAccuracyOfLDALPP(t *testing.T) {
+	kit.Long(t)
 	images, people := orl(t)
 	for i, want := range []float64{85.62, 90.36, 93.33, 92.50, 99.38, 99.17, 98.75, 100} {
 		l, best := i+2, 0
@@ -72,6 +73,7 @@ func TestORLTopAccuracyOfLDALPP(t *testing.T) {
 
 // ORL has no hard light, which is what the supervised methods are for, so Eigenfaces is the mark to stay near.
 func TestORLDefaults(t *testing.T) {
+	kit.Long(t)
 	const splits = 4
 	images, labels := orl(t)
 	methods := []method{subspace.PCA{}, subspace.LDA{}, subspace.Fisherfaces{}, subspace.Laplacianfaces{}}

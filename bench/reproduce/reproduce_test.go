@@ -21,6 +21,7 @@ import (
 	"golang.org/x/image/tiff"
 
 	"github.com/facekern/facekern/internal/synth"
+	kit "github.com/facekern/facekern/internal/testkit"
 )
 
 func quickRun(ctx context.Context) *run {
@@ -106,6 +107,7 @@ func records(t *testing.T, dir, name string) [][]string {
 }
 
 func TestFERETAndEssex(t *testing.T) {
+	kit.Long(t)
 	out, report := published(t, Sets{FERET: folder(t, 4, 5, 96, 64, greyFERETName), Essex: folder(t, 3, 11, 200, 180, essexName)})
 	for _, want := range []string{
 		"**ORL** is absent", "**Yale** is absent", "**Yale B** is absent", "12 images of 4 people, from the 20", "33 images of 3 people",
@@ -146,6 +148,7 @@ func TestStraysAreAnnouncedAndNamesStayText(t *testing.T) {
 }
 
 func TestOddSetsAreExplained(t *testing.T) {
+	kit.Long(t)
 	for name, dir := range map[string]string{
 		"one person":     folder(t, 1, 7, 28, 24, plainName),
 		"one image each": folder(t, 4, 1, 28, 24, plainName),

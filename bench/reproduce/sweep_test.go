@@ -12,6 +12,7 @@ import (
 
 	"github.com/facekern/facekern/bench/internal/pairing"
 	"github.com/facekern/facekern/internal/synth"
+	kit "github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/kernels"
 )
 
@@ -94,6 +95,7 @@ func realSet(t *testing.T, p *protocol, folder string) *faces {
 
 // The expected figures come from a NumPy and SciPy statement of the methods.
 func TestORLMatchesTheOracle(t *testing.T) {
+	kit.Long(t)
 	set := realSet(t, orl, "orl")
 	images := set.images(orl.frame)
 	for shots, counts := range map[int][]int{2: {265, 253, 259, 269, 257, 258}, 6: {156, 158, 157, 155, 158, 156}} {
@@ -111,6 +113,7 @@ func TestORLMatchesTheOracle(t *testing.T) {
 }
 
 func TestRealSetsLoseTheirStrays(t *testing.T) {
+	kit.Long(t)
 	set := realSet(t, yale, "yale")
 	assert.Len(t, set.members, 15)
 	assert.Len(t, set.seen, 165-9)

@@ -35,7 +35,7 @@ func boundary() {}
 
 func model(mca string) {
 	folder := must(os.MkdirTemp("", "routines"))
-	defer os.RemoveAll(folder)
+	defer func() { check(os.RemoveAll(folder)) }()
 	binary := filepath.Join(folder, "routines")
 	build := exec.Command("go", "build", "-o", binary, "github.com/facekern/facekern/bench/routines")
 	build.Env, build.Stderr = append(os.Environ(), "GOOS=linux", "GOARCH=arm64", "CGO_ENABLED=0"), os.Stderr

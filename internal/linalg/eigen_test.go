@@ -142,9 +142,7 @@ func TestLanczosIsRightOrDeclines(t *testing.T) {
 
 // A cluster at the top, alone or under separate values, goes through the shifted and inverted operator.
 func TestLanczosSolvesACluster(t *testing.T) {
-	if testing.Short() {
-		t.Skip("large")
-	}
+	kit.Long(t)
 	onEach(t, func(t *testing.T) {
 		const n, k = 700, 9
 		for _, spikes := range [][]float64{nil, {3, 2}, {1e4}} {

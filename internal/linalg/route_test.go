@@ -15,7 +15,7 @@ func TestTableFollowsBothSidesKernels(t *testing.T) {
 	}{
 		{"avx512", "Cooperlake", bothAVX512}, {"avx512", "Haswell", oursWider}, {"avx2", "ZEN", bothAVX2},
 		{"avx2", "Prescott", oursWider}, {"avx2", "SkylakeX", oursNarrower},
-		{"go", "Haswell", withoutAssembly}, {"not yet measured", "neoversen1", withoutAssembly},
+		{"go", "Haswell", withoutAssembly}, {"NEON", "neoversen1", unmeasured},
 	} {
 		got := measuredTable(c.ours, c.core)
 		assert.Equal(t, c.want, got, c)

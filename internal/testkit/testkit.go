@@ -73,6 +73,14 @@ func Oriented(t require.TestingT, directions mat.Matrix) {
 	}
 }
 
+// Long skips a test under -short, which is how the emulated, the portable and the race-checked runs go. Only a test
+// whose code other tests also reach may be long.
+func Long(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long")
+	}
+}
+
 // Threads is the processor counts on which results must agree.
 var Threads = []int{1, 2, 3, 7, 32}
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	kit "github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
@@ -211,6 +212,7 @@ func loadAll(t testing.TB, set *imageset.Set) (imagesOf map[string]int) {
 }
 
 func TestPublicSetsLoadAsTheyLie(t *testing.T) {
+	kit.Long(t)
 	for name, want := range map[string][3]int{
 		"orl": {40, 400, 1}, "yale": {15, 166, 1}, "yale-aligned": {15, 165, 0}, "yaleb": {10, 650, 10},
 		"caltech": {9, 192, 1}, "lfw": {31, 620, 0},
