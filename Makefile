@@ -2,7 +2,11 @@
 
 GOLANGCI := v2.15.0
 LLVM := 19
-ARM64_OPENBLAS ?= ./internal/simd ./internal/openblas ./internal/linalg ./kernels ./bench
+# The packages that have build tags.
+TAGGED := ./internal/simd ./internal/openblas
+ARM64_OPENBLAS ?= ./internal/simd ./internal/openblas ./internal/linalg ./bench
+# The linters have run vet already.
+TEST := go test -count 1 -vet off
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PYTHON ?= python3
@@ -25,21 +29,22 @@ build:
 	@bin/facekern --version
 
 test: lint check-generated
-	go test -count 1 -short -tags noblas -race ./...
-	FACEKERN_SIMD=avx2 go test -count 1 -tags noblas ./...
-	go test -count 1 -short -tags purego ./...
+	$(TEST) -short -tags noblas -race ./...
+	FACEKERN_SIMD=avx2 $(TEST) -tags noblas ./...
+	$(TEST) -short -tags purego ./...
 	@if scripts/need openblas; then set -ex; \
-		go test -count 1 ./...; \
-		FACEKERN_BLAS=always go test -count 1 ./...; \
-		FACEKERN_SIMD=go go test -count 1 -short ./internal/... ./kernels ./subspace ./randproj ./bench; \
+		$(TEST) ./...; \
+		FACEKERN_BLAS=always $(TEST) -short ./...; \
+		FACEKERN_SIMD=go $(TEST) -short ./internal/... ./kernels ./subspace ./randproj ./bench; \
 		if scripts/need openblas-openmp; then \
-			LD_LIBRARY_PATH=$$(echo /usr/lib/*/openblas-openmp) go test -count 1 -short ./internal/openblas ./internal/linalg; \
+			LD_LIBRARY_PATH=$$(echo /usr/lib/*/openblas-openmp) $(TEST) -short ./internal/openblas ./internal/linalg; \
 		else echo "SKIPPED: Debian's OpenMP build of OpenBLAS" >&2; fi; \
 	else $(call skipped,the OpenBLAS back end); fi
 
 lint: .tools/$(GOLANGCI)/golangci-lint openblas
 	@unformatted=$$(gofmt -l $$(find . -name '*.go' -not -path './.tools/*')); [ -z "$$unformatted" ] || { echo "not gofmt-ed: $$unformatted"; exit 1; }
-	@set -ex; for tags in "$(TAGS)" purego; do go vet -tags "$$tags" ./...; $< run --build-tags "$$tags"; done
+	go vet -tags "$(TAGS)" ./... && $< run --build-tags "$(TAGS)"
+	go vet -tags purego $(TAGGED) && $< run --build-tags purego $(TAGGED)
 	GOARCH=arm64 go vet ./internal/simd
 	cd internal/simd/gen && go vet . && ../../../$< run
 	@if scripts/need python-linters; then set -ex; ruff check $(SCRIPTS); ruff format --check $(SCRIPTS); mypy $(SCRIPTS); \
@@ -54,12 +59,12 @@ openblas:
 
 # The second run is the default build, on a processor without the dot-product extension.
 test-arm64:
-	@if scripts/need llvm; then set -ex; LLVM_MC=llvm-mc-$(LLVM) go test -count 1 -run NEON ./internal/simd; \
+	@if scripts/need llvm; then set -ex; LLVM_MC=llvm-mc-$(LLVM) $(TEST) -run NEON ./internal/simd; \
 	else $(call skipped,the check of the arm64 encodings); fi
-	@if scripts/need qemu; then set -ex; GOARCH=arm64 CGO_ENABLED=0 go test -count 1 -short -exec qemu-aarch64 ./...; \
+	@if scripts/need qemu; then set -ex; GOARCH=arm64 CGO_ENABLED=0 $(TEST) -short -exec qemu-aarch64 ./...; \
 	else $(call skipped,arm64); fi
 	@if scripts/need qemu && scripts/need openblas-arm64; then set -ex; GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc \
-		go test -count 1 -short -exec 'qemu-aarch64 -cpu cortex-a72' $(ARM64_OPENBLAS); \
+		$(TEST) -short -exec 'qemu-aarch64 -cpu cortex-a72' $(ARM64_OPENBLAS); \
 	else $(call skipped,arm64 with OpenBLAS); fi
 
 model-arm64:

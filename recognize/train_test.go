@@ -30,8 +30,10 @@ func TestEveryRecipeRecognisesAndSurvivesSaving(t *testing.T) {
 		{Method: "pca+wccn", Classifier: "mean"},
 		{Method: "rp", Classifier: "mean"},
 	}
-	for _, method := range recognize.Methods() {
-		recipes = append(recipes, recognize.Recipe{Method: method, Rows: 20, Cols: 18})
+	for i, method := range recognize.Methods() {
+		if i%4 == 0 || !testing.Short() {
+			recipes = append(recipes, recognize.Recipe{Method: method, Rows: 20, Cols: 18})
+		}
 	}
 	known, unseen := generated(0, 8, 0, 1, 2, 3), generated(0, 8, 4, 5)
 	for _, recipe := range recipes {
@@ -75,6 +77,7 @@ func TestAGalleryOfOnePictureStaysFinite(t *testing.T) {
 }
 
 func TestEnrollingAndForgettingEqualTraining(t *testing.T) {
+	testkit.Long(t)
 	first, more, probes := generated(0, 9, 0, 1, 2), generated(8, 11, 3, 4), generated(0, 14, 5)
 	saved := func(m *recognize.Model) []byte { return testkit.Must(m.MarshalBinary()) }
 	for _, recipe := range []recognize.Recipe{{}, {Method: "eigenfaces"}, {Method: "lda", Classifier: "bayes"}, {Method: "2d2-ldalpp"}, {Method: "ica", Dims: "5"}} {

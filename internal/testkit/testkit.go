@@ -73,7 +73,7 @@ func Oriented(t require.TestingT, directions mat.Matrix) {
 	}
 }
 
-// Long skips a test under -short, which is how the emulated, the portable and the race-checked runs go. Only a test
+// Long skips a test under -short, which is how all but two back ends are tested. Only a test
 // whose code other tests also reach may be long.
 func Long(t *testing.T) {
 	if testing.Short() {
