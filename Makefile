@@ -46,6 +46,7 @@ lint: .tools/$(GOLANGCI)/golangci-lint openblas
 	go vet -tags "$(TAGS)" ./... && $< run --build-tags "$(TAGS)"
 	go vet -tags purego $(TAGGED) && $< run --build-tags purego $(TAGGED)
 	GOARCH=arm64 go vet ./internal/simd
+	cd bench/pigo && go vet -tags "$(TAGS)" . && ../../$< run --build-tags "$(TAGS)"
 	cd internal/simd/gen && go vet . && ../../../$< run
 	@if scripts/need python-linters; then set -ex; ruff check $(SCRIPTS); ruff format --check $(SCRIPTS); mypy $(SCRIPTS); \
 	else $(call skipped,ruff and mypy); fi

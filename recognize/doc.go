@@ -1,4 +1,4 @@
-// Package recognize puts names to cropped faces.
+// Package recognize puts names to faces, in photographs or already cropped.
 //
 //	faces, err := recognize.Folder("people") // a folder for each person
 //	model, err := recognize.Train(ctx, faces, recognize.Options{})
@@ -16,7 +16,10 @@
 // original photographs. [Model.Save], [Load] and [Update] keep it in a file. Images are read a few at a
 // time, so only their features are ever held together.
 //
-// This is for cropped faces and modest galleries. It does not find faces in a scene, and it is not a
+// Training sees whether its images are photographs. If so, the model finds each face with package [detect] and aligns
+// it. It answers for the largest face, and [Model.RankEach] for them all.
+//
+// This is for faces that look roughly at the camera, and modest galleries. It is not a
 // security control: a photograph of a person passes for the person.
 //
 // Errors are those of packages [github.com/facekern/facekern/kernels] and [imageset], and a

@@ -50,7 +50,7 @@ type Report struct {
 	// OpenSet is nil if there are too few people to leave any out.
 	OpenSet *OpenSet `json:"open_set"`
 
-	// Warnings names the blank images, which are neither trained on nor tested.
+	// Warnings names the images that were left out, which are neither trained on nor tested.
 	Warnings []Warning `json:"warnings,omitempty"`
 }
 

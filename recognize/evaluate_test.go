@@ -77,7 +77,8 @@ func TestTheDefaultsOnRealFaces(t *testing.T) {
 		accuracy, named float64
 	}{
 		{"orl", 5, 0.99, 0.95}, {"orl", 2, 0.96, 0.8}, {"orl", 1, 0.91, 0.67},
-		{"yale-aligned", 3, 0.96, 0.745}, {"yale-aligned", 1, 0.785, 0.345}, {"yale", 3, 0.98, 0.83},
+		{"yale-aligned", 3, 0.96, 0.745}, {"yale-aligned", 1, 0.785, 0.345}, {"yale", 3, 0.98, 0.8},
+		{"caltech", 4, 0.99, 0.96}, {"lfw", 5, 0.89, 0.48},
 		{"yaleb", 5, 0.99, 0.905}, {"yaleb", 1, 0.64, 0.17}, {"lfw-embeddings", 5, 0.99, 0.945},
 	} {
 		t.Run(fmt.Sprint(c.set, "/", c.train), func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/spell"
+	"github.com/facekern/facekern/recognize/detect"
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
@@ -20,6 +21,9 @@ type Face struct {
 	// Open, if set, supplies the image in place of the file. It may be called from any goroutine.
 	// A panic in it reaches the goroutine that called this package.
 	Open func() (*imageset.Image, error)
+	// Eyes, if set, is where the face is, as another detector found it. The face is then aligned by them, and none is
+	// looked for. It is for models of photographs.
+	Eyes *detect.Eyes
 	// Vector, if set, is the face's features from elsewhere, such as a neural network's embedding, and no image is
 	// read. A model takes either images or vectors of one length.
 	Vector []float32

@@ -17,8 +17,9 @@ import (
 
 // The format is described in docs/model-file.md.
 const (
-	formatName    = "facekern model"
-	formatVersion = 2
+	formatName = "facekern model"
+	// Only a model of photographs is written as version 3, which an older release must refuse.
+	formatVersion, cropsVersion = 3, 2
 )
 
 // heading is the part of the manifest that every version keeps.
@@ -40,6 +41,8 @@ type manifest struct {
 	Prior string `json:"prior,omitempty"`
 	// Unreduced says that the recipe's steps found no direction, so that none is stored.
 	Unreduced bool `json:"unreduced,omitempty"`
+	// TightCrops says that the training images were seen to be crops.
+	TightCrops bool `json:"tight_crops,omitempty"`
 	// FitVersion is 1 if the steps were fitted by the first release.
 	FitVersion  int                   `json:"fit_version,omitempty"`
 	Calibration calibrate.Calibration `json:"calibration"`
@@ -51,8 +54,11 @@ func (m *Model) write(file io.Writer) error {
 	}
 	p, space := m.pipeline, m.matcher.Space
 	v := manifest{
-		heading: heading{formatName, formatVersion}, Recipe: p.recipe, FalseAccept: m.falseAccept, Threshold: m.Threshold(),
+		heading: heading{formatName, cropsVersion}, Recipe: p.recipe, TightCrops: p.tightCrops, FalseAccept: m.falseAccept, Threshold: m.Threshold(),
 		People: m.people, Unreduced: p.steps.Learns() && len(space.Steps) == 0, Calibration: m.calibration,
+	}
+	if p.recipe.Images == Photographs {
+		v.Version = formatVersion
 	}
 	if p.extractor == nil {
 		v.Length = p.rawWidth()
@@ -99,6 +105,7 @@ func read(file *io.SectionReader) (*Model, error) {
 		return nil, archive.Damaged("%v", err)
 	}
 	p := m.pipeline
+	p.tightCrops = v.TightCrops && p.recipe.Images == Crops
 	if m.version1 = (v.Version == 1 || v.FitVersion == 1) && p.steps.Learns(); m.keepsOldBasis() {
 		if err := p.adoptOldBasis(r); err != nil {
 			return nil, err

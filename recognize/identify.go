@@ -2,9 +2,11 @@ package recognize
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/recognize/detect"
 	"github.com/facekern/facekern/recognize/imageset"
 	"github.com/facekern/facekern/recognize/internal/features"
 	"github.com/facekern/facekern/recognize/internal/gallery"
@@ -21,6 +23,11 @@ type Match struct {
 	Nearest string
 	// Score is higher when closer: 1 for an enrolled image itself, and about 0 for an unrelated face.
 	Score float64
+	// Face is the one that was found in a photograph, and otherwise nil. Of several, it is the largest. A model
+	// of crops sets it too for a wide photograph, whose face it may then frame unlike its own, and so fail to name.
+	Face *detect.Face
+	// NoFace says that a photograph has none. Name and Nearest are then empty.
+	NoFace bool
 }
 
 // Candidate is a person and an image's score against them.
@@ -42,6 +49,9 @@ type Verdict struct {
 	Match bool
 	// Score is against the claimed person, on the scale of [Match.Score].
 	Score float64
+	// Face and NoFace are as in [Match]. A photograph with no face is never a match.
+	Face   *detect.Face
+	NoFace bool
 }
 
 // Identify says whom an image shows.
@@ -76,8 +86,8 @@ func (m *Model) Rank(ctx context.Context, faces []Face, top int) iter.Seq2[Ranki
 				return
 			}
 			for i, candidates := range found {
-				r := Ranking{Match: Match{Path: faces[b.first+i].Path}}
-				if b.failures[i] == nil {
+				r := Ranking{Match: Match{Path: faces[b.first+i].Path, Face: b.locations[i].face, NoFace: b.noFace[i]}}
+				if b.failures[i] == nil && !r.NoFace {
 					m.decide(&r, b, i, candidates)
 				}
 				if !yield(r, b.failures[i]) {
@@ -125,8 +135,8 @@ func (m *Model) VerifyAll(ctx context.Context, name string, faces []Face) iter.S
 				return
 			}
 			for i, failure := range b.failures {
-				v := Verdict{Path: faces[b.first+i].Path}
-				if failure == nil {
+				v := Verdict{Path: faces[b.first+i].Path, Face: b.locations[i].face, NoFace: b.noFace[i]}
+				if failure == nil && !v.NoFace {
 					v.Score = m.allowCopy(b, i, person, b.limit(i, m.matcher.Score(b.points.Row(i), person)))
 					v.Match = m.passes(b, i, v.Score, m.toVerify[person])
 				}
@@ -144,6 +154,8 @@ type probes struct {
 	points gallery.Rows
 	// faceless marks the images that are blank, or have no structure in some direction.
 	faceless []bool
+	// noFace marks the photographs in which none was found, which is an answer and no failure.
+	noFace []bool
 }
 
 func (m *Model) probes(ctx context.Context, faces []Face) iter.Seq2[probes, error] {
@@ -159,6 +171,9 @@ func (m *Model) probes(ctx context.Context, faces []Face) iter.Seq2[probes, erro
 			}
 			for i, blank := range b.blank {
 				p.faceless = append(p.faceless, blank || m.pipeline.usesPrior && features.Featureless(b.rows.Row(i)))
+				if p.noFace = append(p.noFace, errors.Is(b.failures[i], ErrNoFace)); p.noFace[i] {
+					b.failures[i] = nil
+				}
 			}
 			if !yield(p, err) || err != nil {
 				return

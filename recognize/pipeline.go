@@ -20,7 +20,9 @@ type pipeline struct {
 	recipe Recipe
 
 	// Extract: from an image in the frame, or else from the caller. A fixed projection may follow.
-	frame      imageset.Frame
+	frame imageset.Frame
+	// tightCrops says that the training images were seen to be crops, so that only the face of a wide photograph counts.
+	tightCrops bool
 	extractor  features.Extractor
 	external   Extractor
 	projection subspace.Pipeline
@@ -44,6 +46,9 @@ func newPipeline(recipe Recipe, length int) (p *pipeline, err error) {
 	r, steps, err := recipe.complete()
 	if err != nil {
 		return nil, err
+	}
+	if r.Features != External {
+		r.Images = cmp.Or(r.Images, Crops)
 	}
 	p = &pipeline{
 		recipe: r, frame: imageset.Frame{Rows: r.Rows, Cols: r.Cols, Crop: r.Crop},

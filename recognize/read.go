@@ -21,10 +21,11 @@ import (
 
 // batch is the features of consecutive faces. A face that failed has a row of zeros.
 type batch struct {
-	first    int
-	rows     gallery.Rows
-	failures []error
-	blank    []bool
+	first     int
+	rows      gallery.Rows
+	failures  []error
+	blank     []bool
+	locations []location
 }
 
 // batchSize is how many images are streamed at a time: enough for efficient products, in bounded memory.
@@ -44,14 +45,16 @@ func (p *pipeline) read(ctx context.Context, faces []Face, tick func()) iter.Seq
 
 func (p *pipeline) readBatch(ctx context.Context, faces []Face, first int, tick func()) (b batch, err error) {
 	n := len(faces)
-	b = batch{first, dense.New[float32](n, p.rawWidth()), make([]error, n), make([]bool, n)}
+	b = batch{first, dense.New[float32](n, p.rawWidth()), make([]error, n), make([]bool, n), make([]location, n)}
 	var arena scratch.Arena
 	raw, pixels := b.rows, dense.Borrow[float64](&arena, n, p.frame.Rows*p.frame.Cols)
-	err = inWorkers(ctx, n, func(i int) error {
+	locations := b.locations
+	err = inWorkers(ctx, n, func(i int) (err error) {
 		if p.extractor == nil {
 			return p.readVector(raw.Row(i), faces[i], first+i)
 		}
-		return p.readPixels(ctx, pixels.Row(i), faces[i], first+i)
+		locations[i], err = p.readPixels(ctx, pixels.Row(i), faces[i], first+i)
+		return err
 	}, func(i int, err error) {
 		b.failures[i] = err
 		tick()
@@ -95,17 +98,28 @@ func (f Face) image(i int) (*imageset.Image, error) {
 	return image, f.blame(i, err)
 }
 
-func (p *pipeline) readPixels(ctx context.Context, dst []float64, face Face, i int) error {
-	if face.Vector != nil {
-		return face.blame(i, fault.New(fault.ErrShape, "it is a vector, and the recipe takes images"))
-	} else if face.Open == nil {
-		return p.frame.Read(ctx, dst, face.Path)
+func (p *pipeline) readPixels(ctx context.Context, dst []float64, face Face, i int) (at location, err error) {
+	searches := p.recipe.Images == Photographs || p.tightCrops
+	switch {
+	case face.Vector != nil:
+		return at, face.blame(i, fault.New(fault.ErrShape, "it is a vector, and the recipe takes images"))
+	case face.Eyes != nil && p.recipe.Images != Photographs:
+		return at, face.blame(i, fault.New(fault.ErrShape, "it has Eyes, and the recipe takes crops"))
+	case face.Open == nil && !searches:
+		return at, p.frame.Read(ctx, dst, face.Path)
 	}
-	image, err := face.image(i)
+	photo, err := face.photograph(ctx, i)
 	if err != nil {
-		return err
+		return at, err
 	}
-	return face.blame(i, p.frame.Fit(dst, image))
+	image := photo.Image
+	if searches {
+		image, at, err = p.crop(photo, face.Eyes)
+	}
+	if err == nil {
+		err = p.frame.Fit(dst, image)
+	}
+	return at, face.blame(i, err)
 }
 
 // vector returns the external features of the i-th face.
@@ -138,7 +152,7 @@ func (p *pipeline) readVector(dst []float32, face Face, i int) error {
 	return err
 }
 
-// readAll returns the features of all the faces and which are blank, or the errors of all that cannot be read.
+// readAll returns the features of all the faces as one batch. The error is not that of any one face.
 func (p *pipeline) readAll(ctx context.Context, faces []Face, progress Progress) (all batch, err error) {
 	if len(faces) == 0 {
 		return all, errNoImages
@@ -153,8 +167,9 @@ func (p *pipeline) readAll(ctx context.Context, faces []Face, progress Progress)
 		}
 		copy(all.rows.From(b.first, 0), b.rows.Data)
 		all.failures, all.blank = append(all.failures, b.failures...), append(all.blank, b.blank...)
+		all.locations = append(all.locations, b.locations...)
 	}
-	return all, all.err()
+	return all, nil
 }
 
 var errNoImages = fault.New(fault.ErrEmpty, "there are no images")

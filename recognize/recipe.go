@@ -14,7 +14,7 @@ import (
 )
 
 // Recipe says how images become features and features become names. The zero value is the standard
-// recipe, which takes only a size and a crop. With a Method, the other zero fields mean pixels, the
+// recipe, which takes only a size, a crop and the kind of images. With a Method, the other zero fields mean pixels, the
 // nearest neighbour, and the image size and way of resizing of that method's paper.
 type Recipe struct {
 	// Features is "pixels" or "gabor". Given without a Method, the features are not reduced. It is [External]
@@ -33,6 +33,10 @@ type Recipe struct {
 	Rows int           `json:"rows"`
 	Cols int           `json:"cols"`
 	Crop imageset.Crop `json:"crop,omitzero"`
+
+	// Images is [Photographs], in which the face is found and aligned, or [Crops], which are used as they are. By default
+	// the standard recipe without a Crop decides from the training images, and any other takes Crops.
+	Images string `json:"images,omitempty"`
 
 	// Heat and Neighbors are LPP's, Ridge is LDA's, and Seed is for ICA and random projections. Other
 	// methods ignore them. See package subspace for their defaults.
@@ -65,6 +69,9 @@ func (r Recipe) String() string {
 	if text += ", " + r.Classifier; r.Crop != (imageset.Crop{}) {
 		text += ", crop " + r.Crop.String()
 	}
+	if r.Images == Photographs {
+		text += ", faces found in photographs"
+	}
 	return text
 }
 
@@ -76,7 +83,7 @@ func (r Recipe) IsStandard() bool {
 // NeedsImages reports whether the recipe depends on how the pixels lie, and so cannot take plain vectors.
 func (r Recipe) NeedsImages() bool {
 	steps, _ := chain.ParseSteps(r.Method, "")
-	return r.IsStandard() || r.Features == "gabor" || r.Crop != (imageset.Crop{}) || startsOnImages(steps)
+	return r.IsStandard() || r.Features == "gabor" || r.Crop != (imageset.Crop{}) || r.Images != "" || startsOnImages(steps)
 }
 
 // complete checks a recipe and fills in its defaults. It also returns the steps that the method names.
@@ -86,6 +93,10 @@ func (r Recipe) complete() (Recipe, []chain.Step, error) {
 		return r, nil, fault.New(fault.ErrSetting, "features %q; there are pixels and gabor", r.Features)
 	case !slices.Contains([]match.Classifier{"", match.Nearest, match.Cosine, match.Mean, match.Bayes}, match.Classifier(r.Classifier)):
 		return r, nil, fault.New(fault.ErrSetting, "classifier %q; there are nearest, cosine, mean and bayes", r.Classifier)
+	case r.Images != "" && r.Images != Crops && r.Images != Photographs:
+		return r, nil, fault.New(fault.ErrSetting, "images %q; there are %s and %s", r.Images, Crops, Photographs)
+	case r.Images == Photographs && r.Crop != (imageset.Crop{}):
+		return r, nil, fault.New(fault.ErrSetting, "a photograph is cropped to the face that is found, so it takes no crop")
 	case r.Rows < 0 || r.Cols < 0 || (r.Rows == 0) != (r.Cols == 0):
 		return r, nil, fault.New(fault.ErrSetting, "size %dx%d", r.Rows, r.Cols)
 	case r.Rows > 0 && r.Cols > MaxFramePixels/r.Rows:
@@ -93,7 +104,7 @@ func (r Recipe) complete() (Recipe, []chain.Step, error) {
 	case !(r.Heat >= 0 && r.Heat <= math.MaxFloat64 && math.Abs(r.Ridge) <= math.MaxFloat64) || r.Neighbors < 0:
 		return r, nil, fault.New(fault.ErrSetting, "heat %v, ridge %v, neighbors %d; they must be finite, and not negative", r.Heat, r.Ridge, r.Neighbors)
 	case r.Features == External && (r.NeedsImages() || r.Rows != 0):
-		return r, nil, fault.New(fault.ErrSetting, "features from elsewhere take no size, no crop and no method that works on images")
+		return r, nil, fault.New(fault.ErrSetting, "features from elsewhere take no size, no crop, no kind of images and no method that works on images")
 	case r.IsStandard():
 		return r.completeStandard()
 	}

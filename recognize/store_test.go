@@ -112,7 +112,7 @@ func TestFalseClaimsAreRefusedBeforeAllocating(t *testing.T) {
 	whole := fixture("chain.npz")
 	require.NoError(t, new(recognize.Model).UnmarshalBinary(edited(whole, "person01", "somebody")))
 	for _, c := range [][3]string{
-		{`"version": 1`, `"version": 3`, "newer"},
+		{`"version": 1`, `"version": 4`, "newer"},
 		{`"rows": 32`, `"rows": 99999999`, "size"},
 		{`"dims": "40"`, `"dims": "4000000"`, "projection"},
 		{`"dims": "40"`, `"dims": "41"`, "shape"},

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/recognize/imageset"
 	"github.com/facekern/facekern/recognize/internal/gallery"
 	"github.com/facekern/facekern/recognize/internal/match"
 )
@@ -30,11 +31,15 @@ func checkRate(rate float64) error {
 	return nil
 }
 
-// pipeline also returns the faces, of which the first has its vector if the features are external.
+// pipeline also returns the faces, which keep what it had to read of them.
 func (o Options) pipeline(ctx context.Context, faces []Face) (*pipeline, []Face, error) {
 	external := o.Extractor != nil || o.Recipe.Features == External || len(faces) > 0 && faces[0].Vector != nil
 	if !external {
 		p, err := newPipeline(o.Recipe, 0)
+		if err == nil && o.Recipe.Images == "" && o.Recipe.IsStandard() && o.Recipe.Crop == (imageset.Crop{}) {
+			p.recipe.Images, faces, err = decideImages(ctx, faces)
+			p.tightCrops = p.recipe.Images == Crops
+		}
 		return p, faces, err
 	}
 	if o.Recipe.Features = cmp.Or(o.Recipe.Features, External); o.Recipe.Features != External {
@@ -61,7 +66,8 @@ func (o Options) pipeline(ctx context.Context, faces []Face) (*pipeline, []Face,
 }
 
 // Train returns the model of the given faces. For the standard recipe, one image of one person is enough.
-// Blank images are left out; see [Model.Warnings] for those and for people who seem to be enrolled twice.
+// It decides whether they are crops or photographs: see Recipe.Images. Blank images are left out, and so are photographs
+// without one clear face; see [Model.Warnings] for those and for people who seem to be enrolled twice.
 //
 // If images cannot be read, the error joins one for each, with its path. If ctx ends, Train returns its error
 // within about 0.2 s, without waiting for a call of Face.Open or of the Extractor.
@@ -101,7 +107,7 @@ func newTraining(ctx context.Context, faces []Face, opts Options) (t training, e
 	return t, t.add(ctx, faces, opts.Progress)
 }
 
-// add reads more faces into the gallery, and leaves out the blank ones.
+// add reads more faces into the gallery, and leaves out those that show no one clearly.
 func (t *training) add(ctx context.Context, faces []Face, progress Progress) error {
 	if _, _, err := number(faces, nil); err != nil { // before the work, not after it
 		return err
@@ -111,22 +117,40 @@ func (t *training) add(ctx context.Context, faces []Face, progress Progress) err
 		return err
 	}
 	var kept []Face
-	var blanks []error
+	var reasons []error
 	for i, face := range faces {
-		if all.blank[i] {
-			t.warnings = append(t.warnings, Warning{Blank, []string{canonical(face.Person)}, []string{face.label(i)}})
-			blanks = append(blanks, face.blame(i, fault.New(fault.ErrEmpty, "the image is blank")))
+		if kind, reason := all.whyLeftOut(i, face); reason != nil {
+			t.warnings, reasons = append(t.warnings, Warning{kind, []string{canonical(face.Person)}, []string{face.label(i)}}), append(reasons, reason)
+			all.failures[i] = nil
 			continue
+		}
+		if t.tightCrops && all.locations[i].face != nil {
+			t.warnings = append(t.warnings, Warning{WidePhotograph, []string{canonical(face.Person)}, []string{face.label(i)}})
 		}
 		copy(all.rows.Row(len(kept)), all.rows.Row(i))
 		kept, t.files = append(kept, face), append(t.files, face.label(i))
 	}
-	if kept == nil {
-		return errors.Join(blanks...)
+	if err := all.err(); err != nil {
+		return err
+	} else if kept == nil {
+		return errors.Join(reasons...)
 	}
 	owners, people, err := number(kept, t.people)
 	t.people, t.gallery = people, t.gallery.Plus(all.rows.RowRange(0, len(kept)), owners)
 	return err
+}
+
+// whyLeftOut returns the reason not to train on the i-th face, if there is one that spares the others.
+func (b batch) whyLeftOut(i int, face Face) (WarningKind, error) {
+	switch {
+	case errors.Is(b.failures[i], ErrNoFace):
+		return NoFace, b.failures[i]
+	case b.locations[i].crowded:
+		return SeveralFaces, face.blame(i, ErrSeveralFaces)
+	case b.blank[i]:
+		return Blank, face.blame(i, fault.New(fault.ErrEmpty, "the image is blank"))
+	}
+	return "", nil
 }
 
 // model fits and calibrates.

@@ -73,7 +73,7 @@ func (p *pipeline) fitAndEmbed(ctx context.Context, faces []Face, progress Progr
 		}
 	}
 	all, err := p.readAll(ctx, faces, progress)
-	if err == nil {
+	if err = cmp.Or(err, all.err()); err == nil {
 		rows, err = p.prepare(ctx, all.rows)
 	}
 	if err != nil {

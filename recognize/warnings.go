@@ -19,6 +19,12 @@ type WarningKind string
 const (
 	// Blank is an image with no picture in it, which was left out. There is one person and one file.
 	Blank WarningKind = "blank"
+	// NoFace and SeveralFaces are left out too: a photograph in which no face was found, and one with no clearly
+	// dominant face.
+	NoFace       WarningKind = "no-face"
+	SeveralFaces WarningKind = "several-faces"
+	// WidePhotograph is a photograph among crops, whose face was found and used. There is one person and one file.
+	WidePhotograph WarningKind = "wide-photograph"
 	// Duplicate is one picture under two names. There are two people, and the file or files that were just read.
 	Duplicate WarningKind = "duplicate"
 	// LookAlike is two people whom the model cannot tell apart, as when one is enrolled under two names.
@@ -32,11 +38,17 @@ type Warning struct {
 	Files  []string    `json:"files,omitempty"`
 }
 
+var whyLeftOut = map[WarningKind]string{
+	Blank: "is blank", NoFace: "has no face that could be found", SeveralFaces: "has several faces with none clearly the subject",
+}
+
 // String describes the warning in a sentence.
 func (w Warning) String() string {
 	switch {
-	case w.Kind == Blank && len(w.People) == 1 && len(w.Files) == 1:
-		return fmt.Sprintf("%s is blank, and was left out of %s", w.Files[0], w.People[0])
+	case whyLeftOut[w.Kind] != "" && len(w.People) == 1 && len(w.Files) == 1:
+		return fmt.Sprintf("%s %s, and was left out of %s", w.Files[0], whyLeftOut[w.Kind], w.People[0])
+	case w.Kind == WidePhotograph && len(w.People) == 1 && len(w.Files) == 1:
+		return fmt.Sprintf("%s of %s is a wide photograph among cropped faces; its face was used, and may be framed unlike theirs", w.Files[0], w.People[0])
 	case w.Kind == Duplicate && len(w.People) == 2 && len(w.Files) == 2:
 		return fmt.Sprintf("%s of %s and %s of %s are the same picture", w.Files[0], w.People[0], w.Files[1], w.People[1])
 	case w.Kind == Duplicate && len(w.People) == 2 && len(w.Files) == 1:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/facekern/facekern/recognize"
+	"github.com/facekern/facekern/recognize/detect"
 )
 
 // queryFlags are shared by the commands that show images to a model.
@@ -24,6 +25,13 @@ func (q queryFlags) load(c *console, modelFile string, paths []string) (*recogni
 	}
 	faces, err := c.probes(model, paths, q.Exclude)
 	return model, faces, err
+}
+
+// noteWide explains why a model of crops may not know the face that it found in a wide photograph.
+func (c *console) noteWide(model *recognize.Model, path string, found *detect.Face, named bool) {
+	if found != nil && !named && model.Recipe().Images == recognize.Crops {
+		c.notef("note: %s is a wide photograph, and the model's crops may frame a face differently; train on photographs, or crop it as those were", path)
+	}
 }
 
 // printEach prints so many answers as they come, and goes on past an image that cannot be read. The error of
@@ -47,7 +55,7 @@ func printEach[T any](c *console, answers iter.Seq2[T, error], total int, path f
 			if err := c.flush(); err != nil {
 				return err
 			}
-			c.progress("comparing", done, total)
+			c.progress("comparing", min(done, total), total)
 			shown = time.Now()
 		}
 	}

@@ -19,6 +19,7 @@ type recipeFlags struct {
 	Classifier string        `group:"Recipe" placeholder:"nearest|cosine|mean|bayes" help:"How to match reduced images to people."`
 	Size       size          `group:"Recipe" placeholder:"ROWSxCOLS" help:"The size to bring images to."`
 	Crop       imageset.Crop `group:"Recipe" placeholder:"CROP" help:"The part of each image to keep: ROWSxCOLS+TOP+LEFT, a centred ROWSxCOLS, or a share such as 80%."`
+	Images     string        `group:"Recipe" placeholder:"photographs|crops" help:"Whether to find and align the face in each image, or to use the image as it is. The standard recipe decides by itself."`
 	Heat       float64       `group:"Recipe" placeholder:"T" help:"The heat of LPP's weights. By default it follows the data."`
 	Neighbors  int           `group:"Recipe" placeholder:"K" help:"Give LPP a K-nearest-neighbour graph in place of the class graph."`
 	Ridge      float64       `group:"Recipe" placeholder:"0.1" help:"LDA's ridge; --ridge=-1 for none."`
@@ -30,7 +31,7 @@ func methodList() string { return strings.Join(recognize.Methods(), ", ") }
 func (f recipeFlags) recipe() recognize.Recipe {
 	return recognize.Recipe{
 		Features: f.Features, Method: strings.ToLower(f.Method), Dims: f.Dims, Classifier: f.Classifier,
-		Rows: f.Size.rows, Cols: f.Size.cols, Crop: f.Crop,
+		Rows: f.Size.rows, Cols: f.Size.cols, Crop: f.Crop, Images: f.Images,
 		Heat: f.Heat, Neighbors: f.Neighbors, Ridge: f.Ridge, Seed: f.Seed,
 	}
 }

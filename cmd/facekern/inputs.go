@@ -86,19 +86,35 @@ func (c *console) probes(model *recognize.Model, paths, exclude []string) (all [
 	return all, nil
 }
 
-// checkNotInput refuses an output that is one of the given files or faces, under any name.
-func checkNotInput(output string, faces []recognize.Face, inputs ...string) error {
-	old, err := os.Stat(output)
-	if err != nil {
-		return nil //nolint:nilerr // what does not exist is no input
-	}
+// fileSet knows files under any name. It holds them by size, so that few need comparing.
+type fileSet map[int64][]os.FileInfo
+
+func newFileSet(faces []recognize.Face) fileSet {
+	set := fileSet{}
 	for _, face := range faces {
-		inputs = append(inputs, face.Path)
-	}
-	for _, input := range inputs {
-		if in, err := os.Stat(input); err == nil && os.SameFile(in, old) {
-			return fmt.Errorf("writing %s would replace an input", output)
+		if info, err := os.Stat(face.Path); err == nil {
+			set[info.Size()] = append(set[info.Size()], info)
 		}
 	}
+	return set
+}
+
+// checkNotIn refuses an output that is one of the files.
+func (s fileSet) checkNotIn(output string) error {
+	if old, err := os.Stat(output); err == nil && slices.ContainsFunc(s[old.Size()], func(in os.FileInfo) bool { return os.SameFile(in, old) }) {
+		return fmt.Errorf("writing %s would replace an input", output)
+	}
 	return nil
+}
+
+// checkNotInput refuses an output that is one of the given files or faces.
+func checkNotInput(output string, faces []recognize.Face, inputs ...string) error {
+	if _, err := os.Stat(output); err != nil {
+		return nil //nolint:nilerr // what does not exist is no input
+	}
+	faces = slices.Clip(faces)
+	for _, input := range inputs {
+		faces = append(faces, recognize.Face{Path: input})
+	}
+	return newFileSet(faces).checkNotIn(output)
 }

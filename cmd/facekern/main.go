@@ -1,4 +1,4 @@
-// Command facekern puts names to cropped faces, and turns images into features. Run "facekern --help".
+// Command facekern puts names to faces, and turns images into features. Run "facekern --help".
 package main
 
 import (
@@ -23,6 +23,7 @@ type commands struct {
 	Train     trainCommand     `cmd:"" help:"Learn the people in a folder, a list or an array."`
 	Identify  identifyCommand  `cmd:"" help:"Say whom images show."`
 	Verify    verifyCommand    `cmd:"" help:"Say whether images show a given person."`
+	Detect    detectCommand    `cmd:"" help:"Find the faces in photographs, and write them aligned."`
 	Evaluate  evaluateCommand  `cmd:"" help:"Measure a recipe on a folder."`
 	Enroll    enrollCommand    `cmd:"" help:"Add a person, or more images of one, to a model."`
 	Forget    forgetCommand    `cmd:"" help:"Remove a person from a model."`
@@ -33,7 +34,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Show the version and the back end."`
 }
 
-const description = `Put names to cropped faces.
+const description = `Put names to faces, in photographs or already cropped.
 
 Examples:
 

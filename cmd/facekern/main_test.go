@@ -61,7 +61,7 @@ func TestLifeOfAModel(t *testing.T) {
 		if person := filepath.Base(filepath.Dir(a.File)); person == "person09" {
 			assert.Nil(t, a.Name)
 		} else {
-			assert.Equal(t, person, a.Nearest)
+			assert.Equal(t, person, *a.Nearest)
 		}
 	}
 	const name = "Zoë\x1b[2J"

@@ -43,9 +43,14 @@ func (t trainCommand) Run(c *console) error {
 		return err
 	}
 	c.notef("wrote %s: %s", t.Output, summary(model))
+	if kind := model.Recipe().Images; t.Images == "" && opts.Recipe.IsStandard() && kind != "" {
+		c.notef("the images were taken as %s; --images overrides that", imageKinds[kind])
+	}
 	c.review(model)
 	return nil
 }
+
+var imageKinds = map[string]string{recognize.Crops: "crops, and used as they are", recognize.Photographs: "photographs, and their faces found and aligned"}
 
 func summary(model *recognize.Model) string {
 	people, images := model.People(), 0

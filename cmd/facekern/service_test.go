@@ -30,7 +30,7 @@ func TestVerifyTopAndALaterRate(t *testing.T) {
 	a := identified(t, "later/person09/5.png --top 3")[0]
 	require.Len(t, a.Candidates, 3)
 	assert.Nil(t, a.Name)
-	assert.Equal(t, a.Nearest, a.Candidates[0].Name)
+	assert.Equal(t, *a.Nearest, a.Candidates[0].Name)
 	assert.Empty(t, identified(t, "later/person09/5.png")[0].Candidates)
 	assert.NotNil(t, identified(t, "later/person09/5.png --false-accept 100%")[0].Name)
 	stdout, _ = facekern(t, 0, "identify model later/person09/5.png --top 99")
@@ -54,7 +54,7 @@ func TestAModelOfVectors(t *testing.T) {
 	rows := identified(t, "later.npy")
 	require.Len(t, rows, 18)
 	for i, a := range rows[:16] {
-		assert.Equal(t, []string{fmt.Sprintf("later.npy[%d]", i), fmt.Sprintf("person%02d", i/2+1)}, []string{a.File, a.Nearest})
+		assert.Equal(t, []string{fmt.Sprintf("later.npy[%d]", i), fmt.Sprintf("person%02d", i/2+1)}, []string{a.File, *a.Nearest})
 	}
 	assert.Nil(t, rows[17].Name)
 	stdout, _ := facekern(t, 0, "evaluate people.npy --method pca")

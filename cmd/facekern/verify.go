@@ -14,7 +14,7 @@ type verifyCommand struct {
 }
 
 func (verifyCommand) Help() string {
-	return `It prints the file, "yes" or "no", and the score of each image, with tabs between. The exit status is 0 for either answer.
+	return `It prints the file, "yes", "no" or "no face", and the score of each image, with tabs between. The exit status is 0 for either answer.
 
 Example:
 
@@ -33,7 +33,10 @@ func (v verifyCommand) Run(c *console) error {
 		return err
 	}
 	return printEach(c, model.VerifyAll(c.ctx, v.Name, faces), len(faces),
-		func(r recognize.Verdict) string { return r.Path }, func(r recognize.Verdict) error { return v.print(c, r) })
+		func(r recognize.Verdict) string { return r.Path }, func(r recognize.Verdict) error {
+			c.noteWide(model, r.Path, r.Face, r.Match)
+			return v.print(c, r)
+		})
 }
 
 func (v verifyCommand) print(c *console, r recognize.Verdict) error {
@@ -43,6 +46,8 @@ func (v verifyCommand) print(c *console, r recognize.Verdict) error {
 	shown := "no"
 	if r.Match {
 		shown = "yes"
+	} else if r.NoFace {
+		shown = noFace
 	}
 	c.printf("%s\t%s\t%.3f\n", plain(r.Path), shown, r.Score)
 	return nil

@@ -22,7 +22,7 @@ func (f Frame) Fit(dst []float64, im *Image) error {
 	if err := f.validate(len(dst)); err != nil {
 		return err
 	}
-	if err := im.validate(); err != nil {
+	if err := im.Validate(); err != nil {
 		return err
 	}
 	return f.fit(dst, im.Rows, im.Cols, func(top, _ int) []float32 { return im.Pix[top*im.Cols:] })

@@ -56,8 +56,9 @@ func appendFloats(buffer []byte, pixels []float32) []byte {
 	return buffer
 }
 
-// validate checks an Image that a caller may have made by hand.
-func (im *Image) validate() error {
+// Validate checks an Image that was made by hand. It gives ErrNotImage for nil, ErrDamaged if Pix has the wrong length
+// or is not finite, and an error for a size past the limits.
+func (im *Image) Validate() error {
 	if im == nil {
 		return fmt.Errorf("%w: nil", ErrNotImage)
 	}

@@ -3,15 +3,13 @@
 //
 //	go run ./recognize/internal/prior/learn FOLDER recognize/internal/prior/parameters.bin
 //
-// FOLDER has one photograph of each person, and faces.csv, whose columns are the file, a box of four numbers,
-// and the x and y of each eye. Where a file has several rows, the face nearest its middle is used.
+// FOLDER has one photograph of each person, and the faces.csv of package labelled.
+// Where a file has several rows, the face nearest its middle is used.
 package main
 
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
-	"fmt"
 	"log"
 	"maps"
 	"math"
@@ -20,7 +18,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -31,6 +28,7 @@ import (
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/recognize/imageset"
 	"github.com/facekern/facekern/recognize/internal/features"
+	"github.com/facekern/facekern/recognize/internal/labelled"
 	"github.com/facekern/facekern/recognize/internal/prior"
 )
 
@@ -54,7 +52,7 @@ func main() {
 }
 
 func run(folder, out string) error {
-	eyes, err := readEyes(filepath.Join(folder, "faces.csv"))
+	eyes, err := labelled.Eyes(folder)
 	if err != nil {
 		return err
 	}
@@ -123,27 +121,4 @@ func learnHalf(p *prior.Parameters, half int, changes dense.Mat[float32]) error 
 		p.Steps[at] = float32(step * math.Sqrt(1-math.Pow(e.Values[prior.Rank]/e.Values[i], 2.0/3)))
 	}
 	return nil
-}
-
-// readEyes returns the pairs of eyes in each file, as x + iy.
-func readEyes(path string) (map[string][][2]complex128, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	records, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-	if err != nil {
-		return nil, err
-	} else if len(records) < 2 || len(records[0]) < 9 {
-		return nil, fmt.Errorf("%s needs a header and rows of nine columns or more", path)
-	}
-	eyes := map[string][][2]complex128{}
-	for _, record := range records[1:] {
-		var x1, y1, x2, y2 float64
-		if _, err := fmt.Sscan(strings.Join(record[5:9], " "), &x1, &y1, &x2, &y2); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", path, record[0], err)
-		}
-		eyes[record[0]] = append(eyes[record[0]], [2]complex128{complex(x1, y1), complex(x2, y2)})
-	}
-	return eyes, nil
 }

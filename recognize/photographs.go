@@ -1,0 +1,170 @@
+package recognize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/facekern/facekern/internal/fault"
+	"github.com/facekern/facekern/recognize/detect"
+	"github.com/facekern/facekern/recognize/imageset"
+	"github.com/facekern/facekern/recognize/internal/gallery"
+)
+
+// These are the values of Recipe.Images.
+const (
+	// Crops are used as they are.
+	Crops = "crops"
+	// Photographs are searched for a face, which is aligned by its eyes.
+	Photographs = "photographs"
+)
+
+// These are photographs that cannot be used where one face is needed.
+var (
+	ErrNoFace       = errors.New("no face was found")
+	ErrSeveralFaces = errors.New("it shows several faces, and none is clearly the subject")
+)
+
+const (
+	// widestFace is the box of a face in a wide photograph at most, over the root of the image's area. Caltech's and
+	// Yale's portraits and LFW have 0.3 to 0.55, and the usual sets of crops over 0.7.
+	widestFace = 0.58
+	// An image whose area has a root under leastPhotograph pixels is a crop.
+	leastPhotograph = 110
+)
+
+// isWide reports whether the photograph's largest face takes up little of it. It looks for faces of least pixels or more.
+func isWide(photo detect.Photograph, least float64) (bool, error) {
+	rows, cols := photo.Size()
+	side := math.Sqrt(float64(rows) * float64(cols))
+	if side < leastPhotograph {
+		return false, nil
+	}
+	// Most crops end here, after a search of only the small sizes.
+	least, widest := max(least, float64(min(rows, cols))/12), widestFace*side
+	if faces, err := photo.Find(detect.Options{MinSize: least, MaxSize: widest}); len(faces) == 0 || faces[0].Box.Width > widest {
+		return false, err
+	}
+	faces, err := photo.Find(detect.Options{MinSize: least})
+	return len(faces) > 0 && faces[0].Box.Width <= widest, err
+}
+
+// decideImages samples the faces, and returns the kind that most of them are. It also returns the faces, of which the
+// sampled ones that are not files keep their image. What cannot be read is left for the reading of them all to report.
+func decideImages(ctx context.Context, faces []Face) (string, []Face, error) {
+	const sampled = 15
+	faces = slices.Clone(faces)
+	sample := gallery.Spaced(gallery.Sequence(len(faces)), sampled)
+	wide, votes := make([]bool, len(sample)), 0
+	err := inWorkers(ctx, len(sample), func(i int) error {
+		face := &faces[sample[i]]
+		if wide[i] = face.Eyes != nil; wide[i] || face.Vector != nil {
+			return nil
+		}
+		if face.Open != nil {
+			image, err := face.Open()
+			face.Open = func() (*imageset.Image, error) { return image, err }
+		}
+		photo, err := face.photograph(ctx, sample[i])
+		if err == nil {
+			wide[i], err = isWide(photo, detect.SmallestFace)
+		}
+		return err
+	}, func(i int, err error) {
+		if wide[i] {
+			votes++
+		} else if err == nil {
+			votes--
+		}
+	})
+	if votes > 0 {
+		return Photographs, faces, err
+	}
+	return Crops, faces, err
+}
+
+func (f Face) photograph(ctx context.Context, i int) (detect.Photograph, error) {
+	if f.Open == nil {
+		return detect.Open(ctx, f.Path)
+	}
+	image, err := f.image(i)
+	return detect.Photograph{Image: image}, err
+}
+
+// location is where a photograph's face was found.
+type location struct {
+	face *detect.Face // nil if the caller gave the eyes
+	// crowded says that the face is the largest of several, and not clearly the subject.
+	crowded bool
+}
+
+// crop returns the image that the recipe is to see: the aligned face of a photograph, or else the image itself.
+func (p *pipeline) crop(photo detect.Photograph, eyes *detect.Eyes) (_ *imageset.Image, at location, err error) {
+	if p.tightCrops {
+		// Smaller faces can hardly be recognised, and looking for them would take longer than the rest of the work.
+		const leastChecked = 56
+		if wide, err := isWide(photo, leastChecked); !wide {
+			return photo.Image, at, err
+		}
+	}
+	if eyes == nil {
+		faces, err := photo.Find(detect.Options{})
+		if len(faces) == 0 {
+			return nil, at, cmp.Or(err, ErrNoFace)
+		}
+		rows, cols := photo.Size()
+		at, eyes = location{&faces[0], !detect.Dominant(faces, rows, cols)}, &faces[0].Eyes
+	}
+	image, err := photo.Align(*eyes, p.frame.Rows, p.frame.Cols)
+	return image, at, err
+}
+
+// RankEach is [Model.Rank] for every face in each photograph, largest first. A photograph with none yields one ranking,
+// with NoFace set. The error for a model of crops is ErrSetting.
+func (m *Model) RankEach(ctx context.Context, photographs []Face, top int) iter.Seq2[Ranking, error] {
+	return func(yield func(Ranking, error) bool) {
+		if m.Recipe().Images != Photographs {
+			yield(Ranking{}, fault.New(fault.ErrSetting, "the model was not trained on photographs, so it does not look for faces"))
+			return
+		}
+		for i, photograph := range photographs {
+			found, crops, err := m.pipeline.cropEach(ctx, photograph, i)
+			if ctx.Err() != nil {
+				yield(Ranking{}, ctx.Err())
+				return
+			} else if len(found) == 0 && !yield(Ranking{Match: Match{Path: photograph.Path, NoFace: err == nil}}, err) {
+				return
+			}
+			for r, err := range m.ofCrops().Rank(ctx, crops, top) {
+				if len(found) > 0 {
+					r.Face, found = &found[0], found[1:]
+				}
+				if !yield(r, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (p *pipeline) cropEach(ctx context.Context, photograph Face, i int) (found []detect.Face, crops []Face, err error) {
+	photo, err := photograph.photograph(ctx, i)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err = photo.Find(detect.Options{})
+	for _, face := range found {
+		crops = append(crops, Face{Path: photograph.Path, Open: func() (*imageset.Image, error) { return photo.Align(face.Eyes, p.frame.Rows, p.frame.Cols) }})
+	}
+	return found, crops, photograph.blame(i, err)
+}
+
+// ofCrops returns a model of photographs as one that takes their aligned faces.
+func (m *Model) ofCrops() *Model {
+	changed, p := *m, *m.pipeline
+	p.recipe.Images, changed.pipeline = Crops, &p
+	return &changed
+}
