@@ -5,7 +5,7 @@
 //	crop, err := detect.Align(image, faces[0].Eyes, 64, 64)
 //
 // It finds faces that look roughly at the camera and tilt by up to 35°. It misses profiles, and faces that are much
-// covered. There is nothing to download: its 270 kB of parameters are embedded. They were learned from 2,000
+// covered. There is nothing to download: its 274 kB of parameters are embedded. They were learned from 2,000
 // photographs of Labeled Faces in the Wild (Huang, Ramesh, Berg and Learned-Miller, 2007), whose eyes were
 // model-labelled by dlib. Those show mostly light-skinned men, so it may miss other people more often.
 //
