@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
 	"github.com/facekern/facekern/bench/workload"
 	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/scratch"

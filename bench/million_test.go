@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/synth"
 	"github.com/facekern/facekern/kernels"

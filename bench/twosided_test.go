@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
 	"github.com/facekern/facekern/bench/workload"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/subspace"
 )

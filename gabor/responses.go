@@ -52,7 +52,7 @@ func (b *Bank) respond(image mat.Matrix, first, count int) ([]*mat.CDense, error
 	}
 	size, err := x.MaxAbs()
 	if err != nil || size > maxPixel {
-		return nil, x.Blame()
+		return nil, x.NonFiniteError()
 	}
 	flat, ok := x.AsOneRow()
 	if !ok {

@@ -60,7 +60,7 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 		}
 	})
 	if !(simd.MaxAbs(sizes) <= maxPixel) {
-		return x.Blame()
+		return x.NonFiniteError()
 	}
 	if b.params.Pool > 1 {
 		out.Clear()

@@ -9,7 +9,7 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/simd"
-	"github.com/facekern/facekern/internal/spectral"
+	"github.com/facekern/facekern/kernels/internal/spectral"
 )
 
 // LaplacianEigen returns the k smallest eigenpairs of a graph's Laplacian L = D − W, smallest first, with

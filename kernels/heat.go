@@ -99,7 +99,7 @@ func classGraph(x mat.Matrix, labels []int, heat float64, largestComplete int) (
 		}
 	})
 	if failed.Load() {
-		return nil, points.Blame()
+		return nil, points.NonFiniteError()
 	}
 	return g.weigh(&points, heat, func(i int) float64 { return seats[i].gain })
 }
@@ -268,7 +268,7 @@ func (g *Graph) weigh(points *samples.Matrix, heat float64, gain func(i int) flo
 		}
 	}
 	if g.heat = cmp.Or(heat, 2*mean); math.IsInf(2*mean, 0) {
-		return nil, points.Blame()
+		return nil, points.NonFiniteError()
 	}
 	// Past this, the weights' products with the data underflow, if the weights themselves do not.
 	if len(g.arcs) > 0 && least > 500*g.heat {

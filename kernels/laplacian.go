@@ -55,7 +55,7 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 		return partial
 	}, (*Laplacian).absorb)
 	if scatter.Overflows(s.energy()+sums.energy()) || batch.Err() != nil {
-		return batch.Blame()
+		return batch.NonFiniteError()
 	}
 	s.absorb(&sums)
 	return nil

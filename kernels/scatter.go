@@ -56,7 +56,7 @@ func (s *Scatter) Add(x mat.Matrix, labels []int) error {
 		return gather(&batch, f, labels, classes.Order[lo:hi], mode)
 	}, (*Scatter).absorb)
 	if scatter.Overflows(s.energy+sums.energy) || batch.Err() != nil {
-		return batch.Blame()
+		return batch.NonFiniteError()
 	}
 	s.absorb(&sums)
 	return nil

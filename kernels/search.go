@@ -72,7 +72,7 @@ func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor,
 		}
 	})
 	if overflows.Load() || x.Err() != nil {
-		return nil, x.Blame()
+		return nil, x.NonFiniteError()
 	}
 	return results, nil
 }

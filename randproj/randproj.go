@@ -160,7 +160,7 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 		}
 	}
 	if in.Err() != nil || !samples.Finite(out) {
-		return in.Blame()
+		return in.NonFiniteError()
 	}
 	return nil
 }

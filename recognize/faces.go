@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/spell"
+	"github.com/facekern/facekern/internal/files/spell"
 	"github.com/facekern/facekern/recognize/detect"
 	"github.com/facekern/facekern/recognize/imageset"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/internal/files/npy"
 	"github.com/facekern/facekern/internal/synth"
 	"github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/recognize"

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/safefile"
+	"github.com/facekern/facekern/internal/files/safefile"
 )
 
 // Save writes the model to one versioned, checksummed file that every back end and NumPy open. Only its owner

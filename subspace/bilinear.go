@@ -69,7 +69,7 @@ func newFactor(name string, e *kernels.Eigen, length int) (factor, error) {
 		return factor{}, fault.New(fault.ErrShape, "%s is %d×%d with %d values, for a side of %d", name, v.Rows, v.Cols, len(e.Values), length)
 	}
 	if !simd.Finite(e.Values) {
-		return factor{}, samples.Of(name+".Values", dense.Of(1, v.Cols, e.Values)).Blame()
+		return factor{}, samples.Of(name+".Values", dense.Of(1, v.Cols, e.Values)).NonFiniteError()
 	}
 	_, err = v.MaxAbs()
 	return factor{v.Float64(), slices.Clone(e.Values)}, err
@@ -155,7 +155,7 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 		}
 	})
 	if failure.Err() != nil || x.Err() != nil {
-		return x.Blame()
+		return x.NonFiniteError()
 	}
 	return nil
 }

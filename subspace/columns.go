@@ -53,7 +53,7 @@ func columnsOf(x *samples.Matrix, classes [][]int, centred bool) (columns, error
 		}
 	})
 	if scatter.Overflows(floats.Sum(c.total)) || x.Err() != nil {
-		return c, x.Blame()
+		return c, x.NonFiniteError()
 	}
 	return c, nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/infomax"
 	"github.com/facekern/facekern/internal/linalg"
+	"github.com/facekern/facekern/subspace/internal/infomax"
 )
 
 // Architecture says what ICA makes independent, in the terms of Bartlett, Movellan and Sejnowski.

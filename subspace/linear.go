@@ -79,7 +79,7 @@ func NewLinear(basis mat.Matrix, mean []float64) (*Linear, error) {
 		return nil, fault.New(fault.ErrShape, "a mean of %d values for directions of %d", len(mean), b.Cols)
 	}
 	if !simd.Finite(mean) {
-		return nil, samples.Of("mean", dense.Of(1, len(mean), mean)).Blame()
+		return nil, samples.Of("mean", dense.Of(1, len(mean), mean)).NonFiniteError()
 	}
 	m := newLinear(b.Flat().Clone(), make([]float64, b.Cols), nil, 0)
 	copy(m.mean, mean)
@@ -155,7 +155,7 @@ func (m *Linear) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 		project[float64](out, &in, &m.basis, m.mean)
 	}
 	if in.Err() != nil || !samples.Finite(out) {
-		return in.Blame()
+		return in.NonFiniteError()
 	}
 	return nil
 }
@@ -186,7 +186,7 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 		simd.Accumulate(x.Row(i), m.mean, 1)
 	}
 	if !samples.Finite(x) {
-		return nil, y.Blame()
+		return nil, y.NonFiniteError()
 	}
 	return samples.Dense(x), nil
 }

@@ -103,7 +103,7 @@ func scaleRows(m dense.Mat[float64], scales []float64) {
 func finiteGram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) (dense.Mat[float64], error) {
 	g := gram(x, mean, scales)
 	if scatter.Overflows(g.Trace()) || x.Err() != nil {
-		return g, x.Blame()
+		return g, x.NonFiniteError()
 	}
 	return g, nil
 }

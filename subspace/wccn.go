@@ -117,7 +117,7 @@ func whiteningBasis[T simd.Float](x *samples.Matrix, classes [][]int, first int,
 	r, none := helmertContrasts[T](x, classes, first, scale), samples.Of("basis", dense.Mat[T]{Cols: len(scale)})
 	size, err := samples.Of("", r).MaxAbs()
 	if err != nil || x.Err() != nil {
-		return none, x.Blame()
+		return none, x.NonFiniteError()
 	} else if size == 0 {
 		return none, x.CheckFinite()
 	}

@@ -32,7 +32,7 @@ func NewWhitening(scale []float64, bases ...mat.Matrix) (*Whitening, error) {
 	case len(scale)%len(bases) != 0:
 		return nil, fault.New(fault.ErrShape, "%d values do not make %d equal blocks", len(scale), len(bases))
 	case !simd.Finite(scale):
-		return nil, samples.Of("scale", dense.Of(1, len(scale), scale)).Blame()
+		return nil, samples.Of("scale", dense.Of(1, len(scale), scale)).NonFiniteError()
 	}
 	m, width := &Whitening{scale: slices.Clone(scale)}, len(scale)/len(bases)
 	for i, basis := range bases {
@@ -102,7 +102,7 @@ func (m *Whitening) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 		}
 	}
 	if in.Err() != nil || !samples.Finite(out) {
-		return in.Blame()
+		return in.NonFiniteError()
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/facekern/facekern/bench/chart"
-	"github.com/facekern/facekern/bench/internal/markdown"
+	"github.com/facekern/facekern/internal/experiments/chart"
+	"github.com/facekern/facekern/internal/experiments/markdown"
 )
 
 const pageName = "growth.md"

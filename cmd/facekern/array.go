@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/internal/files/npy"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/facekern/facekern/internal/files/spell"
 	"github.com/facekern/facekern/internal/parallel"
-	"github.com/facekern/facekern/internal/spell"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/detect"
 	"github.com/facekern/facekern/recognize/imageset"

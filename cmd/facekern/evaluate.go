@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/facekern/facekern/bench/chart"
-	"github.com/facekern/facekern/internal/safefile"
+	"github.com/facekern/facekern/internal/experiments/chart"
+	"github.com/facekern/facekern/internal/files/safefile"
 	"github.com/facekern/facekern/recognize"
 )
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/facekern/facekern/internal/spell"
+	"github.com/facekern/facekern/internal/files/spell"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/detect"
 )

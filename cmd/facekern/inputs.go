@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/internal/files/npy"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
 )

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/facekern/facekern/internal/safefile"
+	"github.com/facekern/facekern/internal/files/safefile"
 	"github.com/facekern/facekern/recognize/detect"
 	"github.com/facekern/facekern/recognize/imageset"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"path/filepath"
 
-	"github.com/facekern/facekern/bench/reproduce"
+	"github.com/facekern/facekern/internal/experiments/reproduce"
 )
 
 type reproduceCommand struct {

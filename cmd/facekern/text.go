@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unicode"
 
-	"github.com/facekern/facekern/internal/spell"
+	"github.com/facekern/facekern/internal/files/spell"
 )
 
 func count(n int, one, many string) string {

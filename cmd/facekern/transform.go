@@ -11,9 +11,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/facekern/facekern/internal/npy"
-	"github.com/facekern/facekern/internal/safefile"
-	"github.com/facekern/facekern/internal/spell"
+	"github.com/facekern/facekern/internal/files/npy"
+	"github.com/facekern/facekern/internal/files/safefile"
+	"github.com/facekern/facekern/internal/files/spell"
 	"github.com/facekern/facekern/recognize"
 	"github.com/facekern/facekern/recognize/imageset"
 )

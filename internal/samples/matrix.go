@@ -201,8 +201,8 @@ func NotFiniteAt(name string, v float64, row, col int) error {
 	return fault.New(fault.ErrNotFinite, "%s holds %v at row %d, column %d", name, v, row, col)
 }
 
-// Blame explains a result that is not finite, or that a pass left unfinished.
-func (x Matrix) Blame() error {
+// NonFiniteError explains a result that is not finite, or that a pass left unfinished.
+func (x Matrix) NonFiniteError() error {
 	if err := x.Err(); err != nil {
 		return err
 	}

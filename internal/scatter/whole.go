@@ -35,7 +35,7 @@ func (s *Whole) Add(x mat.Matrix, labels []int) error {
 		return gatherWhole(&batch, f, classes.Members[lo:hi], mode)
 	}, (*Whole).absorb)
 	if Overflows(s.energy()+sums.energy()) || batch.Err() != nil {
-		return batch.Blame()
+		return batch.NonFiniteError()
 	}
 	s.absorb(&sums)
 	return nil

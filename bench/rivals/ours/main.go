@@ -19,7 +19,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/facekern/facekern/bench/workload"
-	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/internal/files/npy"
 	"github.com/facekern/facekern/kernels"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/npy"
+	"github.com/facekern/facekern/internal/files/npy"
 	"github.com/facekern/facekern/internal/simd"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/kernels"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/facekern/facekern/bench/chart"
-	"github.com/facekern/facekern/bench/internal/markdown"
+	"github.com/facekern/facekern/internal/experiments/chart"
+	"github.com/facekern/facekern/internal/experiments/markdown"
 )
 
 // report is the page and the files that it links to. It keeps the first error, so that prose reads as prose.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
 	"github.com/facekern/facekern/internal/dense"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/internal/linalg"
 	"github.com/facekern/facekern/internal/simd"
 	"github.com/facekern/facekern/kernels"

@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/bench/chart"
 	"github.com/facekern/facekern/gabor"
+	"github.com/facekern/facekern/internal/experiments/chart"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/randproj"
 	"github.com/facekern/facekern/subspace"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/fault"
-	"github.com/facekern/facekern/internal/infomax"
 	"github.com/facekern/facekern/internal/samples"
 	kit "github.com/facekern/facekern/internal/testkit"
+	"github.com/facekern/facekern/subspace/internal/infomax"
 )
 
 func unmix(signals mat.Matrix, tolerance float64) (*mat.Dense, error) {

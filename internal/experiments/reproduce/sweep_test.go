@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/internal/synth"
 	kit "github.com/facekern/facekern/internal/testkit"
 	"github.com/facekern/facekern/kernels"

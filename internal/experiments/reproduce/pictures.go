@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/bench/internal/markdown"
 	"github.com/facekern/facekern/gabor"
+	"github.com/facekern/facekern/internal/experiments/markdown"
 	"github.com/facekern/facekern/subspace"
 )
 

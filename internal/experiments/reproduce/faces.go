@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/facekern/facekern/bench/internal/markdown"
+	"github.com/facekern/facekern/internal/experiments/markdown"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/recognize/imageset"
 )

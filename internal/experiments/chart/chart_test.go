@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/facekern/facekern/bench/chart"
+	"github.com/facekern/facekern/internal/experiments/chart"
 )
 
 // lettering returns the text of a plot, which must be well-formed XML made of drawing elements alone.

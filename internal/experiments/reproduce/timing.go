@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/kernels"
 	"github.com/facekern/facekern/subspace"
 )

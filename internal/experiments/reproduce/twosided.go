@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/facekern/facekern/bench/chart"
-	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/experiments/chart"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/facekern/facekern/bench/chart"
-	"github.com/facekern/facekern/bench/internal/pairing"
+	"github.com/facekern/facekern/internal/experiments/chart"
+	"github.com/facekern/facekern/internal/experiments/pairing"
 	"github.com/facekern/facekern/kernels"
 )
 
