@@ -35,7 +35,7 @@ test: lint check-generated
 	@if scripts/need openblas; then set -ex; \
 		$(TEST) ./...; \
 		FACEKERN_BLAS=always $(TEST) -short ./...; \
-		FACEKERN_SIMD=go $(TEST) -short ./internal/... ./kernels ./subspace ./randproj ./bench; \
+		FACEKERN_SIMD=go $(TEST) -short ./internal/... ./kernels/... ./subspace/... ./randproj ./bench; \
 		if scripts/need openblas-openmp; then \
 			LD_LIBRARY_PATH=$$(echo /usr/lib/*/openblas-openmp) $(TEST) -short ./internal/openblas ./internal/linalg; \
 		else echo "SKIPPED: Debian's OpenMP build of OpenBLAS" >&2; fi; \
