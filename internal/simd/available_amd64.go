@@ -10,10 +10,10 @@ func available() (sets []set) {
 	if avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
 		s := set{name: "avx512", Tuning: Tuning{Slowdown: 1, BlockPanels: 8}}
 		s.useAVX512()
-		if !cpu.X86.HasAVX512VNNI {
-			var narrow set
-			narrow.useAVX2()
-			s.screens = narrow.screens
+		if !cpu.X86.HasAVX512VNNI { // only Screen needs VNNI
+			var fallback set
+			fallback.useAVX2()
+			s.screens = fallback.screens
 		}
 		sets = append(sets, s)
 	}

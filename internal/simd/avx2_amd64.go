@@ -74,7 +74,7 @@ func (s *set) useAVX2() {
 }
 
 //go:noescape
-func tileF32AVX2(m, n, k int, alpha float32, a []float32, aRow, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+func tileF32AVX2(m, n, k int, alpha float32, a []float32, aRow, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func mulVecF32AVX2(y, a []float32, stride int, x []float32)
@@ -113,10 +113,10 @@ func tabulateBundles3F32AVX2(tables, x []float32)
 func tabulateBundles5F32AVX2(tables, x []float32)
 
 //go:noescape
-func sumCodedF32AVX2(sums, tables []float32, codes []uint32, next uintptr, apart, lines, runs int) (left int)
+func sumCodedF32AVX2(sums, tables []float32, codes []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
-func addPairsF32AVX2(sums, x []float32, pairs []uint32, next uintptr, apart, lines, runs int) (left int)
+func addPairsF32AVX2(sums, x []float32, pairs []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func sparseTileF32AVX2(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add, backward bool)
@@ -125,7 +125,7 @@ func sparseTileF32AVX2(n int, starts []int, columns []int32, values []float64, b
 func tanhF32AVX2(dst, x, sums, products []float32)
 
 //go:noescape
-func tileF64AVX2(m, n, k int, alpha float64, a []float64, aRow, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+func tileF64AVX2(m, n, k int, alpha float64, a []float64, aRow, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func mulVecF64AVX2(y, a []float64, stride int, x []float64)
@@ -164,10 +164,10 @@ func tabulateBundles3F64AVX2(tables, x []float64)
 func tabulateBundles5F64AVX2(tables, x []float64)
 
 //go:noescape
-func sumCodedF64AVX2(sums, tables []float64, codes []uint32, next uintptr, apart, lines, runs int) (left int)
+func sumCodedF64AVX2(sums, tables []float64, codes []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
-func addPairsF64AVX2(sums, x []float64, pairs []uint32, next uintptr, apart, lines, runs int) (left int)
+func addPairsF64AVX2(sums, x []float64, pairs []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func sparseTileF64AVX2(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add, backward bool)
@@ -185,7 +185,7 @@ func symMulVecF64AVX2(y, a []float64, stride, rows int, x []float64)
 func subtractRowsF64AVX2(y, a []float64, stride int, weights []float64, step, rows int)
 
 //go:noescape
-func rotateF64AVX2(panel, turns []float64)
+func rotateF64AVX2(panel, givens []float64)
 
 //go:noescape
 func substituteF64AVX2(m, n int, lower, b []float64, bRow int, x []float64, backward bool)
@@ -206,7 +206,7 @@ func secularProductF64AVX2(poles, origins, offsets []float64, x float64) float64
 func addCodedF64AVX2(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
 
 //go:noescape
-func firstAboveF32AVX2(x, gains, biases []float32, bar float32) int
+func firstAboveF32AVX2(x, gains, biases []float32, threshold float32) int
 
 //go:noescape
 func blendF32AVX2(dst, a, aGains, b, bGains []float32)
@@ -215,7 +215,7 @@ func blendF32AVX2(dst, a, aGains, b, bGains []float32)
 func hypotF32AVX2(dst []float32, stride, cols, ahead int, re, im []float32, scale float32)
 
 //go:noescape
-func convolveRowsF32AVX2(dst []float32, apart int, src []float32, stride, rows, cols, reach int, taps []float32)
+func convolveRowsF32AVX2(dst []float32, planeStride int, src []float32, stride, rows, cols, reach int, taps []float32)
 
 //go:noescape
 func convolveColumnsF32AVX2(dst, mirrored []float32, stride, rows, cols int, re, im, bias, taps []float32, scale float32)

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func tileF32AVX2(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
+// func tileF32AVX2(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, runStride int, lines int, runs int) (left int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·tileF32AVX2(SB), NOSPLIT, $8-184
 	MOVQ m+0(FP), AX
@@ -63,10 +63,10 @@ run4:
 	CMPQ R12, lines+160(FP)
 	JL   done5
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -257,10 +257,10 @@ run14:
 	CMPQ R12, lines+160(FP)
 	JL   done15
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -576,10 +576,10 @@ run37:
 	CMPQ R14, lines+160(FP)
 	JL   done38
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R15
+	MOVQ runStride+152(FP), R15
 	ADDQ R15, next+144(FP)
 	MOVQ next+144(FP), R15
-	SUBQ apart+152(FP), R15
+	SUBQ runStride+152(FP), R15
 	MOVQ lines+160(FP), BP
 	SUBQ BP, R14
 	CMPQ BP, $+1
@@ -1115,10 +1115,10 @@ run71:
 	CMPQ R12, lines+160(FP)
 	JL   done72
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -1309,10 +1309,10 @@ run81:
 	CMPQ R12, lines+160(FP)
 	JL   done82
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -3376,7 +3376,7 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func sumCodedF32AVX2(sums []float32, tables []float32, codes []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 // Requires: AVX, BMI2, MMX+
 TEXT ·sumCodedF32AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
@@ -3390,10 +3390,10 @@ run1:
 	CMPQ BX, lines+88(FP)
 	JL   done2
 	SUBQ $+1, runs+96(FP)
-	MOVQ apart+80(FP), SI
+	MOVQ runStride+80(FP), SI
 	ADDQ SI, next+72(FP)
 	MOVQ next+72(FP), SI
-	SUBQ apart+80(FP), SI
+	SUBQ runStride+80(FP), SI
 	MOVQ lines+88(FP), DI
 	SUBQ DI, BX
 	CMPQ DI, $+1
@@ -3516,7 +3516,7 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func addPairsF32AVX2(sums []float32, x []float32, pairs []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 // Requires: AVX, BMI2, MMX+
 TEXT ·addPairsF32AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
@@ -3530,10 +3530,10 @@ run1:
 	CMPQ BX, lines+88(FP)
 	JL   done2
 	SUBQ $+1, runs+96(FP)
-	MOVQ apart+80(FP), SI
+	MOVQ runStride+80(FP), SI
 	ADDQ SI, next+72(FP)
 	MOVQ next+72(FP), SI
-	SUBQ apart+80(FP), SI
+	SUBQ runStride+80(FP), SI
 	MOVQ lines+88(FP), DI
 	SUBQ DI, BX
 	CMPQ DI, $+1
@@ -4022,7 +4022,7 @@ GLOBL bits32_3f317218<>(SB), RODATA|NOPTR, $4
 DATA bits32_3f000000<>+0(SB)/4, $0x3f000000
 GLOBL bits32_3f000000<>(SB), RODATA|NOPTR, $4
 
-// func tileF64AVX2(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
+// func tileF64AVX2(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, runStride int, lines int, runs int) (left int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·tileF64AVX2(SB), NOSPLIT, $8-184
 	MOVQ m+0(FP), AX
@@ -4081,10 +4081,10 @@ run4:
 	CMPQ R12, lines+160(FP)
 	JL   done5
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -4275,10 +4275,10 @@ run14:
 	CMPQ R12, lines+160(FP)
 	JL   done15
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -4594,10 +4594,10 @@ run37:
 	CMPQ R14, lines+160(FP)
 	JL   done38
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R15
+	MOVQ runStride+152(FP), R15
 	ADDQ R15, next+144(FP)
 	MOVQ next+144(FP), R15
-	SUBQ apart+152(FP), R15
+	SUBQ runStride+152(FP), R15
 	MOVQ lines+160(FP), BP
 	SUBQ BP, R14
 	CMPQ BP, $+1
@@ -5133,10 +5133,10 @@ run71:
 	CMPQ R12, lines+160(FP)
 	JL   done72
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -5327,10 +5327,10 @@ run81:
 	CMPQ R12, lines+160(FP)
 	JL   done82
 	SUBQ $+1, runs+168(FP)
-	MOVQ apart+152(FP), R13
+	MOVQ runStride+152(FP), R13
 	ADDQ R13, next+144(FP)
 	MOVQ next+144(FP), R13
-	SUBQ apart+152(FP), R13
+	SUBQ runStride+152(FP), R13
 	MOVQ lines+160(FP), R14
 	SUBQ R14, R12
 	CMPQ R14, $+1
@@ -7310,7 +7310,7 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func sumCodedF64AVX2(sums []float64, tables []float64, codes []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 // Requires: AVX, BMI2, MMX+
 TEXT ·sumCodedF64AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
@@ -7324,10 +7324,10 @@ run1:
 	CMPQ BX, lines+88(FP)
 	JL   done2
 	SUBQ $+1, runs+96(FP)
-	MOVQ apart+80(FP), SI
+	MOVQ runStride+80(FP), SI
 	ADDQ SI, next+72(FP)
 	MOVQ next+72(FP), SI
-	SUBQ apart+80(FP), SI
+	SUBQ runStride+80(FP), SI
 	MOVQ lines+88(FP), DI
 	SUBQ DI, BX
 	CMPQ DI, $+1
@@ -7450,7 +7450,7 @@ skip6:
 	VZEROUPPER
 	RET
 
-// func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func addPairsF64AVX2(sums []float64, x []float64, pairs []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 // Requires: AVX, BMI2, MMX+
 TEXT ·addPairsF64AVX2(SB), NOSPLIT, $0-112
 	MOVQ sums_base+0(FP), AX
@@ -7464,10 +7464,10 @@ run1:
 	CMPQ BX, lines+88(FP)
 	JL   done2
 	SUBQ $+1, runs+96(FP)
-	MOVQ apart+80(FP), SI
+	MOVQ runStride+80(FP), SI
 	ADDQ SI, next+72(FP)
 	MOVQ next+72(FP), SI
-	SUBQ apart+80(FP), SI
+	SUBQ runStride+80(FP), SI
 	MOVQ lines+88(FP), DI
 	SUBQ DI, BX
 	CMPQ DI, $+1
@@ -8403,12 +8403,12 @@ skip17:
 	VZEROUPPER
 	RET
 
-// func rotateF64AVX2(panel []float64, turns []float64)
+// func rotateF64AVX2(panel []float64, givens []float64)
 // Requires: AVX, FMA3
 TEXT ·rotateF64AVX2(SB), NOSPLIT, $0-48
 	MOVQ    panel_base+0(FP), AX
-	MOVQ    turns_base+24(FP), CX
-	MOVQ    turns_len+32(FP), DX
+	MOVQ    givens_base+24(FP), CX
+	MOVQ    givens_len+32(FP), DX
 	LEAQ    (CX)(DX*8), CX
 	MOVQ    DX, BX
 	SHLQ    $0x05, BX
@@ -9070,13 +9070,13 @@ GLOBL bits64_1f<>(SB), RODATA|NOPTR, $8
 DATA bits64_c000000000000000<>+0(SB)/8, $0xc000000000000000
 GLOBL bits64_c000000000000000<>(SB), RODATA|NOPTR, $8
 
-// func firstAboveF32AVX2(x []float32, gains []float32, biases []float32, bar float32) int
+// func firstAboveF32AVX2(x []float32, gains []float32, biases []float32, threshold float32) int
 // Requires: AVX, BMI2, FMA3
 TEXT ·firstAboveF32AVX2(SB), NOSPLIT, $0-88
 	MOVQ         gains_base+24(FP), AX
 	MOVQ         biases_base+48(FP), CX
 	MOVQ         x_base+0(FP), DX
-	VBROADCASTSS bar+72(FP), Y0
+	VBROADCASTSS threshold+72(FP), Y0
 	MOVQ         $+0, BX
 	MOVQ         $+0, SI
 	MOVQ         x_len+8(FP), DI
@@ -9338,11 +9338,11 @@ skip5:
 	VZEROUPPER
 	RET
 
-// func convolveRowsF32AVX2(dst []float32, apart int, src []float32, stride int, rows int, cols int, reach int, taps []float32)
+// func convolveRowsF32AVX2(dst []float32, planeStride int, src []float32, stride int, rows int, cols int, reach int, taps []float32)
 // Requires: AVX, FMA3
 TEXT ·convolveRowsF32AVX2(SB), NOSPLIT, $0-112
 	MOVQ dst_base+0(FP), AX
-	MOVQ apart+24(FP), CX
+	MOVQ planeStride+24(FP), CX
 	SHLQ $0x02, CX
 	MOVQ src_base+32(FP), DX
 	MOVQ stride+56(FP), BX

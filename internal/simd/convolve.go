@@ -4,21 +4,21 @@ import "math"
 
 // These convolve with filters whose real part is even and whose imaginary part is odd, as a Gabor filter's is. The
 // samples at x−t and x+t are then added or subtracted first, which halves the multiplications. A filter's taps run from
-// t = 0, whose tap is halved because it meets the middle sample twice.
+// t = 0, whose tap is halved because the middle sample is added to itself.
 
 // RowFilters is how many filters ConvolveRows applies: an even one, and then four pairs of an even and an odd one.
 const RowFilters = 9
 
-// ConvolveRows convolves so many rows of src with each filter, for the first cols ≤ Panel columns rounded up to
+// ConvolveRows convolves the rows of src with each filter, for the first cols ≤ Panel columns rounded up to
 // Signals. taps has RowFilters values for each t, and a row of src starts with the samples that the filters reach
-// before its first column. Filter i's results start at dst[i·apart], in rows of Panel values.
-func ConvolveRows(dst []float32, apart int, src []float32, stride, rows, cols int, taps []float32) {
+// before its first column. Filter i's results start at dst[i·planeStride], in rows of Panel values.
+func ConvolveRows(dst []float32, planeStride int, src []float32, stride, rows, cols int, taps []float32) {
 	panel, reach := active.f32.panel, len(taps)/RowFilters-1
 	cols = min(panel, (cols+Signals-1)/Signals*Signals)
-	active.convolveRows(dst[:(RowFilters-1)*apart+rows*panel], apart, src[:(rows-1)*stride+cols+2*reach], stride, rows, cols, reach, taps[:(reach+1)*RowFilters])
+	active.convolveRows(dst[:(RowFilters-1)*planeStride+rows*panel], planeStride, src[:(rows-1)*stride+cols+2*reach], stride, rows, cols, reach, taps[:(reach+1)*RowFilters])
 }
 
-func convolveRowsGo(dst []float32, apart int, src []float32, stride, rows, cols, reach int, taps []float32) {
+func convolveRowsGo(dst []float32, planeStride int, src []float32, stride, rows, cols, reach int, taps []float32) {
 	for y := range rows {
 		for x := range cols {
 			var envelope, re0, im0, re1, im1, re2, im2, re3, im3 float32
@@ -29,7 +29,7 @@ func convolveRowsGo(dst []float32, apart int, src []float32, stride, rows, cols,
 				im0, im1, im2, im3 = im0+w[2]*difference, im1+w[4]*difference, im2+w[6]*difference, im3+w[8]*difference
 			}
 			for i, v := range [RowFilters]float32{envelope, re0, im0, re1, im1, re2, im2, re3, im3} {
-				dst[i*apart+y*goPanel+x] = v
+				dst[i*planeStride+y*goPanel+x] = v
 			}
 		}
 	}

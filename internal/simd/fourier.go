@@ -6,13 +6,13 @@ import "math"
 // the imaginary parts of them all, with point p of signal s at p·Signals + s.
 const Signals = 16
 
-// Butterflies is one pass of a Stockham transform of radix 2 to 5. For each group g, the radix runs
+// Butterflies is one pass of a Stockham FFT of radix 2 to 5. For each group g, the radix runs
 // at (g + j·groups)·run in the source become those at (g·radix + j)·run in the destination, output j
 // times the group's (j−1)-th twiddle. Twiddles are pairs of cosine and sine, and those of the first
 // group are 1. Signals divides run.
 func Butterflies(radix int, dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 	if run%Signals != 0 || groups < 1 {
-		panic("simd: run is not whole points, or there is no group")
+		panic("simd: Butterflies needs a run that is a multiple of Signals, and at least one group")
 	}
 	pass, n := [...]butterflies{2: active.radix2, active.radix3, active.radix4, active.radix5}[radix], radix*groups*run
 	pass(dstRe[:n], dstIm[:n], re[:n], im[:n], twiddles[:2*(radix-1)*groups], groups, run)
@@ -76,7 +76,7 @@ func radix2Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 }
 
 func radix3Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	const sin = 0.8660254037844386 // of a third of a turn
+	const sin = 0.8660254037844386 // sin(2π/3)
 	for g := range groups {
 		x0, y0 := runAt(re, im, g, run)
 		x1, y1 := runAt(re, im, g+groups, run)
@@ -119,7 +119,7 @@ func radix4Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 }
 
 func radix5Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
-	const ( // of one and two fifths of a turn
+	const ( // of 2π/5 and 4π/5
 		cos1, sin1 = 0.30901699437494745, 0.9510565162951535
 		cos2, sin2 = -0.8090169943749475, 0.5877852522924731
 	)
@@ -153,11 +153,11 @@ func radix5Go(dstRe, dstIm, re, im, twiddles []float32, groups, run int) {
 }
 
 // Blend sets each point p of the plane dst to aGains[p]·a + bGains[p]·b. Where there are more gains than
-// dst has points, by a whole factor, the rest wrap round and add to it.
+// dst has points, by a whole factor, the rest wrap round and add to it, which aliases the spectrum.
 func Blend(dst, a, aGains, b, bGains []float32) {
 	n := len(aGains) * Signals
 	if n == 0 || len(dst)%Signals != 0 || n != len(dst) && n%len(dst) != 0 {
-		panic("simd: gains do not fold onto the plane")
+		panic("simd: the number of gains is not a positive multiple of the points in dst")
 	}
 	active.blend(dst, a[:n], aGains, b[:n], bGains[:len(aGains)])
 }
@@ -180,7 +180,7 @@ func blendGo(dst, a, aGains, b, bGains []float32) {
 }
 
 // Hypot writes scale·|re + i·im| for the first rows points of the first cols signals, a point to a row of dst.
-// Each row is a cache miss, so it prefetches what lies so many elements ahead of it, which need not exist.
+// Each row is a cache miss, so it prefetches the address ahead elements past it, which need not be mapped.
 func Hypot(dst []float32, stride, rows, cols, ahead int, re, im []float32, scale float32) {
 	if cols > Signals {
 		panic("simd: more columns than signals")

@@ -12,16 +12,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// fenced hands out slices that touch an unreadable page, at their start or their end, so that a stray
-// access faults. Those that end at the fence start at every alignment as their length varies.
-type fenced struct {
+// guarded allocates slices that touch an unreadable guard page, at their start or their end, so that a stray
+// access faults. Those that end at the guard page start at every alignment as their length varies.
+type guarded struct {
 	*rand.Rand
 	t       *testing.T
 	atStart bool
 	mapped  [][]byte
 }
 
-func (f *fenced) bytes(n int) unsafe.Pointer {
+func (f *guarded) bytes(n int) unsafe.Pointer {
 	page := os.Getpagesize()
 	inner := (n/page + 1) * page
 	memory, err := unix.Mmap(-1, 0, inner+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
@@ -34,13 +34,13 @@ func (f *fenced) bytes(n int) unsafe.Pointer {
 	return unsafe.Pointer(&memory[page+inner-n])
 }
 
-func (f *fenced) release() {
+func (f *guarded) release() {
 	for _, memory := range f.mapped {
 		require.NoError(f.t, unix.Munmap(memory))
 	}
 }
 
-func floats[T Float](f *fenced, n int) []T {
+func floats[T Float](f *guarded, n int) []T {
 	x := unsafe.Slice((*T)(f.bytes(n*Size[T]())), n)
 	for i := range x {
 		x[i] = T(f.NormFloat64())
@@ -48,7 +48,7 @@ func floats[T Float](f *fenced, n int) []T {
 	return x
 }
 
-func (f *fenced) words(n int, limit uint32) []uint32 {
+func (f *guarded) words(n int, limit uint32) []uint32 {
 	x := unsafe.Slice((*uint32)(f.bytes(4*n)), n)
 	for i := range x {
 		x[i] = f.Uint32N(limit)
@@ -56,13 +56,13 @@ func (f *fenced) words(n int, limit uint32) []uint32 {
 	return x
 }
 
-// matchTwin runs the same seeded call on every instruction set and holds each to plain Go.
-func matchTwin[T Float](t *testing.T, call func(*fenced) []T, shape ...int) {
+// matchTwin runs the same seeded call on every instruction set and compares each result with that of plain Go.
+func matchTwin[T Float](t *testing.T, call func(*guarded) []T, shape ...int) {
 	t.Helper()
 	defer func(was set) { active = was }(active)
 	run := func(s set, atStart bool) []T {
 		active = s
-		f := &fenced{Rand: rand.New(rand.NewPCG(1, 2)), t: t, atStart: atStart}
+		f := &guarded{Rand: rand.New(rand.NewPCG(1, 2)), t: t, atStart: atStart}
 		defer f.release()
 		return append([]T(nil), call(f)...)
 	}

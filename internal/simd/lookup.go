@@ -12,7 +12,7 @@ const (
 	LookupStep = 16
 )
 
-// LookupRows is how many rows Lookup handles for the price of one pass over the codes.
+// LookupRows is how many rows Lookup handles in one pass over the codes.
 func LookupRows() int {
 	if active.lookup4 != nil {
 		return 4
@@ -38,7 +38,7 @@ func tabulateGo(tables, x, patterns []float32) {
 // sums is rows×outputs, and tables is rows×(words·CodesPerWord)×TableSize. It may overwrite the tables.
 func Lookup(sums []float32, rows, outputs int, tables []float32, codes []uint32, words int) {
 	if outputs%LookupStep != 0 {
-		panic("simd: outputs off the grid")
+		panic("simd: the number of outputs is not a multiple of LookupStep")
 	}
 	codes = codes[:(outputs+CodeBlock-1)/CodeBlock*CodeBlock*words]
 	for rows > 0 {
@@ -55,14 +55,14 @@ func Lookup(sums []float32, rows, outputs int, tables []float32, codes []uint32,
 // ShortCodeBits is the size of a code for LookupShort.
 const ShortCodeBits = 3
 
-// PrefersShortCodes reports whether there is a LookupShort, which is where a vector holds only eight entries.
+// PrefersShortCodes reports whether LookupShort is available. It is on AVX2, where a vector holds only eight entries.
 func PrefersShortCodes() bool { return active.lookupShort != nil }
 
 // LookupShort is Lookup for one row, with each word read as ten codes of ShortCodeBits. Their tables are still
 // TableSize apart.
 func LookupShort(sums, tables []float32, codes []uint32, words int) {
 	if len(sums)%LookupStep != 0 {
-		panic("simd: outputs off the grid")
+		panic("simd: the number of outputs is not a multiple of LookupStep")
 	}
 	tables = tables[:words*CodesPerWord*CodeBits/ShortCodeBits*TableSize]
 	active.lookupShort(sums, len(sums), tables, codes[:(len(sums)+CodeBlock-1)/CodeBlock*CodeBlock*words], words)
@@ -80,7 +80,8 @@ func lookupGo(sums []float32, outputs int, tables []float32, codes []uint32, wor
 	}
 }
 
-// Bundle is how many samples SumCoded and AddPairs carry side by side in each entry.
+// Bundle returns the length of a bundle: 128 bytes that hold one feature of that many samples, a sample in
+// each vector lane. SumCoded and AddPairs add whole bundles.
 func Bundle[T Float]() int { return 128 / Size[T]() }
 
 // TabulateBundles makes a table of bundles from each group of three or five bundles of x. Entry c is their sum, each
@@ -112,7 +113,7 @@ func tabulateBundlesGo[T Float](group int, symbols ...T) func(tables, x []T) {
 // It prefetches a line for each word.
 func SumCoded[T Float](sums, tables []T, codes []uint32, ahead *Ahead) {
 	n := Bundle[T]()
-	ahead.keep(of[T]().sumCoded(sums[:len(codes)*n], tables[:CodesPerWord*TableSize*n], codes, ahead.next, ahead.apart, ahead.lines, ahead.runs))
+	ahead.keep(of[T]().sumCoded(sums[:len(codes)*n], tables[:CodesPerWord*TableSize*n], codes, ahead.next, ahead.runStride, ahead.lines, ahead.runs))
 }
 
 func sumCodedGo[T Float](sums, tables []T, codes []uint32, _ uintptr, _, _, _ int) (left int) {
@@ -139,10 +140,10 @@ func Pair(from, to int) uint32 { return uint32(to<<8 | from) }
 // Unpair undoes Pair.
 func Unpair(pair uint32) (from, to int) { return int(pair & 255), int(pair >> 8) }
 
-// AddPairs adds each pair's bundle of x to its bundle of sums. The caller vouches that every
+// AddPairs adds each pair's bundle of x to its bundle of sums. The caller must ensure that every
 // destination lies within sums: checking would cost as much as adding. It prefetches a line for each pair.
 func AddPairs[T Float](sums, x []T, pairs []uint32, ahead Ahead) {
-	of[T]().addPairs(sums, x[:PairSources*Bundle[T]()], pairs, ahead.next, ahead.apart, ahead.lines, ahead.runs)
+	of[T]().addPairs(sums, x[:PairSources*Bundle[T]()], pairs, ahead.next, ahead.runStride, ahead.lines, ahead.runs)
 }
 
 func addPairsGo[T Float](sums, x []T, pairs []uint32, _ uintptr, _, _, _ int) (left int) {

@@ -79,7 +79,7 @@ func (s *set) useDotProduct() {
 }
 
 //go:noescape
-func tileF32NEON(m, n, k int, alpha float32, a []float32, aRow, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+func tileF32NEON(m, n, k int, alpha float32, a []float32, aRow, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func mulVecF32NEON(y, a []float32, stride int, x []float32)
@@ -118,10 +118,10 @@ func tabulateBundles3F32NEON(tables, x []float32)
 func tabulateBundles5F32NEON(tables, x []float32)
 
 //go:noescape
-func sumCodedF32NEON(sums, tables []float32, codes []uint32, next uintptr, apart, lines, runs int) (left int)
+func sumCodedF32NEON(sums, tables []float32, codes []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
-func addPairsF32NEON(sums, x []float32, pairs []uint32, next uintptr, apart, lines, runs int) (left int)
+func addPairsF32NEON(sums, x []float32, pairs []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func sparseTileF32NEON(n int, starts []int, columns []int32, values []float64, b []float32, bRow int, c []float64, cRow int, add, backward bool)
@@ -130,7 +130,7 @@ func sparseTileF32NEON(n int, starts []int, columns []int32, values []float64, b
 func tanhF32NEON(dst, x, sums, products []float32)
 
 //go:noescape
-func tileF64NEON(m, n, k int, alpha float64, a []float64, aRow, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+func tileF64NEON(m, n, k int, alpha float64, a []float64, aRow, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func mulVecF64NEON(y, a []float64, stride int, x []float64)
@@ -169,10 +169,10 @@ func tabulateBundles3F64NEON(tables, x []float64)
 func tabulateBundles5F64NEON(tables, x []float64)
 
 //go:noescape
-func sumCodedF64NEON(sums, tables []float64, codes []uint32, next uintptr, apart, lines, runs int) (left int)
+func sumCodedF64NEON(sums, tables []float64, codes []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
-func addPairsF64NEON(sums, x []float64, pairs []uint32, next uintptr, apart, lines, runs int) (left int)
+func addPairsF64NEON(sums, x []float64, pairs []uint32, next uintptr, runStride, lines, runs int) (left int)
 
 //go:noescape
 func sparseTileF64NEON(n int, starts []int, columns []int32, values []float64, b []float64, bRow int, c []float64, cRow int, add, backward bool)
@@ -190,7 +190,7 @@ func symMulVecF64NEON(y, a []float64, stride, rows int, x []float64)
 func subtractRowsF64NEON(y, a []float64, stride int, weights []float64, step, rows int)
 
 //go:noescape
-func rotateF64NEON(panel, turns []float64)
+func rotateF64NEON(panel, givens []float64)
 
 //go:noescape
 func substituteF64NEON(m, n int, lower, b []float64, bRow int, x []float64, backward bool)
@@ -211,7 +211,7 @@ func secularProductF64NEON(poles, origins, offsets []float64, x float64) float64
 func addCodedF64NEON(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
 
 //go:noescape
-func firstAboveF32NEON(x, gains, biases []float32, bar float32) int
+func firstAboveF32NEON(x, gains, biases []float32, threshold float32) int
 
 //go:noescape
 func blendF32NEON(dst, a, aGains, b, bGains []float32)
@@ -220,7 +220,7 @@ func blendF32NEON(dst, a, aGains, b, bGains []float32)
 func hypotF32NEON(dst []float32, stride, cols, ahead int, re, im []float32, scale float32)
 
 //go:noescape
-func convolveRowsF32NEON(dst []float32, apart int, src []float32, stride, rows, cols, reach int, taps []float32)
+func convolveRowsF32NEON(dst []float32, planeStride int, src []float32, stride, rows, cols, reach int, taps []float32)
 
 //go:noescape
 func convolveColumnsF32NEON(dst, mirrored []float32, stride, rows, cols int, re, im, bias, taps []float32, scale float32)

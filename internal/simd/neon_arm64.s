@@ -96,7 +96,7 @@ DATA constants<>+704(SB)/8, $0x8080808080808080
 DATA constants<>+712(SB)/8, $0x8080808080808080
 GLOBL constants<>(SB), RODATA|NOPTR, $720
 
-// func tileF32NEON(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
+// func tileF32NEON(m int, n int, k int, alpha float32, a []float32, aRow int, aCol int, b []float32, bRow int, c []float32, cRow int, add bool, next uintptr, runStride int, lines int, runs int) (left int)
 TEXT ·tileF32NEON(SB), NOSPLIT, $0-184
 	MOVD m+0(FP), R0
 	MOVD n+8(FP), R1
@@ -178,12 +178,12 @@ run4:
 	MOVD runs+168(FP), R17
 	SUB $1, R17
 	MOVD R17, runs+168(FP)
-	MOVD apart+152(FP), R17
+	MOVD runStride+152(FP), R17
 	MOVD next+144(FP), R19
 	ADD R17, R19
 	MOVD R19, next+144(FP)
 	MOVD next+144(FP), R17
-	MOVD apart+152(FP), R19
+	MOVD runStride+152(FP), R19
 	SUB R19, R17
 	MOVD lines+160(FP), R19
 	SUB R19, R16
@@ -478,12 +478,12 @@ run14:
 	MOVD runs+168(FP), R15
 	SUB $1, R15
 	MOVD R15, runs+168(FP)
-	MOVD apart+152(FP), R15
+	MOVD runStride+152(FP), R15
 	MOVD next+144(FP), R16
 	ADD R15, R16
 	MOVD R16, next+144(FP)
 	MOVD next+144(FP), R15
-	MOVD apart+152(FP), R16
+	MOVD runStride+152(FP), R16
 	SUB R16, R15
 	MOVD lines+160(FP), R16
 	SUB R16, R14
@@ -924,12 +924,12 @@ run37:
 	MOVD runs+168(FP), R24
 	SUB $1, R24
 	MOVD R24, runs+168(FP)
-	MOVD apart+152(FP), R24
+	MOVD runStride+152(FP), R24
 	MOVD next+144(FP), R25
 	ADD R24, R25
 	MOVD R25, next+144(FP)
 	MOVD next+144(FP), R24
-	MOVD apart+152(FP), R25
+	MOVD runStride+152(FP), R25
 	SUB R25, R24
 	MOVD lines+160(FP), R25
 	SUB R25, R23
@@ -2741,12 +2741,12 @@ run315:
 	MOVD runs+168(FP), R24
 	SUB $1, R24
 	MOVD R24, runs+168(FP)
-	MOVD apart+152(FP), R24
+	MOVD runStride+152(FP), R24
 	MOVD next+144(FP), R25
 	ADD R24, R25
 	MOVD R25, next+144(FP)
 	MOVD next+144(FP), R24
-	MOVD apart+152(FP), R25
+	MOVD runStride+152(FP), R25
 	SUB R25, R24
 	MOVD lines+160(FP), R25
 	SUB R25, R23
@@ -4709,12 +4709,12 @@ run593:
 	MOVD runs+168(FP), R17
 	SUB $1, R17
 	MOVD R17, runs+168(FP)
-	MOVD apart+152(FP), R17
+	MOVD runStride+152(FP), R17
 	MOVD next+144(FP), R19
 	ADD R17, R19
 	MOVD R19, next+144(FP)
 	MOVD next+144(FP), R17
-	MOVD apart+152(FP), R19
+	MOVD runStride+152(FP), R19
 	SUB R19, R17
 	MOVD lines+160(FP), R19
 	SUB R19, R16
@@ -5261,12 +5261,12 @@ run663:
 	MOVD runs+168(FP), R15
 	SUB $1, R15
 	MOVD R15, runs+168(FP)
-	MOVD apart+152(FP), R15
+	MOVD runStride+152(FP), R15
 	MOVD next+144(FP), R16
 	ADD R15, R16
 	MOVD R16, next+144(FP)
 	MOVD next+144(FP), R15
-	MOVD apart+152(FP), R16
+	MOVD runStride+152(FP), R16
 	SUB R16, R15
 	MOVD lines+160(FP), R16
 	SUB R16, R14
@@ -6016,12 +6016,12 @@ run760:
 	MOVD runs+168(FP), R17
 	SUB $1, R17
 	MOVD R17, runs+168(FP)
-	MOVD apart+152(FP), R17
+	MOVD runStride+152(FP), R17
 	MOVD next+144(FP), R19
 	ADD R17, R19
 	MOVD R19, next+144(FP)
 	MOVD next+144(FP), R17
-	MOVD apart+152(FP), R19
+	MOVD runStride+152(FP), R19
 	SUB R19, R17
 	MOVD lines+160(FP), R19
 	SUB R19, R16
@@ -6616,12 +6616,12 @@ run830:
 	MOVD runs+168(FP), R15
 	SUB $1, R15
 	MOVD R15, runs+168(FP)
-	MOVD apart+152(FP), R15
+	MOVD runStride+152(FP), R15
 	MOVD next+144(FP), R16
 	ADD R15, R16
 	MOVD R16, next+144(FP)
 	MOVD next+144(FP), R15
-	MOVD apart+152(FP), R16
+	MOVD runStride+152(FP), R16
 	SUB R16, R15
 	MOVD lines+160(FP), R16
 	SUB R16, R14
@@ -10165,7 +10165,7 @@ loop1:
 skip2:
 	RET
 
-// func sumCodedF32NEON(sums []float32, tables []float32, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func sumCodedF32NEON(sums []float32, tables []float32, codes []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 TEXT ·sumCodedF32NEON(SB), NOSPLIT, $0-112
 	MOVD sums_base+0(FP), R0
 	MOVD tables_base+24(FP), R1
@@ -10182,12 +10182,12 @@ run1:
 	MOVD runs+96(FP), R4
 	SUB $1, R4
 	MOVD R4, runs+96(FP)
-	MOVD apart+80(FP), R4
+	MOVD runStride+80(FP), R4
 	MOVD next+72(FP), R5
 	ADD R4, R5
 	MOVD R5, next+72(FP)
 	MOVD next+72(FP), R4
-	MOVD apart+80(FP), R5
+	MOVD runStride+80(FP), R5
 	SUB R5, R4
 	MOVD lines+88(FP), R5
 	SUB R5, R3
@@ -10470,7 +10470,7 @@ skip6:
 	MOVD R0, left+104(FP)
 	RET
 
-// func addPairsF32NEON(sums []float32, x []float32, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func addPairsF32NEON(sums []float32, x []float32, pairs []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 TEXT ·addPairsF32NEON(SB), NOSPLIT, $0-112
 	MOVD sums_base+0(FP), R0
 	MOVD x_base+24(FP), R1
@@ -10487,12 +10487,12 @@ run1:
 	MOVD runs+96(FP), R4
 	SUB $1, R4
 	MOVD R4, runs+96(FP)
-	MOVD apart+80(FP), R4
+	MOVD runStride+80(FP), R4
 	MOVD next+72(FP), R5
 	ADD R4, R5
 	MOVD R5, next+72(FP)
 	MOVD next+72(FP), R4
-	MOVD apart+80(FP), R5
+	MOVD runStride+80(FP), R5
 	SUB R5, R4
 	MOVD lines+88(FP), R5
 	SUB R5, R3
@@ -11215,7 +11215,7 @@ skip5:
 	FMOVQ F3, 0(R0)
 	RET
 
-// func tileF64NEON(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, apart int, lines int, runs int) (left int)
+// func tileF64NEON(m int, n int, k int, alpha float64, a []float64, aRow int, aCol int, b []float64, bRow int, c []float64, cRow int, add bool, next uintptr, runStride int, lines int, runs int) (left int)
 TEXT ·tileF64NEON(SB), NOSPLIT, $0-184
 	MOVD m+0(FP), R0
 	MOVD n+8(FP), R1
@@ -11297,12 +11297,12 @@ run4:
 	MOVD runs+168(FP), R17
 	SUB $1, R17
 	MOVD R17, runs+168(FP)
-	MOVD apart+152(FP), R17
+	MOVD runStride+152(FP), R17
 	MOVD next+144(FP), R19
 	ADD R17, R19
 	MOVD R19, next+144(FP)
 	MOVD next+144(FP), R17
-	MOVD apart+152(FP), R19
+	MOVD runStride+152(FP), R19
 	SUB R19, R17
 	MOVD lines+160(FP), R19
 	SUB R19, R16
@@ -11597,12 +11597,12 @@ run14:
 	MOVD runs+168(FP), R15
 	SUB $1, R15
 	MOVD R15, runs+168(FP)
-	MOVD apart+152(FP), R15
+	MOVD runStride+152(FP), R15
 	MOVD next+144(FP), R16
 	ADD R15, R16
 	MOVD R16, next+144(FP)
 	MOVD next+144(FP), R15
-	MOVD apart+152(FP), R16
+	MOVD runStride+152(FP), R16
 	SUB R16, R15
 	MOVD lines+160(FP), R16
 	SUB R16, R14
@@ -12043,12 +12043,12 @@ run37:
 	MOVD runs+168(FP), R24
 	SUB $1, R24
 	MOVD R24, runs+168(FP)
-	MOVD apart+152(FP), R24
+	MOVD runStride+152(FP), R24
 	MOVD next+144(FP), R25
 	ADD R24, R25
 	MOVD R25, next+144(FP)
 	MOVD next+144(FP), R24
-	MOVD apart+152(FP), R25
+	MOVD runStride+152(FP), R25
 	SUB R25, R24
 	MOVD lines+160(FP), R25
 	SUB R25, R23
@@ -13212,12 +13212,12 @@ run234:
 	MOVD runs+168(FP), R24
 	SUB $1, R24
 	MOVD R24, runs+168(FP)
-	MOVD apart+152(FP), R24
+	MOVD runStride+152(FP), R24
 	MOVD next+144(FP), R25
 	ADD R24, R25
 	MOVD R25, next+144(FP)
 	MOVD next+144(FP), R24
-	MOVD apart+152(FP), R25
+	MOVD runStride+152(FP), R25
 	SUB R25, R24
 	MOVD lines+160(FP), R25
 	SUB R25, R23
@@ -14532,12 +14532,12 @@ run431:
 	MOVD runs+168(FP), R17
 	SUB $1, R17
 	MOVD R17, runs+168(FP)
-	MOVD apart+152(FP), R17
+	MOVD runStride+152(FP), R17
 	MOVD next+144(FP), R19
 	ADD R17, R19
 	MOVD R19, next+144(FP)
 	MOVD next+144(FP), R17
-	MOVD apart+152(FP), R19
+	MOVD runStride+152(FP), R19
 	SUB R19, R17
 	MOVD lines+160(FP), R19
 	SUB R19, R16
@@ -14924,12 +14924,12 @@ run481:
 	MOVD runs+168(FP), R15
 	SUB $1, R15
 	MOVD R15, runs+168(FP)
-	MOVD apart+152(FP), R15
+	MOVD runStride+152(FP), R15
 	MOVD next+144(FP), R16
 	ADD R15, R16
 	MOVD R16, next+144(FP)
 	MOVD next+144(FP), R15
-	MOVD apart+152(FP), R16
+	MOVD runStride+152(FP), R16
 	SUB R16, R15
 	MOVD lines+160(FP), R16
 	SUB R16, R14
@@ -15479,12 +15479,12 @@ run553:
 	MOVD runs+168(FP), R17
 	SUB $1, R17
 	MOVD R17, runs+168(FP)
-	MOVD apart+152(FP), R17
+	MOVD runStride+152(FP), R17
 	MOVD next+144(FP), R19
 	ADD R17, R19
 	MOVD R19, next+144(FP)
 	MOVD next+144(FP), R17
-	MOVD apart+152(FP), R19
+	MOVD runStride+152(FP), R19
 	SUB R19, R17
 	MOVD lines+160(FP), R19
 	SUB R19, R16
@@ -15919,12 +15919,12 @@ run603:
 	MOVD runs+168(FP), R15
 	SUB $1, R15
 	MOVD R15, runs+168(FP)
-	MOVD apart+152(FP), R15
+	MOVD runStride+152(FP), R15
 	MOVD next+144(FP), R16
 	ADD R15, R16
 	MOVD R16, next+144(FP)
 	MOVD next+144(FP), R15
-	MOVD apart+152(FP), R16
+	MOVD runStride+152(FP), R16
 	SUB R16, R15
 	MOVD lines+160(FP), R16
 	SUB R16, R14
@@ -19017,7 +19017,7 @@ loop1:
 skip2:
 	RET
 
-// func sumCodedF64NEON(sums []float64, tables []float64, codes []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func sumCodedF64NEON(sums []float64, tables []float64, codes []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 TEXT ·sumCodedF64NEON(SB), NOSPLIT, $0-112
 	MOVD sums_base+0(FP), R0
 	MOVD tables_base+24(FP), R1
@@ -19034,12 +19034,12 @@ run1:
 	MOVD runs+96(FP), R4
 	SUB $1, R4
 	MOVD R4, runs+96(FP)
-	MOVD apart+80(FP), R4
+	MOVD runStride+80(FP), R4
 	MOVD next+72(FP), R5
 	ADD R4, R5
 	MOVD R5, next+72(FP)
 	MOVD next+72(FP), R4
-	MOVD apart+80(FP), R5
+	MOVD runStride+80(FP), R5
 	SUB R5, R4
 	MOVD lines+88(FP), R5
 	SUB R5, R3
@@ -19322,7 +19322,7 @@ skip6:
 	MOVD R0, left+104(FP)
 	RET
 
-// func addPairsF64NEON(sums []float64, x []float64, pairs []uint32, next uintptr, apart int, lines int, runs int) (left int)
+// func addPairsF64NEON(sums []float64, x []float64, pairs []uint32, next uintptr, runStride int, lines int, runs int) (left int)
 TEXT ·addPairsF64NEON(SB), NOSPLIT, $0-112
 	MOVD sums_base+0(FP), R0
 	MOVD x_base+24(FP), R1
@@ -19339,12 +19339,12 @@ run1:
 	MOVD runs+96(FP), R4
 	SUB $1, R4
 	MOVD R4, runs+96(FP)
-	MOVD apart+80(FP), R4
+	MOVD runStride+80(FP), R4
 	MOVD next+72(FP), R5
 	ADD R4, R5
 	MOVD R5, next+72(FP)
 	MOVD next+72(FP), R4
-	MOVD apart+80(FP), R5
+	MOVD runStride+80(FP), R5
 	SUB R5, R4
 	MOVD lines+88(FP), R5
 	SUB R5, R3
@@ -20601,11 +20601,11 @@ done24:
 skip17:
 	RET
 
-// func rotateF64NEON(panel []float64, turns []float64)
+// func rotateF64NEON(panel []float64, givens []float64)
 TEXT ·rotateF64NEON(SB), NOSPLIT, $0-48
 	MOVD panel_base+0(FP), R0
-	MOVD turns_base+24(FP), R1
-	MOVD turns_len+32(FP), R2
+	MOVD givens_base+24(FP), R1
+	MOVD givens_len+32(FP), R2
 	ADD R2<<3, R1, R1
 	MOVD R2, R3
 	LSL $5, R3
@@ -21632,12 +21632,12 @@ loop1:
 skip2:
 	RET
 
-// func firstAboveF32NEON(x []float32, gains []float32, biases []float32, bar float32) int
+// func firstAboveF32NEON(x []float32, gains []float32, biases []float32, threshold float32) int
 TEXT ·firstAboveF32NEON(SB), NOSPLIT, $0-88
 	MOVD gains_base+24(FP), R0
 	MOVD biases_base+48(FP), R1
 	MOVD x_base+0(FP), R2
-	FMOVS bar+72(FP), F0
+	FMOVS threshold+72(FP), F0
 	VDUP V0.S[0], V0.S4
 	MOVD $0, R3
 	MOVD $0, R4
@@ -22003,10 +22003,10 @@ skip7:
 skip5:
 	RET
 
-// func convolveRowsF32NEON(dst []float32, apart int, src []float32, stride int, rows int, cols int, reach int, taps []float32)
+// func convolveRowsF32NEON(dst []float32, planeStride int, src []float32, stride int, rows int, cols int, reach int, taps []float32)
 TEXT ·convolveRowsF32NEON(SB), NOSPLIT, $0-112
 	MOVD dst_base+0(FP), R0
-	MOVD apart+24(FP), R1
+	MOVD planeStride+24(FP), R1
 	LSL $2, R1
 	MOVD src_base+32(FP), R2
 	MOVD stride+56(FP), R3

@@ -2,22 +2,24 @@ package simd
 
 import "unsafe"
 
-// Ahead is memory that will be read soon: evenly spaced runs of cache lines. It is only a hint, so it need not exist.
-// Its zero value is nothing.
+// Ahead describes memory to prefetch, as evenly spaced runs of cache lines. Prefetching never faults, so the
+// memory need not be mapped. The zero value prefetches nothing.
 type Ahead struct {
-	next               uintptr
-	apart, lines, runs int
+	next      uintptr // address of the next run
+	runStride int     // bytes from one run to the next
+	lines     int     // cache lines in a run
+	runs      int     // runs left
 }
 
 // AheadOf describes the rows×cols matrix at the start of x.
 func AheadOf[T Float](x []T, stride, rows, cols int) Ahead {
-	const line, longest = 64, 40 // a run must fit into one tile's depth
+	const line, maxLines = 64, 40 // TileAhead fetches a run only if it has no more lines than k
 	if len(x) == 0 || cols == 0 {
 		return Ahead{}
 	}
 	start, bytes := uintptr(unsafe.Pointer(&x[0])), cols*Size[T]()
 	if rows == 1 || stride == cols {
-		return Ahead{start, longest * line, longest, (rows*bytes + longest*line - 1) / (longest * line)}
+		return Ahead{start, maxLines * line, maxLines, (rows*bytes + maxLines*line - 1) / (maxLines * line)}
 	}
 	return Ahead{start, stride * Size[T](), (int(start%line) + bytes + line - 1) / line, rows}
 }
@@ -25,9 +27,9 @@ func AheadOf[T Float](x []T, stride, rows, cols int) Ahead {
 // Done reports whether nothing is left to fetch.
 func (a *Ahead) Done() bool { return a.runs == 0 }
 
-// keep drops all but the last runs.
-func (a *Ahead) keep(runs int) { a.next, a.runs = a.next+uintptr((a.runs-runs)*a.apart), runs }
+// keep advances a until the given number of runs are left.
+func (a *Ahead) keep(runs int) { a.next, a.runs = a.next+uintptr((a.runs-runs)*a.runStride), runs }
 
-// Prefetch asks for the cache lines of x. The hardware foresees only long runs within a page, so a loop over short rows
-// calls this some rows ahead.
+// Prefetch loads the cache lines of x. The hardware prefetcher detects only long runs within a page, so a loop
+// over short rows calls this some rows ahead.
 func Prefetch[T Float](x []T) { of[T]().prefetch(x) }

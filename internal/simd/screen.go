@@ -12,6 +12,8 @@ const (
 
 // ScreenTerms is what Screen needs of one query besides its codes.
 type ScreenTerms = struct {
+	// Step is the query's quantisation step, and Radius multiplies each row's radius. Bar is the threshold
+	// that a score must exceed to be a hit.
 	Step, Radius, Bar float32
 	// Start is −CodeOffset times the sum of the query's codes.
 	Start int32
@@ -25,13 +27,13 @@ type screens struct {
 	height, width, limit int
 }
 
-// ScreenShape returns how many queries Screen takes at a time unless it takes one, how many rows, and the largest
-// size of a query's code.
+// ScreenShape returns the block that Screen works on, height queries by width rows, and the largest absolute value
+// of a query's code. Screen also accepts a single query.
 func ScreenShape() (height, width, limit int) {
 	return active.screens.height, active.screens.width, active.screens.limit
 }
 
-// Screen scores rows against queries, a block of rows at a time, as
+// Screen scores quantised rows against queries, a block of rows at a time, as
 //
 //	Step·step·(the inner product of their codes) + Radius·radius + bias.
 //

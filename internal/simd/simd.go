@@ -1,8 +1,11 @@
-// Package simd holds the vector routines that everything fast is built from. Each has a plain Go
-// twin, and AVX-512, AVX2 and NEON forms written by the generator in gen. The exported functions
+// Package simd holds the library's vector routines. Each has a plain Go twin, which is both the fallback and the
+// reference for tests, and AVX-512, AVX2 and NEON forms written by the generator in gen. The exported functions
 // check bounds and call the form chosen at start-up.
 //
-// Setting FACEKERN_SIMD to "avx2" or "go" holds the choice down to that set.
+// Matrices are row-major, and strides count elements. A parameter such as aRow or aCol is the stride between
+// the rows or the columns of A.
+//
+// Setting FACEKERN_SIMD to "avx2" or "go" selects that instruction set in place of the fastest.
 package simd
 
 import (
@@ -19,7 +22,7 @@ type routines[T Float] struct {
 	lanes, panel int
 	strip        int // rows that transpose takes
 
-	tile                               func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, apart, lines, runs int) (left int)
+	tile                               func(m, n, k int, alpha T, a []T, aRow, aCol int, b []T, bRow int, c []T, cRow int, add bool, next uintptr, runStride, lines, runs int) (left int)
 	mulVec                             func(y, a []T, stride int, x []T)
 	transpose                          func(dst []T, dstStride int, src []T, srcStride, cols int)
 	copyToPanels                       func(dst, src []T, stride, rows, panels int)
@@ -30,9 +33,9 @@ type routines[T Float] struct {
 	center32                           func(dst []float32, src []T, mean []float64, scale float64)
 	center64                           func(dst []float64, src []T, mean []float64, scale float64)
 	accumulate                         func(sum []float64, x []T, weight float64)
-	sumCoded                           func(sums, tables []T, codes []uint32, next uintptr, apart, lines, runs int) (left int)
+	sumCoded                           func(sums, tables []T, codes []uint32, next uintptr, runStride, lines, runs int) (left int)
 	tabulateBundles3, tabulateBundles5 func(tables, x []T)
-	addPairs                           func(sums, x []T, pairs []uint32, next uintptr, apart, lines, runs int) (left int)
+	addPairs                           func(sums, x []T, pairs []uint32, next uintptr, runStride, lines, runs int) (left int)
 	sparseTile                         func(n int, starts []int, columns []int32, values []float64, b []T, bRow int, c []float64, cRow int, add, backward bool)
 	tanh                               func(dst, x, sums, products []T)
 }
@@ -43,13 +46,14 @@ type (
 	lookup      func(sums []float32, outputs int, tables []float32, codes []uint32, words int)
 )
 
-// Tuning is the sizes and speeds that belong to an instruction set.
+// Tuning holds the block sizes and cost ratios that depend on the instruction set.
 type Tuning struct {
 	// Slowdown is roughly how many times longer arithmetic takes than with x86 vectors.
 	Slowdown float64
-	// BlockPanels is how many panels of 256 rows suit the second-level cache.
+	// BlockPanels is how many panels of 256 rows a matrix product keeps in the L2 cache.
 	BlockPanels int
-	// BundleRows is how many rows take as long through Lookup as a bundle of them does through SumCoded.
+	// BundleRows is the break-even batch size: this many rows take as long through Lookup as one bundle
+	// takes through SumCoded.
 	BundleRows int
 }
 
@@ -66,7 +70,7 @@ type set struct {
 	sqDist         func(x, y []float64) float64
 	symMulVec      func(y, a []float64, stride, rows int, x []float64)
 	subtractRows   func(y, a []float64, stride int, weights []float64, step, rows int)
-	rotate         func(panel, turns []float64)
+	rotate         func(panel, givens []float64)
 	substitute     func(m, n int, lower, b []float64, bRow int, x []float64, backward bool)
 	sturmCounts    func(counts, shifts, diagonal, squares []float64)
 	secularSums    func(poles, weights []float64, origin, offset float64) (below, above, belowSlope, aboveSlope float64)
@@ -75,11 +79,11 @@ type set struct {
 
 	pause      func()
 	screens    screens
-	firstAbove func(x, gains, biases []float32, bar float32) int
+	firstAbove func(x, gains, biases []float32, threshold float32) int
 	blend      func(dst, a, aGains, b, bGains []float32)
 	hypot      func(dst []float32, stride, cols, ahead int, re, im []float32, scale float32)
 
-	convolveRows    func(dst []float32, apart int, src []float32, stride, rows, cols, reach int, taps []float32)
+	convolveRows    func(dst []float32, planeStride int, src []float32, stride, rows, cols, reach int, taps []float32)
 	convolveColumns func(dst, mirrored []float32, stride, rows, cols int, re, im, bias, taps []float32, scale float32)
 
 	addCoded func(sums []float64, codes []uint32, stride, bit int, table uint64, value float64)
@@ -94,6 +98,7 @@ type set struct {
 // Portable is the name of the plain Go routines.
 const Portable = "go"
 
+// goPanel is the panel width of the plain Go routines.
 const goPanel = 8
 
 func portable() set {
@@ -122,6 +127,7 @@ func portableRoutines[T Float]() routines[T] {
 
 var active = choose(os.Getenv("FACEKERN_SIMD"))
 
+// choose returns the named instruction set, or the fastest if this processor has none of that name.
 func choose(name string) set {
 	sets := available()
 	for _, s := range sets {
@@ -135,7 +141,7 @@ func choose(name string) set {
 // Name is the instruction set in use: "avx512", "avx2", "NEON" or "go".
 func Name() string { return active.name }
 
-// Slowdown is that of the tuning. It scales the estimates that decide on threads.
+// Slowdown returns Tuning.Slowdown, which scales the time estimates that decide how many threads a loop gets.
 func Slowdown() float64 { return active.Slowdown }
 
 // Lanes is how many elements a vector holds.
@@ -147,6 +153,7 @@ func Size[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 // As returns x as a []To. The caller has checked that To and From are the same type.
 func As[To, From Float](x []From) []To { return *(*[]To)(unsafe.Pointer(&x)) }
 
+// of returns the active routines for element type T.
 func of[T Float]() *routines[T] {
 	if Size[T]() == 4 {
 		return (*routines[T])(unsafe.Pointer(&active.f32))
@@ -154,5 +161,5 @@ func of[T Float]() *routines[T] {
 	return (*routines[T])(unsafe.Pointer(&active.f64))
 }
 
-// Pause tells the processor that the caller is waiting in a loop, which leaves more of the core to its other thread.
+// Pause is the spin-wait hint (PAUSE or YIELD), which leaves more of the core to its other hardware thread.
 func Pause() { active.pause() }

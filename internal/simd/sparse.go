@@ -2,8 +2,8 @@ package simd
 
 import "math"
 
-// SparseTile sets the m×n matrix C to S·B, or adds that to it. Row i of S has its columns and values from
-// starts[i] to starts[i+1], and n is at most the Panel of float64. The caller vouches that every column
+// SparseTile sets the m×n matrix C to S·B, or adds that to it. S is in CSR form, with row i from
+// starts[i] to starts[i+1], and n is at most the Panel of float64. The caller must ensure that every column
 // of S is a row of B: checking would cost as much as multiplying.
 //
 // C may be B. Its rows are written one at a time, from the last up if backward is set, so a row of S can
@@ -44,7 +44,7 @@ func sparseTileGo[T Float](n int, starts []int, columns []int32, values []float6
 // leading bits of 2, −2 and 0 in float64.
 func AddCoded(sums []float64, codes []uint32, stride, bit int, table uint64, value float64) {
 	if len(sums)%CodeBlock != 0 || len(sums) == 0 {
-		panic("simd: sums off the grid")
+		panic("simd: len(sums) is not a positive multiple of CodeBlock")
 	}
 	active.addCoded(sums, codes[:(len(sums)/CodeBlock-1)*stride+CodeBlock], stride, bit, table, value)
 }

@@ -15,23 +15,23 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// longest passes two unrolled rounds of the widest vector.
-const longest = 2*4*16 + 18
+// maxLen exceeds two unrolled rounds of the widest vector.
+const maxLen = 2*4*16 + 18
 
 func TestVectors(t *testing.T) {
 	t.Run("float32", testVectors[float32])
 	t.Run("float64", testVectors[float64])
-	for n := range longest {
-		matchTwin(t, func(f *fenced) []float64 {
+	for n := range maxLen {
+		matchTwin(t, func(f *guarded) []float64 {
 			return []float64{SqDist(floats[float64](f, n), floats[float64](f, n))}
 		}, n)
-		matchTwin(t, func(f *fenced) (found []float32) {
+		matchTwin(t, func(f *guarded) (found []float32) {
 			x, gains, biases := floats[float32](f, n), floats[float32](f, n), floats[float32](f, n)
 			for i := range x {
 				x[i], gains[i], biases[i] = float32(i), 2, float32(-i-n)
 			}
-			for bar := -n - 1; bar <= 0; bar++ {
-				found = append(found, float32(FirstAbove(x, gains, biases, float32(bar))))
+			for threshold := -n - 1; threshold <= 0; threshold++ {
+				found = append(found, float32(FirstAbove(x, gains, biases, float32(threshold))))
 			}
 			if n > 0 {
 				x[n/2] = float32(math.NaN())
@@ -43,8 +43,8 @@ func TestVectors(t *testing.T) {
 }
 
 func testVectors[T Float](t *testing.T) {
-	for n := range longest {
-		matchTwin(t, func(f *fenced) []T {
+	for n := range maxLen {
+		matchTwin(t, func(f *guarded) []T {
 			x, mean := floats[T](f, n), floats[float64](f, n)
 			narrow, wide, tanh := floats[float32](f, n), floats[float64](f, n), floats[T](f, n)
 			low, high := Extremes(x)
@@ -67,8 +67,8 @@ func testVectors[T Float](t *testing.T) {
 
 func TestFiniteSeesEveryPosition(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		for i := range longest {
-			wide, narrow := make([]float64, longest), make([]float32, longest)
+		for i := range maxLen {
+			wide, narrow := make([]float64, maxLen), make([]float32, maxLen)
 			require.True(t, Finite(wide) && Finite(narrow))
 			wide[i], narrow[i] = bad, float32(bad)
 			require.False(t, Finite(wide) || Finite(narrow), "%v at %d", bad, i)
@@ -93,7 +93,7 @@ func TestMatrices(t *testing.T) {
 	t.Run("float64", testMatrices[float64])
 	for n := SymBlock; n <= 5*SymBlock; n += SymBlock {
 		for rows := SymBlock; rows <= n; rows += SymBlock {
-			matchTwin(t, func(f *fenced) []float64 {
+			matchTwin(t, func(f *guarded) []float64 {
 				a, y := floats[float64](f, (rows-1)*(n+1)+n), floats[float64](f, n)
 				for i := range rows {
 					for j := i - i%SymBlock; j < i; j++ {
@@ -105,22 +105,22 @@ func TestMatrices(t *testing.T) {
 			}, n, rows)
 		}
 	}
-	for n := 1; n < longest; n++ {
-		matchTwin(t, func(f *fenced) []float64 {
+	for n := 1; n < maxLen; n++ {
+		matchTwin(t, func(f *guarded) []float64 {
 			rows, y := 1+n%4, floats[float64](f, n)
 			SubtractRows(y, floats[float64](f, (rows-1)*(n+1)+n), n+1, floats[float64](f, 2*rows-1), 2, rows)
 			return y
 		}, n)
 	}
 	for n := range 6 {
-		matchTwin(t, func(f *fenced) (out []float64) {
+		matchTwin(t, func(f *guarded) (out []float64) {
 			const cols = 32
-			whole, turns, width := floats[float64](f, (n+1)*cols), floats[float64](f, 2*n), Panel[float64]()
+			whole, givens, width := floats[float64](f, (n+1)*cols), floats[float64](f, 2*n), Panel[float64]()
 			out = make([]float64, len(whole))
 			for j := 0; j < cols; j += width {
 				panel := floats[float64](f, (n+1)*width)
 				Transpose(panel, width, whole[j*(n+1):], n+1, width, n+1)
-				Rotate(panel, turns)
+				Rotate(panel, givens)
 				Transpose(out[j*(n+1):], n+1, panel, width, n+1, width)
 			}
 			return out
@@ -131,7 +131,7 @@ func TestMatrices(t *testing.T) {
 func TestSubstitute(t *testing.T) {
 	for m := 1; m <= 12; m++ {
 		for n := 1; n <= 34; n++ {
-			matchTwin(t, func(f *fenced) []float64 {
+			matchTwin(t, func(f *guarded) []float64 {
 				lower, b, width := floats[float64](f, m*(m+1)/2), floats[float64](f, (m-1)*(n+1)+n), Panel[float64]()
 				for j := 0; j < n; j += width {
 					x, cols := floats[float64](f, m*width), min(width, n-j)
@@ -151,7 +151,7 @@ func TestSparse(t *testing.T) {
 	t.Run("float64", testSparseTile[float64])
 	for blocks := 1; blocks <= 3; blocks++ {
 		for bit := 0; bit < CodesPerWord*CodeBits; bit += CodeBits {
-			matchTwin(t, func(f *fenced) []float64 {
+			matchTwin(t, func(f *guarded) []float64 {
 				sums, table := floats[float64](f, blocks*CodeBlock), f.Uint64()
 				AddCoded(sums, f.words((blocks-1)*100+CodeBlock, math.MaxUint32), 100, bit, table, 0.3)
 				return sums
@@ -164,7 +164,7 @@ func testSparseTile[T Float](t *testing.T) {
 	starts, columns := []int{1, 3, 3, 4, 7}, []int32{99, 3, 0, 1, 2, 0, 3}
 	for n := 1; n <= 34; n++ {
 		for mode := range 4 {
-			matchTwin(t, func(f *fenced) []float64 {
+			matchTwin(t, func(f *guarded) []float64 {
 				values, b, c := floats[float64](f, len(columns)), floats[T](f, 3*(n+1)+n), floats[float64](f, 3*(n+1)+n)
 				if Size[T]() == 8 && n%2 == 0 {
 					b = As[T](c)
@@ -180,7 +180,7 @@ func testSparseTile[T Float](t *testing.T) {
 
 func TestSturmCounts(t *testing.T) {
 	for n := 1; n < 20; n++ {
-		matchTwin(t, func(f *fenced) []float64 {
+		matchTwin(t, func(f *guarded) []float64 {
 			counts, shifts, diagonal, squares := floats[float64](f, SturmShifts), floats[float64](f, SturmShifts), floats[float64](f, n), floats[float64](f, n)
 			Multiply(squares, squares, squares)
 			shifts[n] = diagonal[0] // a pivot of zero
@@ -191,8 +191,8 @@ func TestSturmCounts(t *testing.T) {
 }
 
 func TestSecular(t *testing.T) {
-	for n := range longest {
-		matchTwin(t, func(f *fenced) []float64 {
+	for n := range maxLen {
+		matchTwin(t, func(f *guarded) []float64 {
 			poles, weights, offsets, dst := floats[float64](f, n), floats[float64](f, n), floats[float64](f, n), floats[float64](f, n)
 			Multiply(weights, weights, weights)
 			Scale(offsets, offsets, 1e-3)
@@ -212,10 +212,10 @@ func testMatrices[T Float](t *testing.T) {
 			if n%2 == 0 {
 				aRow, aCol = 1, m+2
 			}
-			matchTwin(t, func(f *fenced) []T {
+			matchTwin(t, func(f *guarded) []T {
 				a := floats[T](f, (m-1)*aRow+max(k-1, 0)*aCol+1)
 				b, c := floats[T](f, max(k-1, 0)*(n+3)+n), floats[T](f, (m-1)*(n+1)+n)
-				y, turned := floats[T](f, m), floats[T](f, (n-1)*(m+2)+m)
+				y, transposed := floats[T](f, m), floats[T](f, (n-1)*(m+2)+m)
 				for j := 0; j < n; j += Panel[T]() {
 					ahead := AheadOf(y, 1<<20, 5, 1+m) // mostly unmapped
 					TileAhead(m, min(Panel[T](), n-j), k, -2, a, aRow, aCol, b[j:], n+3, c[j:], n+1, add, &ahead)
@@ -228,8 +228,8 @@ func testMatrices[T Float](t *testing.T) {
 					}
 				}
 				MulVec(y, c, n+1, b[len(b)-n:])
-				Transpose(turned, m+2, c, n+1, m, n)
-				return append(append(append([]T(nil), c...), y...), turned...)
+				Transpose(transposed, m+2, c, n+1, m, n)
+				return append(append(append([]T(nil), c...), y...), transposed...)
 			}, m, n, k)
 		}
 	}
@@ -239,7 +239,7 @@ func TestFourier(t *testing.T) {
 	for radix := 2; radix <= 5; radix++ {
 		for groups := 1; groups <= 3; groups++ {
 			for run := Signals; run <= 3*Signals; run += Signals {
-				matchTwin(t, func(f *fenced) []float32 {
+				matchTwin(t, func(f *guarded) []float32 {
 					plane := func() []float32 { return floats[float32](f, radix*groups*run) }
 					re, im := plane(), plane()
 					twiddles := floats[float32](f, 2*(radix-1)*groups)
@@ -252,7 +252,7 @@ func TestFourier(t *testing.T) {
 	}
 	for radix := 2; radix <= 5; radix++ {
 		for groups := 1; groups <= 4; groups++ {
-			matchTwin(t, func(f *fenced) []float32 {
+			matchTwin(t, func(f *guarded) []float32 {
 				n := radix * groups
 				planes := func() *Planes { return &Planes{floats[float32](f, n*Signals), floats[float32](f, n*Signals)} }
 				dst, twiddles := planes(), floats[float32](f, 2*(radix-1)*groups)
@@ -264,7 +264,7 @@ func TestFourier(t *testing.T) {
 	}
 	for rows := 1; rows <= 3; rows++ {
 		for cols := 1; cols <= Signals; cols++ {
-			matchTwin(t, func(f *fenced) []float32 {
+			matchTwin(t, func(f *guarded) []float32 {
 				plane := func() []float32 { return floats[float32](f, rows*Signals) }
 				re, out := plane(), floats[float32](f, (rows-1)*(cols+1)+cols)
 				gains := rows * (1 + cols%3)
@@ -280,7 +280,7 @@ func TestConvolve(t *testing.T) {
 	const rows, width = 3, 64
 	for cols := 1; cols <= width; cols++ {
 		reach := cols % 5
-		matchTwin(t, func(f *fenced) (out []float32) {
+		matchTwin(t, func(f *guarded) (out []float32) {
 			const stride = width + 9
 			src, taps, panel := floats[float32](f, (rows-1)*stride+width+2*reach), floats[float32](f, (reach+1)*RowFilters), Panel[float32]()
 			out = make([]float32, RowFilters*rows*width)
@@ -294,7 +294,7 @@ func TestConvolve(t *testing.T) {
 			return out
 		}, cols)
 		for mode := range 4 {
-			matchTwin(t, func(f *fenced) []float32 {
+			matchTwin(t, func(f *guarded) []float32 {
 				both, taps, panel := floats[float32](f, 2*rows*cols), floats[float32](f, 2*reach+2), Panel[float32]()
 				whole := floats[float32](f, 3*(rows+2*reach)*width)
 				for j := 0; j < cols; j += panel {
@@ -322,7 +322,7 @@ func TestLookup(t *testing.T) {
 	for rows := 1; rows <= 9; rows++ {
 		for outputs := LookupStep; outputs <= 3*CodeBlock; outputs += LookupStep {
 			words := 1 + (rows+outputs/LookupStep)%3
-			matchTwin(t, func(f *fenced) []float32 {
+			matchTwin(t, func(f *guarded) []float32 {
 				sums := floats[float32](f, rows*outputs)
 				codes := f.words((outputs+CodeBlock-1)/CodeBlock*CodeBlock*words, math.MaxUint32)
 				Lookup(sums, rows, outputs, floats[float32](f, rows*words*CodesPerWord*TableSize), codes, words)
@@ -342,7 +342,7 @@ func TestLookup(t *testing.T) {
 	}
 	for _, group := range []int{3, 5} {
 		for n := range 5 {
-			matchTwin(t, func(f *fenced) []float32 {
+			matchTwin(t, func(f *guarded) []float32 {
 				tables := floats[float32](f, n*TableSize)
 				patterns := floats[float32](f, group*TableSize)
 				for at := 0; group == 5 && at < 4*TableSize; at += TableSize {
@@ -359,13 +359,13 @@ func TestLookup(t *testing.T) {
 
 func testBundles[T Float](t *testing.T) {
 	for n := 1; n < 9; n++ {
-		matchTwin(t, func(f *fenced) []T {
+		matchTwin(t, func(f *guarded) []T {
 			sums := floats[T](f, n*Bundle[T]())
 			SumCoded(sums, floats[T](f, CodesPerWord*TableSize*Bundle[T]()), f.words(n, math.MaxUint32), new(AheadOf(sums, 1<<20, 2, 20)))
 			AddPairs(sums, floats[T](f, PairSources*Bundle[T]()), f.words(40*n, Pair(0, n)), AheadOf(sums, 0, 1, 1<<20))
 			return sums
 		}, n)
-		matchTwin(t, func(f *fenced) []T {
+		matchTwin(t, func(f *guarded) []T {
 			group, tables := 3+n%2*2, floats[T](f, n*TableSize*Bundle[T]())
 			Prefetch(tables)
 			TabulateBundles(tables, floats[T](f, n*group*Bundle[T]()), group)
@@ -388,7 +388,7 @@ func TestScreen(t *testing.T) {
 	for _, active = range available() {
 		height, width, limit := ScreenShape()
 		for _, shape := range [][3]int{{1, 1, 1}, {1, 13, 3}, {height, 1, 2}, {height, 37, 5}} {
-			f := &fenced{Rand: rand.New(rand.NewPCG(1, 2)), t: t}
+			f := &guarded{Rand: rand.New(rand.NewPCG(1, 2)), t: t}
 			queries, groups, rows := shape[0], shape[1], shape[2]*ScreenBlock
 			codes := unsafe.Slice((*uint8)(f.bytes(4*rows*groups)), 4*rows*groups)
 			probes, terms := unsafe.Slice((*int8)(f.bytes(4*queries*groups)), 4*queries*groups), make([]ScreenTerms, queries)
@@ -399,9 +399,9 @@ func TestScreen(t *testing.T) {
 				probes[i] = int8(max(-limit, min(limit, f.IntN(4*limit)-2*limit)))
 			}
 			steps, radii, biases := floats[float32](f, rows), floats[float32](f, rows), floats[float32](f, rows)
-			for _, bar := range []float32{-1e9, 10, 25, 60, 1e9} {
+			for _, threshold := range []float32{-1e9, 10, 25, 60, 1e9} {
 				for q := range terms {
-					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Bar: bar}
+					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Bar: threshold}
 					for j := range groups * CodeGroup {
 						terms[q].Start -= CodeOffset * int32(probes[(j/CodeGroup*queries+q)*CodeGroup+j%CodeGroup])
 					}

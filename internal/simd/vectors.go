@@ -19,10 +19,10 @@ func dotGo[T Float](x, y []T) T {
 	return s0 + s1 + s2 + s3
 }
 
-// Multiply sets dst to the products of the elements of x and y. dst may be either.
+// Multiply sets dst to the element-wise product of x and y. dst may be x or y.
 func Multiply[T Float](dst, x, y []T) { of[T]().multiply(dst[:len(x)], x, y[:len(x)], false) }
 
-// MultiplyAdd adds the products of the elements of x and y to sum.
+// MultiplyAdd adds the element-wise product of x and y to sum.
 func MultiplyAdd[T Float](sum, x, y []T) { of[T]().multiply(sum[:len(x)], x, y[:len(x)], true) }
 
 func multiplyGo[T Float](dst, x, y []T, add bool) {
@@ -34,10 +34,10 @@ func multiplyGo[T Float](dst, x, y []T, add bool) {
 	}
 }
 
-// Extremes returns the least and the greatest of zero and the elements. Both are NaN unless all are finite.
+// Extremes returns min(0, x...) and max(0, x...). Both are NaN if any element is NaN or infinite.
 func Extremes[T Float](x []T) (low, high T) { return of[T]().extremes(x) }
 
-// MaxAbs returns the largest size of an element, or NaN unless all are finite.
+// MaxAbs returns the largest absolute value, or NaN unless all are finite.
 func MaxAbs[T Float](x []T) float64 {
 	low, high := Extremes(x)
 	return float64(max(-low, high))
@@ -47,7 +47,7 @@ func MaxAbs[T Float](x []T) float64 {
 func Finite[T Float](x []T) bool { return !math.IsNaN(MaxAbs(x)) }
 
 func extremesGo[T Float](x []T) (low, high T) {
-	var poison T
+	var zeroOrNaN T
 	for _, v := range x {
 		if v < low {
 			low = v
@@ -55,9 +55,9 @@ func extremesGo[T Float](x []T) (low, high T) {
 		if v > high {
 			high = v
 		}
-		poison += v * 0
+		zeroOrNaN += v * 0 // NaN unless v is finite
 	}
-	return low + poison, high + poison
+	return low + zeroOrNaN, high + zeroOrNaN
 }
 
 // SqDist returns the squared distance between x and the start of y.
@@ -98,7 +98,7 @@ func centerGo[D, S Float](dst []D, src []S, mean []float64, scale float64) {
 	}
 }
 
-// Accumulate adds weight·x to the start of sum.
+// Accumulate adds weight·x to the start of sum, as BLAS axpy does, in float64.
 func Accumulate[T Float](sum []float64, x []T, weight float64) {
 	of[T]().accumulate(sum[:len(x)], x, weight)
 }
@@ -109,26 +109,29 @@ func accumulateGo[T Float](sum []float64, x []T, weight float64) {
 	}
 }
 
-// FirstAbove returns the first i at which x·gain + bias is greater than bar or is NaN, or len(x).
-func FirstAbove(x, gains, biases []float32, bar float32) int {
-	return active.firstAbove(x, gains[:len(x)], biases[:len(x)], bar)
+// FirstAbove returns the first i at which x·gain + bias is greater than threshold or is NaN, or len(x).
+func FirstAbove(x, gains, biases []float32, threshold float32) int {
+	return active.firstAbove(x, gains[:len(x)], biases[:len(x)], threshold)
 }
 
-func firstAboveGo(x, gains, biases []float32, bar float32) int {
+func firstAboveGo(x, gains, biases []float32, threshold float32) int {
 	gains, biases = gains[:len(x)], biases[:len(x)]
 	for i, v := range x {
-		if !(v*gains[i]+biases[i] <= bar) {
+		if !(v*gains[i]+biases[i] <= threshold) {
 			return i
 		}
 	}
 	return len(x)
 }
 
-// Tanh sets dst to tanh x and returns the sum of log cosh x. work holds at least TanhWork elements.
+// Tanh sets dst to tanh x and returns Σ log cosh xᵢ. It overwrites work, which holds at least TanhWork elements.
+//
+// With e = exp(−2|x|), tanh |x| = (1−e)/(1+e) and log cosh x = |x| + log((1+e)/2). Each lane multiplies its
+// factors (1+e)/2, so that one logarithm serves many elements.
 func Tanh[T Float](dst, x, work []T) (logCosh float64) {
 	r := of[T]()
 	sums, products := work[:r.lanes], work[r.lanes:2*r.lanes]
-	// A lane's product of factors in [½, 1] must not underflow.
+	// The factors lie in [½, 1], so a lane's product of 60 cannot underflow.
 	for run := 60 * r.lanes; len(x) > 0; {
 		n := min(run, len(x))
 		r.tanh(dst[:n], x[:n], sums, products)
@@ -151,10 +154,10 @@ func tanhGo[T Float](dst, x, sums, products []T) {
 		sums[i], products[i] = 0, 1
 	}
 	for i, v := range x {
-		size := math.Abs(float64(v))
-		e := math.Exp(-2 * size)
+		abs := math.Abs(float64(v))
+		e := math.Exp(-2 * abs)
 		dst[i] = T(math.Copysign((1-e)/(1+e), float64(v)))
-		sums[i%len(sums)] += T(size)
+		sums[i%len(sums)] += T(abs)
 		products[i%len(sums)] *= T((1 + e) / 2)
 	}
 }

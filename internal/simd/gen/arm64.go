@@ -144,7 +144,7 @@ func (r *routine) allocate() map[reg.ID]int {
 // The address can have an index or an offset, but not both.
 func (a *arm64) access(format string, r reg.Register, m Mem) {
 	if m.Index != nil && (m.Scale > 1 || m.Disp != 0) {
-		m = a.fix(m)
+		m = a.offsettable(m)
 	}
 	place, registers := fmt.Sprintf("%d(R%%d)", m.Disp), []reg.Register{m.Base}
 	if m.Symbol.Name != "" {
@@ -231,15 +231,17 @@ func (a *arm64) addressOf(m Mem) reg.Register {
 func (a *arm64) entry(base, word register, first, bits, logSize int) Mem {
 	r := build.GP64()
 	a.emit(fmt.Sprintf("UBFX $%d, R%%d, $%d, R%%d", first, bits), word, r)
-	return a.fix(at(base, 0).Idx(r, 1<<logSize))
+	return a.offsettable(at(base, 0).Idx(r, 1<<logSize))
 }
 
-func (a *arm64) fix(m Mem) Mem { return Mem{Base: a.addressOf(m.Offset(-m.Disp)), Disp: m.Disp} }
+func (a *arm64) offsettable(m Mem) Mem {
+	return Mem{Base: a.addressOf(m.Offset(-m.Disp)), Disp: m.Disp}
+}
 
 func (*arm64) scalesIndex() bool { return false }
 
 func (a *arm64) prefetch(m Mem, level int) {
-	m = a.fix(m)
+	m = a.offsettable(m)
 	a.emit(fmt.Sprintf("PRFM %d(R%%d), PLDL%dKEEP", m.Disp, level), m.Base)
 }
 

@@ -17,8 +17,8 @@ func (t target) sumAndDifferenceAt(a, b Mem) (sum, difference vector) {
 
 // convolveRows keeps every filter's sums in registers, for as many vectors of a row as they can hold.
 func (t target) convolveRows() {
-	t.specific("convolveRows", "(dst []T, apart int, src []T, stride, rows, cols, reach int, taps []T)")
-	dst, apart, src, stride := pointer("dst"), t.stride("apart"), pointer("src"), t.stride("stride")
+	t.specific("convolveRows", "(dst []T, planeStride int, src []T, stride, rows, cols, reach int, taps []T)")
+	dst, planeStride, src, stride := pointer("dst"), t.stride("planeStride"), pointer("src"), t.stride("stride")
 	advanceBy(t.stride("reach"), src)
 	while(integer("rows"), 1, func() {
 		to, middle, cols := clone(dst), clone(src), integer("cols")
@@ -26,6 +26,7 @@ func (t target) convolveRows() {
 			while(cols, width*t.lanes(), func() {
 				sums, left, right, taps := t.zeros(rowFilters*width), clone(middle), clone(middle), pointer("taps")
 				while(length("taps"), rowFilters, func() {
+					// Each element is {difference, sum}. The envelope and the real parts, at i = 0, 1, 3, …, take the sum.
 					folded := make([][2]vector, width)
 					for j := range folded {
 						folded[j][1], folded[j][0] = t.sumAndDifferenceAt(at(left, j*t.bytes), at(right, j*t.bytes))
@@ -45,7 +46,7 @@ func (t target) convolveRows() {
 					for j := range width {
 						t.store(sums[i*width+j], at(plane, j*t.bytes), nil)
 					}
-					advanceBy(apart, plane)
+					advanceBy(planeStride, plane)
 				}
 				advance(width*t.bytes, to, middle)
 			})
@@ -74,7 +75,7 @@ func (t target) convolveColumns() {
 			above, below, taps := clone(re), clone(re), pointer("taps")
 			while(length("taps"), 2, func() {
 				even, odd := t.factor(at(taps, 0)), t.factor(at(taps, t.size))
-				imAbove, imBelow := cpu.fix(at(above, 0).Idx(toIm, 1)), cpu.fix(at(below, 0).Idx(toIm, 1))
+				imAbove, imBelow := cpu.offsettable(at(above, 0).Idx(toIm, 1)), cpu.offsettable(at(below, 0).Idx(toIm, 1))
 				for j, s := range sums {
 					sum, difference := t.sumAndDifferenceAt(at(above, j*t.bytes), at(below, j*t.bytes))
 					t.fma(s.reEven, even, sum)

@@ -25,7 +25,7 @@ func (t target) sturmCounts() {
 			}
 			advance(t.size, diagonal, squares)
 		})
-		// A count in the low bits of 2⁵² is that much more than 2⁵².
+		// Convert the counts to float64: ORing n into the mantissa of 2⁵² gives 2⁵² + n.
 		base := t.constant(1 << 52)
 		for j, count := range negative {
 			t.update(or, count, base)

@@ -45,7 +45,7 @@ func (t target) dft(radix int, in func(int) complexVector, out func(int, complex
 	out(radix/2, difference)
 }
 
-// oddDFT pairs inputs j and radix-j: their sum meets cosines and their difference sines.
+// oddDFT pairs inputs j and radix-j: their sum is multiplied by cosines, and their difference by sines.
 func (t target) oddDFT(radix int, in func(int) complexVector, out func(int, complexVector)) {
 	sums, differences := make([]complexVector, radix/2), make([]complexVector, radix/2)
 	total := in(0)
@@ -116,12 +116,12 @@ func (t target) blendedButterflies(radix int) {
 func (t target) butterflies(radix int) {
 	t.specific(fmt.Sprintf("radix%d", radix), "(dstRe, dstIm, re, im, twiddles []T, groups, run int)")
 	dstRe, dstIm, re, im, twiddles := pointer("dstRe"), pointer("dstIm"), pointer("re"), pointer("im"), pointer("twiddles")
-	groups, near := integer("groups"), t.stride("run")
-	far := clone(near)
-	cpu.update(mul, far, groups)
-	source, destination := spaced(far, radix), spaced(near, radix)
+	groups, dstStride := integer("groups"), t.stride("run")
+	srcStride := clone(dstStride)
+	cpu.update(mul, srcStride, groups)
+	source, destination := spaced(srcStride, radix), spaced(dstStride, radix)
 	group := func(twiddled bool) {
-		while(clone(near), t.bytes, func() {
+		while(clone(dstStride), t.bytes, func() {
 			t.dft(radix, func(j int) complexVector {
 				return complexVector{t.load(source(re, j), nil), t.load(source(im, j), nil)}
 			}, func(j int, v complexVector) {
@@ -133,8 +133,8 @@ func (t target) butterflies(radix int) {
 			})
 			advance(t.bytes, dstRe, dstIm, re, im)
 		})
-		advanceRows(dstRe, near, radix-1)
-		advanceRows(dstIm, near, radix-1)
+		advanceRows(dstRe, dstStride, radix-1)
+		advanceRows(dstIm, dstStride, radix-1)
 		advance(8*(radix-1), twiddles)
 	}
 	group(false) // the first group's twiddles are 1, and the last pass has no other

@@ -27,7 +27,7 @@ func (t target) tabulate(group int) {
 			patterns = append(patterns, t.load(at(from, i/width*4*tableSize+part+i%width*t.bytes), nil))
 		}
 		while(length("x"), group, func() {
-			cpu.prefetch(at(x, 1024), 2) // the caller's next turn at this row
+			cpu.prefetch(at(x, 1024), 2) // what the next call for this row reads
 			first := t.factor(at(x, 0))
 			sums := []vector{t.mul(first, patterns[0])}
 			// If two vectors hold a table of signs, they differ only in the last sign.

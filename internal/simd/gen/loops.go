@@ -32,12 +32,14 @@ func argument(name string) Mem { return address(signature.Params().Lookup(name))
 func lengthOf(name string) Mem { return address(signature.Params().Lookup(name).Len()) }
 func result(i int) Mem         { return address(signature.Results().At(i)) }
 
+// clone copies a value into a new register.
 func clone(from Op) register {
 	r := build.GP64()
 	cpu.move(r, from)
 	return r
 }
 
+// integer, pointer and length load an argument, or the base or length of a slice argument, into a new register.
 func integer(name string) register { return clone(argument(name)) }
 func pointer(name string) register { return clone(address(signature.Params().Lookup(name).Base())) }
 func length(name string) register  { return clone(lengthOf(name)) }
@@ -53,6 +55,7 @@ func (t target) stride(name string) register { return times(integer(name), t.siz
 
 func at(base register, offset int) Mem { return Mem{Base: base, Disp: offset} }
 
+// advance adds a constant to each register, and advanceBy adds an operand.
 func advance(bytes int, pointers ...register) {
 	for _, p := range pointers {
 		cpu.update(add, p, I32(bytes))
@@ -74,7 +77,7 @@ func advanceRows(p, stride register, n int) {
 	}
 }
 
-// fromLast moves a pointer to the last of so many rows, and negates its stride.
+// fromLast moves a pointer to the last of the given rows, and negates its stride.
 func fromLast(rows, p, stride register) {
 	last := clone(rows)
 	advance(-1, last)
@@ -83,7 +86,7 @@ func fromLast(rows, p, stride register) {
 	times(stride, -1)
 }
 
-// while takes step from count and runs body, for as long as count holds that much.
+// while writes the loop: for ; count >= step; count -= step { body }.
 func while(count register, step int, body func()) {
 	top := label("loop")
 	when(count, atLeast, I32(step), func() {
@@ -173,7 +176,7 @@ type step struct {
 	left register // the elements that remain, if they are fewer than a vector
 }
 
-// sweep covers count elements: unrolled, then a vector at a time, then a partial vector.
+// sweep writes a loop over count elements: unrolled, then a vector at a time, then a partial vector.
 // After each round it calls next with the number of elements done.
 func (t target) sweep(count register, unroll int, body func(step), next func(elements int)) {
 	round := func(vectors int) {
@@ -223,4 +226,19 @@ func (s step) writeAs(size int, v vector, p register) {
 		return
 	}
 	s.narrow().write(s.half().unary(float64To32, v), p)
+}
+
+// forWidth writes the rest of a routine once for each number of vectors that n columns of a panel can
+// need. body gets a mask for each vector, of which only the last may be partial.
+func (t target) forWidth(n register, body func(only []mask)) {
+	variant := func(width int, last mask) {
+		body(append(make([]mask, width-1), last))
+		end()
+	}
+	when(n, equal, I32(t.panel*t.lanes()), func() { variant(t.panel, nil) })
+	for width := 1; width < t.panel; width++ {
+		when(n, atMost, I32(t.lanes()), func() { variant(width, t.firstLanes(n)) })
+		advance(-t.lanes(), n)
+	}
+	variant(t.panel, t.firstLanes(n))
 }

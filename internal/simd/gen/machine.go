@@ -25,8 +25,8 @@ type machine interface {
 	begin(symbol string, signature *gotypes.Signature)
 	// end returns from the routine, which it may do in several places.
 	end()
-	// ownRoutines writes those whose algorithm is particular to the architecture.
-	ownRoutines(t target)
+	// archRoutines writes those whose algorithm is particular to the architecture.
+	archRoutines(t target)
 	// write allocates the registers, and writes all the routines to a file.
 	write(path string)
 }
@@ -39,10 +39,10 @@ type integers interface {
 	loadInt32(from Mem) register
 	loadUint32(from Mem) register
 	loadAddress(dst register, m Mem)
-	// entry returns the address base + 2^logSize·(so many bits of word from bit first on).
+	// entry returns the address base + 2^logSize·field, where field is bits [first, first+bits) of word.
 	entry(base, word register, first, bits, logSize int) Mem
-	// fix returns an equal address to which offsets can be added at no cost.
-	fix(m Mem) Mem
+	// offsettable returns an equivalent address to which offsets can be added at no cost.
+	offsettable(m Mem) Mem
 	// scalesIndex reports whether an address can have a scaled index and an offset at no cost.
 	scalesIndex() bool
 	// prefetch fetches a line into the first- or second-level cache.
@@ -54,7 +54,7 @@ type integers interface {
 	jump(to string)
 	jumpIf(a Op, c condition, b Op, to string)
 	jumpUnless(flag Mem, to string)
-	// repeat takes step from count, and jumps if it still holds that much.
+	// repeat subtracts step from count, and jumps if count is still at least step.
 	repeat(count register, step int, to string)
 }
 
@@ -71,18 +71,19 @@ type vectors interface {
 	shift(t target, v vector, n int) vector
 	// rightShift returns a function that shifts lanes right by the integer at an address.
 	rightShift(t target, by Mem) func(v vector)
-	// acrossLanes joins all the lanes into the first.
+	// acrossLanes is a horizontal reduction by op, into the first lane.
 	acrossLanes(t target, op operation, v vector) vector
-	// lanesAbove returns an integer that is zero unless a lane of v is above bar's, or is NaN where that counts. Only
-	// so many lanes count, unless count is nil. firstLane overwrites it with the number of the first such lane.
-	lanesAbove(t target, v, bar vector, countsNaN bool, count register) register
+	// lanesAbove returns a bit mask of the lanes where v > threshold, or where v is NaN if countsNaN is set. It tests
+	// the first count lanes, or all if count is nil. It may overwrite v.
+	lanesAbove(t target, v, threshold vector, countsNaN bool, count register) register
+	// firstLane overwrites a mask from lanesAbove with the index of its first lane.
 	firstLane(lanes register)
 
 	firstLanes(t target, count register) mask
 	// load zeroes the lanes that are not selected. Neither it nor store touches the memory under them.
 	load(t target, from Mem, only mask) vector
 	store(t target, v vector, to Mem, only mask)
-	// replaceRest takes the lanes of v that are not selected from other. There are such lanes.
+	// replaceRest takes the lanes of v that are not selected from other. There must be at least one.
 	replaceRest(v, other vector, only mask)
 	loadFirst(t target, from Mem) vector
 	storeFirst(t target, v vector, to Mem)

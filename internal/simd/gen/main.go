@@ -44,7 +44,7 @@ func main() {
 	double.inBothPrecisions()
 	double.inFloat64()
 	single.inFloat32()
-	cpu.ownRoutines(single)
+	cpu.archRoutines(single)
 	fmt.Fprintln(&tables, "}")
 
 	path := fmt.Sprintf("../%s_%s", os.Args[1], set.goarch)

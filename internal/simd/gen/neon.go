@@ -11,7 +11,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func (a *arm64) ownRoutines(t target) {
+func (a *arm64) archRoutines(t target) {
 	t.specific("pause", "()")
 	a.emit("YIELD")
 	end()
@@ -132,12 +132,12 @@ func (a *arm64) acrossLanes(t target, op operation, v vector) vector {
 	return v
 }
 
-// lanesAbove has 16 bits for each lane.
-func (a *arm64) lanesAbove(t target, v, bar vector, countsNaN bool, count register) register {
+// lanesAbove returns 16 bits for each lane.
+func (a *arm64) lanesAbove(t target, v, threshold vector, countsNaN bool, count register) register {
 	if countsNaN {
-		a.floating(t, 0x6e20e400, "fcmge v%d.t, v%d.t, v%d.t", v, bar, v)
+		a.floating(t, 0x6e20e400, "fcmge v%d.t, v%d.t, v%d.t", v, threshold, v)
 	} else {
-		a.floating(t, 0x6ea0e400, "fcmgt v%d.t, v%d.t, v%d.t", v, v, bar)
+		a.floating(t, 0x6ea0e400, "fcmgt v%d.t, v%d.t, v%d.t", v, v, threshold)
 	}
 	lanes := build.GP64()
 	a.word(0x0e612800, "xtn v%d.4h, v%d.4s", v, v)
@@ -158,7 +158,7 @@ func (a *arm64) firstLane(lanes register) {
 	a.emit("LSR $4, R%d", lanes)
 }
 
-// firstLanes is the count itself. NEON has no masks, so a partial load or store branches on it.
+// firstLanes returns the count itself. NEON has no masks, so a partial load or store branches on it.
 func (*arm64) firstLanes(_ target, count register) mask { return count }
 
 func (a *arm64) load(t target, from Mem, only mask) vector {

@@ -5,21 +5,21 @@ import (
 )
 
 // aheadSignature ends the signature of a routine that takes the fields of a simd.Ahead, and returns the runs left.
-const aheadSignature = "next uintptr, apart, lines, runs int) (left int)"
+const aheadSignature = "next uintptr, runStride, lines, runs int) (left int)"
 
 func returnRuns() { cpu.move(result(0), integer("runs")) }
 
-// whilePrefetching runs body count times. Each time prefetches a line, for as many whole runs as there are and as fit.
-// Its state is in the arguments, because the tile has no registers to spare.
+// whilePrefetching runs body count times. Each iteration prefetches a cache line, as long as a whole run is left and
+// fits the remaining iterations. Its state stays in the argument frame, because tile has no registers to spare.
 func whilePrefetching(count register, body func()) {
 	top, done := label("run"), label("done")
 	cpu.label(top)
 	cpu.jumpIf(argument("runs"), atMost, I32(0), done)
 	cpu.jumpIf(count, less, argument("lines"), done)
 	cpu.update(sub, argument("runs"), I32(1))
-	cpu.update(add, argument("next"), integer("apart"))
+	cpu.update(add, argument("next"), integer("runStride"))
 	line := integer("next")
-	cpu.update(sub, line, argument("apart"))
+	cpu.update(sub, line, argument("runStride"))
 	lines := integer("lines")
 	cpu.update(sub, count, lines)
 	while(lines, 1, func() {

@@ -12,7 +12,7 @@ type byteProducts struct {
 	add                 func(sum, codes, query vector)
 }
 
-// screens writes the routines of simd.Screen, for one query and for so many. No query's code is larger than limit.
+// screens writes the routines of simd.Screen, for one query and for height queries. No query's code is larger than limit.
 func (t target) screens(height, limit int, products func(target) byteProducts) {
 	fmt.Fprintf(&tables, "s.screens.height, s.screens.width, s.screens.limit = %d, %d, %d\n", height, t.panel*t.lanes(), limit)
 	t.screen("one", 1, products)
@@ -20,7 +20,8 @@ func (t target) screens(height, limit int, products func(target) byteProducts) {
 }
 
 func (t target) screen(field string, height int, byBytes func(target) byteProducts) {
-	const stripBytes, termBytes = 64, 16 // of one group, and of one query
+	const stripBytes, termBytes = 64, 16                       // of one group, and of one query
+	const stepAt, radiusAt, thresholdAt, startAt = 0, 4, 8, 12 // offsets in simd.ScreenTerms
 	t.begin("s.screens."+field, fmt.Sprint("screen", height), "(scores []T, codes []uint8, groups int, steps, radii, biases []T, queries []int8, "+
 		"terms []struct{ Step, Radius, Bar T; Start int32 }) (first int, hits int)")
 	codes, terms, scores := pointer("codes"), pointer("terms"), pointer("scores")
@@ -40,7 +41,7 @@ func (t target) screen(field string, height int, byBytes func(target) byteProduc
 	sums := make([][]vector, height)
 	for q := range sums {
 		for range t.panel {
-			sums[q] = append(sums[q], products.start(at(terms, q*termBytes+12)))
+			sums[q] = append(sums[q], products.start(at(terms, q*termBytes+startAt)))
 		}
 	}
 	queries := pointer("queries")
@@ -59,10 +60,10 @@ func (t target) screen(field string, height int, byBytes func(target) byteProduc
 		advance(4*height, queries)
 	})
 
-	ofRows := func(array register) Mem { return cpu.fix(at(array, 0).Idx(row, 4)) }
+	ofRows := func(array register) Mem { return cpu.offsettable(at(array, 0).Idx(row, 4)) }
 	rowSteps, rowRadii, rowBiases := ofRows(steps), ofRows(radii), ofRows(biases)
 	for q := height - 1; q >= 0; q-- {
-		step, radius := t.factor(at(terms, q*termBytes)), t.factor(at(terms, q*termBytes+4))
+		step, radius := t.factor(at(terms, q*termBytes+stepAt)), t.factor(at(terms, q*termBytes+radiusAt))
 		var highest vector
 		for v, sum := range sums[q] {
 			product := t.mul(t.unary(int32ToFloat, sum), rowSteps.Offset(v*t.bytes))
@@ -73,7 +74,7 @@ func (t target) screen(field string, height int, byBytes func(target) byteProduc
 				t.update(maximum, highest, score)
 			}
 		}
-		cpu.shiftIn(hits, cpu.lanesAbove(t, highest, t.broadcast(at(terms, q*termBytes+8)), false, nil))
+		cpu.shiftIn(hits, cpu.lanesAbove(t, highest, t.broadcast(at(terms, q*termBytes+thresholdAt)), false, nil))
 	}
 	cpu.jumpIf(hits, notEqual, I32(0), done)
 	skipStrips()

@@ -4,6 +4,7 @@ import (
 	"math"
 )
 
+// tanh uses one exponential for both results.
 // With e = exp(-2|x|), tanh|x| = (1-e)/(1+e) and log cosh x = |x| + log((1+e)/2). Multiplying the
 // factors (1+e)/2 leaves one logarithm for the caller in place of one per element.
 func (t target) tanh() {
@@ -13,12 +14,12 @@ func (t target) tanh() {
 	sum, product := t.zero(), t.constant(1)
 	t.sweep(length("x"), 2, func(s step) {
 		v := s.read(x)
-		size := t.binary(andNot, sign, v)
-		t.addTo(sum, size)
-		e := t.exp2(t.mul(t.binary(minimum, size, t.constant(30)), t.constant(-2/math.Ln2)))
-		above := t.add(one, e)
-		t.update(mul, product, t.mul(above, t.constant(0.5)))
-		quotient := t.div(t.sub(one, e), above)
+		abs := t.binary(andNot, sign, v)
+		t.addTo(sum, abs)
+		e := t.exp2(t.mul(t.binary(minimum, abs, t.constant(30)), t.constant(-2/math.Ln2)))
+		denominator := t.add(one, e)
+		t.update(mul, product, t.mul(denominator, t.constant(0.5)))
+		quotient := t.div(t.sub(one, e), denominator)
 		s.write(t.binary(or, quotient, t.binary(and, sign, v)), dst)
 	}, t.advancing(dst, x))
 	t.store(sum, at(pointer("sums"), 0), nil)
@@ -26,7 +27,8 @@ func (t target) tanh() {
 	end()
 }
 
-// exp2 returns 2^x for x well inside the exponent's range.
+// exp2 returns 2^x for x well inside the exponent's range. It splits x into an integer, which goes into the exponent
+// bits, and a fraction in [−½, ½], whose power is a Taylor polynomial evaluated by Horner's rule.
 func (t target) exp2(x vector) vector {
 	mantissa := pick(t, 23, 52)
 	// Adding this rounds x to a whole number and leaves it, biased, in the low bits.

@@ -84,7 +84,8 @@ func (t target) constant(x float64) vector {
 	return t.bits(pick(t, uint64(math.Float32bits(float32(x))), math.Float64bits(x)))
 }
 
-// These are the machine's.
+// These forward to cpu.
+
 func (t target) bits(pattern uint64) vector        { return cpu.constant(t, pattern) }
 func (t target) broadcast(from Mem) vector         { return cpu.broadcast(t, from) }
 func (t target) factor(from Mem) vector            { return cpu.factor(t, from) }
@@ -96,6 +97,7 @@ func (t target) storeFirst(v vector, to Mem)       { cpu.storeFirst(t, v, to) }
 // total adds up every lane of the vectors, into the first lane of the result.
 func (t target) total(vs ...vector) vector { return t.fold(add, vs) }
 
+// fold reduces every lane of the vectors by op, into the first lane of the result. It overwrites vs[0].
 func (t target) fold(op operation, vs []vector) vector {
 	for _, v := range vs[1:] {
 		t.update(op, vs[0], v)

@@ -6,6 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
+// unroll is how many vectors a loop takes at a time. Independent sums hide the latency of the additions.
 const unroll = 4
 
 func (t target) dot() {
@@ -21,6 +22,7 @@ func (t target) sqDist() {
 	})
 }
 
+// reduce writes a routine that returns the sum of a term over the elements of x and y.
 func (t target) reduce(term func(sum, x, y vector)) {
 	x, y, sums := pointer("x"), pointer("y"), t.zeros(unroll)
 	t.sweep(length("x"), unroll, func(s step) { term(sums[s.slot], s.read(x), s.read(y)) }, t.advancing(x, y))
@@ -75,10 +77,10 @@ func (t target) multiply() {
 	run(func(s step) vector { return t.mul(s.read(x), s.read(y)) })
 }
 
-// extremes multiplies by zero on the side, because minimum and maximum drop a NaN.
+// extremes also sums x·0, which is NaN unless x is finite, because minimum and maximum may drop a NaN.
 func (t target) extremes() {
 	t.generic("extremes", "(x []T) (low, high T)")
-	x, zero, lows, highs, poison := pointer("x"), t.zero(), t.zeros(unroll), t.zeros(unroll), t.zeros(unroll/2)
+	x, zero, lows, highs, zeroOrNaN := pointer("x"), t.zero(), t.zeros(unroll), t.zeros(unroll), t.zeros(unroll/2)
 	t.sweep(length("x"), unroll, func(s step) {
 		v := s.read(x)
 		if s.slot*t.bytes%64 == 0 { // this is often the first read of the data, and the hardware's prefetch stops at each page
@@ -86,9 +88,9 @@ func (t target) extremes() {
 		}
 		t.update(minimum, lows[s.slot], v)
 		t.update(maximum, highs[s.slot], v)
-		t.fma(poison[s.slot/2], v, zero)
+		t.fma(zeroOrNaN[s.slot/2], v, zero)
 	}, t.advancing(x))
-	nan := t.total(poison...)
+	nan := t.total(zeroOrNaN...)
 	for i, v := range []vector{t.fold(minimum, lows), t.fold(maximum, highs)} {
 		t.addTo(v, nan)
 		t.storeFirst(v, result(i))
@@ -97,11 +99,11 @@ func (t target) extremes() {
 }
 
 func (t target) firstAbove() {
-	t.specific("firstAbove", "(x, gains, biases []T, bar T) int")
+	t.specific("firstAbove", "(x, gains, biases []T, threshold T) int")
 	gains, biases := pointer("gains"), pointer("biases")
-	x, bar, index, hits, found := pointer("x"), t.broadcast(argument("bar")), clone(I32(0)), clone(I32(0)), label("found")
+	x, threshold, index, hits, found := pointer("x"), t.broadcast(argument("threshold")), clone(I32(0)), clone(I32(0)), label("found")
 	t.sweep(length("x"), unroll, func(s step) {
-		cpu.move(hits, cpu.lanesAbove(t, t.fma(s.read(biases), s.read(x), s.read(gains)), bar, true, s.left))
+		cpu.move(hits, cpu.lanesAbove(t, t.fma(s.read(biases), s.read(x), s.read(gains)), threshold, true, s.left))
 		cpu.jumpIf(hits, notEqual, I32(0), found)
 		advance(t.lanes(), index)
 	}, t.advancing(x, gains, biases))

@@ -27,7 +27,7 @@ func (*x86) end() {
 	RET()
 }
 
-func (x *x86) ownRoutines(t target) {
+func (x *x86) archRoutines(t target) {
 	t.specific("pause", "()")
 	PAUSE()
 	RET()
@@ -86,7 +86,7 @@ func (*x86) entry(base, word register, first, bits, logSize int) Mem {
 	return at(base, 0).Idx(r, 1)
 }
 
-func (*x86) fix(m Mem) Mem             { return m }
+func (*x86) offsettable(m Mem) Mem     { return m }
 func (*x86) scalesIndex() bool         { return true }
 func (*x86) prefetch(m Mem, level int) { [...]func(Op){1: PREFETCHT0, 2: PREFETCHT1}[level](m) }
 
@@ -187,17 +187,17 @@ func (x *x86) acrossLanes(t target, op operation, v vector) vector {
 	return sum
 }
 
-func (x *x86) lanesAbove(_ target, v, bar vector, countsNaN bool, count register) register {
+func (x *x86) lanesAbove(_ target, v, threshold vector, countsNaN bool, count register) register {
 	lanes, predicate := GP64(), U8(0x1e) // greater
 	if countsNaN {
 		predicate = 0x16 // not less or equal
 	}
 	if x.avx512 {
 		k := K()
-		VCMPPS(predicate, bar, v, k)
+		VCMPPS(predicate, threshold, v, k)
 		KMOVW(k, lanes.As32())
 	} else {
-		VCMPPS(predicate, bar, v, v)
+		VCMPPS(predicate, threshold, v, v)
 		VMOVMSKPS(v, lanes.As32())
 	}
 	if count != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 // lookup keeps each table in registers and permutes it by a vector of codes.
-// Its codes have so many bits: codeBits, or 3 where a vector holds only eight entries.
+// A code has the given number of bits: codeBits, or 3 where a vector holds only eight entries.
 func (x *x86) lookup(t target, name string, height, bits int) {
 	codesPerWord := codesPerWord * codeBits / bits
 	t.specific(name, lookupSignature)
@@ -34,7 +34,7 @@ func (x *x86) lookup(t target, name string, height, bits int) {
 						entries = append(entries, t.load(table.at(i, group*tableBytes+part), nil))
 					}
 					for j, index := range indexes {
-						// Some additions go to the multipliers, which permutations leave idle.
+						// Some additions are written as FMAs by 1, whose ports the permutations leave idle.
 						if v := x.choose(t, entries, index, j == width-1); (i*width+j)%3 == 1 && height > 1 {
 							t.fma(totals[i*width+j], v, one)
 						} else {
