@@ -4,5 +4,5 @@ package cputime
 
 import "time"
 
-// Used returns 0, since the system does not tell.
+// Used returns 0, since processor time is read only on Unix.
 func Used() time.Duration { return 0 }

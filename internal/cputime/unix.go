@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Used returns the time that all threads have run for, or 0 where the system does not tell.
+// Used returns the user and system time of all threads so far. It is 0 on systems other than Unix.
 func Used() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on bad arguments

@@ -1,5 +1,6 @@
-// Package fft transforms simd.Signals signals at once, one to a vector lane, so that no butterfly needs
-// a shuffle. Lengths are products of 2, 3 and 5; convolutions choose theirs with GoodSize.
+// Package fft is a mixed-radix Stockham FFT in float32. It transforms simd.Signals signals at once, one to a vector
+// lane, so that no butterfly needs a shuffle. Lengths are products of 2, 3 and 5; convolutions choose theirs
+// with GoodSize.
 package fft
 
 import (
@@ -17,6 +18,7 @@ func (p Planes) From(point int) Planes {
 	return Planes{p.Re[point*simd.Signals:], p.Im[point*simd.Signals:]}
 }
 
+// swapped exchanges the real and imaginary parts. Doing so before and after a forward transform gives the inverse.
 func (p Planes) swapped() Planes { return Planes{p.Im, p.Re} }
 
 // Plan is the read-only set-up for one length.
@@ -56,15 +58,15 @@ func Cost(n int) float64 {
 
 // GoodSize returns the length of at least n that costs least. A longer length with fewer passes can win.
 func GoodSize(n int) (best int) {
-	least := math.Inf(1)
+	bestCost := math.Inf(1)
 	for fives := 1; fives < 5*n; fives *= 5 {
 		for odd := fives; odd < 3*max(n, fives); odd *= 3 {
 			size := odd
 			for size < n {
 				size *= 2
 			}
-			if cost := Cost(size); cost < least {
-				best, least = size, cost
+			if cost := Cost(size); cost < bestCost {
+				best, bestCost = size, cost
 			}
 		}
 	}
@@ -91,8 +93,8 @@ func NewPlan(n int) Plan {
 	return plan
 }
 
-// Forward transforms x, going back and forth between it and spare. It returns whichever holds the
-// result, then the other.
+// Forward computes Xₖ = Σⱼ xⱼ·exp(−2πi·jk/n). The passes alternate between x and spare, and overwrite both.
+// It returns whichever holds the result, then the other.
 func (p *Plan) Forward(x, spare Planes) (result, free Planes) {
 	for i := range p.passes {
 		pass := &p.passes[i]
@@ -102,14 +104,15 @@ func (p *Plan) Forward(x, spare Planes) (result, free Planes) {
 	return x, spare
 }
 
-// Inverse undoes Forward, except that the result is n times too large.
+// Inverse is the unnormalised inverse transform: Inverse of Forward is n times the input. It overwrites x and
+// spare, and returns one of them.
 func (p *Plan) Inverse(x, spare Planes) Planes {
 	result, _ := p.Forward(x.swapped(), spare.swapped())
 	return result.swapped()
 }
 
-// InverseOfBlend is Inverse of the spectrum a·aGains + b·bGains, which has a gain for each point. It returns one of
-// the two work spaces.
+// InverseOfBlend is Inverse of the spectrum a·aGains + b·bGains, which has a gain for each point. It overwrites
+// work and spare, and returns one of them.
 func (p *Plan) InverseOfBlend(a Planes, aGains []float32, b Planes, bGains []float32, work, spare Planes) Planes {
 	swap := func(x Planes) *simd.Planes { return &simd.Planes{Re: x.Im, Im: x.Re} }
 	first, rest := &p.passes[0], Plan{p.passes[1:]}

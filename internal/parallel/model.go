@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Path is what bounds the speed-up of some work.
+// Path is the work and the span (critical path) of a computation. Work/Span bounds its speed-up.
 type Path struct {
 	// Work is the time on one thread, of which Serial is outside every loop.
 	Work, Serial time.Duration
@@ -15,8 +15,8 @@ type Path struct {
 	Loops int
 }
 
-// barrier is what the model charges a loop for being posted and joined.
-const barrier = 2 * time.Microsecond
+// forkJoinCost is what the model charges a loop for being posted and joined.
+const forkJoinCost = 2 * time.Microsecond
 
 type model struct {
 	threads int
@@ -26,8 +26,8 @@ type model struct {
 
 var modelling atomic.Pointer[model]
 
-// Model runs f on one thread, with its loops cut as for so many, and times every part. Nothing else in the process may
-// use this package meanwhile. It is for benchmarks.
+// Model estimates how f would scale to the given number of threads. It cuts the loops of f for that many, runs them
+// on one, and times every part. Nothing else in the process may use this package meanwhile. It is for benchmarks.
 func Model(threads int, f func()) Path {
 	m := &model{threads: threads}
 	modelling.Store(m)
@@ -46,13 +46,13 @@ func (m *model) run(parts int, body func(part int)) {
 		return
 	}
 	m.inPart = true
-	free := make([]time.Duration, m.threads)
+	busyUntil := make([]time.Duration, m.threads)
 	for part := range parts {
 		start := time.Now()
 		body(part)
 		took := time.Since(start)
-		free[slices.Index(free, slices.Min(free))] += took
+		busyUntil[slices.Index(busyUntil, slices.Min(busyUntil))] += took
 		m.Work += took
 	}
-	m.inPart, m.Span, m.Loops = false, m.Span+slices.Max(free)+barrier, m.Loops+1
+	m.inPart, m.Span, m.Loops = false, m.Span+slices.Max(busyUntil)+forkJoinCost, m.Loops+1
 }

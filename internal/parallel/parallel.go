@@ -1,7 +1,7 @@
-// Package parallel spreads loops over the processors.
+// Package parallel runs loops on several threads.
 //
-// The caller always works, so a loop never waits for a goroutine to start. Helpers join it while processors are
-// free; see pool.go.
+// The calling goroutine always takes part, so a loop never waits for another to start. Worker goroutines join it
+// while processors are free; see pool.go.
 package parallel
 
 import (
@@ -11,12 +11,16 @@ import (
 	"sync/atomic"
 )
 
-// grain is the least work worth a part of its own, in rough nanoseconds.
+// grain is the least work, in estimated nanoseconds, that gets a part of its own. A smaller grain lets shorter loops
+// use more threads, but spends more of their time on scheduling.
 const grain = 12_000
+
+// partsPerThread bounds how finely For cuts a loop. More parts balance better, and each costs a few atomic operations.
+const partsPerThread = 32
 
 var maxThreads atomic.Int64
 
-// SetMaxThreads limits the threads of a loop, or lifts the limit if n is under 1. It returns the limit before.
+// SetMaxThreads limits the threads of a loop, or lifts the limit if n is under 1. It returns the previous limit.
 func SetMaxThreads(n int) (previous int) { return int(maxThreads.Swap(int64(max(n, 0)))) }
 
 // Threads returns how many threads a loop may use.
@@ -43,12 +47,12 @@ func Span(n, step, part, parts int) (lo, hi int) {
 }
 
 // For calls body on ranges that cover [0, n) and start at multiples of step. It cuts more ranges than
-// there are processors, so that a slow one does not hold the rest up.
+// there are processors, to balance the load. nanos is as for Parts.
 func For(n, step int, nanos float64, body func(lo, hi int)) {
 	steps := (n + step - 1) / step
 	parts := Parts(steps, nanos)
 	if parts > 1 {
-		parts = int(min(float64(steps), nanos/grain, float64(32*parts)))
+		parts = int(min(float64(steps), nanos/grain, float64(partsPerThread*parts)))
 	}
 	Each(parts, func(part int) { body(Span(n, step, part, parts)) })
 }

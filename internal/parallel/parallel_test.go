@@ -48,7 +48,7 @@ func TestNestedLoopsFromManyGoroutines(t *testing.T) {
 		assert.EqualValues(t, 35, total)
 	}
 	// Eventually runs the condition on a goroutine of its own.
-	assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= before+1 }, 10*time.Second, time.Millisecond, "helpers must leave")
+	assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= before+1 }, 10*time.Second, time.Millisecond, "workers must exit")
 }
 
 func TestOnlyLongLoopsStartGoroutines(t *testing.T) {

@@ -10,25 +10,26 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// A caller posts its loop in a free slot and starts on it. Helpers take parts from any posted loop. There are at most
-// as many as the processors that callers leave free, so that callers who fill the machine run alone and nobody spins.
-//
-// A helper lingers after its last part, because factorisations run thousands of short loops back to back, and waking
-// a thread costs more than such a loop does.
-const linger = 50 * time.Microsecond
+// A caller posts its loop in a free slot and starts on it. Workers take parts from any posted loop. There are at most
+// as many workers as processors that callers leave free, so when callers fill the machine nobody spins.
+
+// spinTime is how long an idle worker polls before it exits. Factorisations run thousands of short loops back to back,
+// and waking a thread costs more than such a loop does. A longer time wastes more processor time after the last one.
+const spinTime = 50 * time.Microsecond
 
 var (
 	slots [16]atomic.Pointer[loop]
-	// posted counts the slots in use, and is all that an idle helper reads.
-	posted, callers, helpers counter
+	// posted counts the slots in use, and is all that an idle worker reads.
+	posted, callers, workers counter
 )
 
-// counter has a cache line to itself.
+// counter is padded to a cache line, to avoid false sharing.
 type counter struct {
 	atomic.Int64
 	_ [56]byte
 }
 
+// loop is one call of Each.
 type loop struct {
 	parts      int64
 	body       func(int)
@@ -38,20 +39,17 @@ type loop struct {
 	panicked   atomic.Pointer[any]
 }
 
+// run executes a loop on the calling goroutine and on any workers that join it.
 func run(parts int, body func(part int)) {
 	l, threads := &loop{parts: int64(parts), body: body}, int64(Threads())
 	l.pending.Add(parts)
 	callers.Add(1)
-	for i := 0; i < len(slots) && threads > 1 && parts > 0; i++ {
-		if l.slot = &slots[i]; l.slot.CompareAndSwap(nil, l) {
-			posted.Add(1)
-			break
-		}
-		l.slot = nil
+	if threads > 1 && parts > 0 {
+		l.post()
 	}
 	for more := true; more; more = l.step() {
 		if left := l.parts - l.next.Load(); l.slot != nil && left > 1 { // another caller may have left meanwhile
-			recruit(min(left-1, threads-callers.Load()))
+			startWorkers(min(left-1, threads-callers.Load()))
 		}
 	}
 	spin(func() bool { return l.done.Load() == l.parts })
@@ -60,6 +58,18 @@ func run(parts int, body func(part int)) {
 	if value := l.panicked.Load(); value != nil {
 		panic(*value)
 	}
+}
+
+// post offers the loop to the workers, if a slot is free.
+func (l *loop) post() {
+	for i := range slots {
+		// l.slot is set first, because a worker may read it as soon as the swap succeeds.
+		if l.slot = &slots[i]; l.slot.CompareAndSwap(nil, l) {
+			posted.Add(1)
+			return
+		}
+	}
+	l.slot = nil
 }
 
 // step runs the next part, if one is left. Whoever takes the last part frees the slot.
@@ -83,37 +93,39 @@ func (l *loop) step() (ran bool) {
 	return true
 }
 
-func recruit(wanted int64) {
-	for have := helpers.Load(); have < wanted; have = helpers.Load() {
-		if helpers.CompareAndSwap(have, have+1) {
-			go help(int(have))
-			// Other processors are slow to steal the newest goroutine, so push the helper past that slot.
+// startWorkers raises the number of workers to wanted.
+func startWorkers(wanted int64) {
+	for have := workers.Load(); have < wanted; have = workers.Load() {
+		if workers.CompareAndSwap(have, have+1) {
+			go work(int(have))
+			// The scheduler keeps the newest goroutine in runnext, which other processors are slow to steal from.
+			// An empty goroutine pushes the worker out to the ordinary run queue.
 			go func() {}()
 		}
 	}
 }
 
-// help starts its search at the given slot, so that helpers spread over the loops.
-func help(first int) {
+// work is the body of a worker. It starts its search at slot first, so that workers spread over the loops.
+func work(first int) {
 	threads := int64(Threads())
-	crowded := func() bool { return max(1, callers.Load())+helpers.Load() > threads }
-	for !crowded() && spin(func() bool { return posted.Load() > 0 }) {
+	oversubscribed := func() bool { return max(1, callers.Load())+workers.Load() > threads }
+	for !oversubscribed() && spin(func() bool { return posted.Load() > 0 }) {
 		for i := range slots {
-			if l := slots[(first+i)%len(slots)].Load(); l != nil && !crowded() {
+			if l := slots[(first+i)%len(slots)].Load(); l != nil && !oversubscribed() {
 				for l.step() {
 				}
 			}
 		}
 		threads = min(threads, cmp.Or(maxThreads.Load(), threads))
 	}
-	helpers.Add(-1)
-	// A loop posted a moment ago counted on this helper.
+	workers.Add(-1)
+	// A loop posted just now may have counted this worker, and so started none.
 	if posted.Load() > 0 {
-		recruit(min(1, threads-max(1, callers.Load())))
+		startWorkers(min(1, threads-max(1, callers.Load())))
 	}
 }
 
-// spin polls ready for at most the lingering time.
+// spin polls ready for about spinTime, and reports whether it became true.
 func spin(ready func() bool) bool {
 	var start time.Time
 	for {
@@ -125,7 +137,7 @@ func spin(ready func() bool) bool {
 		}
 		if start.IsZero() {
 			start = time.Now()
-		} else if time.Since(start) > linger {
+		} else if time.Since(start) > spinTime {
 			return false
 		}
 		runtime.Gosched()

@@ -10,27 +10,27 @@ import (
 	kit "github.com/facekern/facekern/internal/testkit"
 )
 
-func TestLoansAreSeparateAndZerosAreClean(t *testing.T) {
+func TestBuffersAreSeparateAndZerosAreClean(t *testing.T) {
 	for range 3 {
 		var arena scratch.Arena
-		var loans [][]float64
+		var buffers [][]float64
 		for _, n := range []int{0, 1, 64, 64, 65, 65, 1 << 19, 1<<22 + 1} {
 			x := scratch.Zeros[float64](&arena, n)
 			assert.Equal(t, [2]int{n, n}, [2]int{len(x), cap(x)})
 			assert.False(t, slices.Contains(x, 1))
-			loans = append(loans, x)
+			buffers = append(buffers, x)
 			for i := range x {
 				x[i] = 1
 			}
 		}
-		for _, x := range loans {
-			assert.False(t, slices.Contains(x, 0), "a later loan cleared this one")
+		for _, x := range buffers {
+			assert.False(t, slices.Contains(x, 0), "a later buffer cleared this one")
 		}
 		arena.Release()
 	}
 }
 
-func TestLoansAreReused(t *testing.T) {
+func TestBuffersAreReused(t *testing.T) {
 	kit.NeedPools(t)
 	assert.Less(t, kit.Steady(func() {
 		var arena scratch.Arena
