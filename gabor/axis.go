@@ -10,6 +10,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
+// lanes is how many rows or columns an FFT transforms at once.
 const lanes = simd.Signals
 
 // axis convolves along one side of an image at one scale, by FFTs long enough that nothing wraps round.
@@ -21,7 +22,7 @@ type axis struct {
 	reach, stride    int
 	side, kept       int       // pixels of the image, and of a response
 	size, folded     int       // points of the forward transform, and of the inverse
-	zeros, ones      []float32 // gains
+	zeros, ones      []float32 // constant gains, for filter
 	step             int       // pixels of a response that each window gives
 }
 
@@ -32,31 +33,52 @@ type window struct {
 	skip        int // points of the inverse transform before those
 }
 
-// windowPoints is the usual length of a window: four passes of radix 4, in 64 kB for 16 signals.
+// windowPoints is the usual length of a window: four passes of radix 4, in 64 kB for 16 signals. Longer windows
+// repeat less overlap, but need more cache.
 const windowPoints = 256
 
 func newAxis(w wavelet, side int, p Params) axis {
 	a := axis{wavelet: w, border: p.Border, stride: p.Stride, side: side, kept: ceilDiv(side, p.Stride), reach: w.reach()}
-	atLeast := func(n int) int { return p.Stride * fft.GoodSize(ceilDiv(n, p.Stride)) }
-	if a.step = a.kept; p.Border == Zero {
+	if p.Border == Zero {
 		a.reach = min(a.reach, side-1)
-		a.size = atLeast(side + a.reach)
-	} else if a.size = atLeast(side + 2*min(a.reach, side)); a.size > 2*side && 2*side%p.Stride == 0 && fft.Supports(2*side) {
-		a.size = 2 * side // a whole period of the mirrored image, where wrapping round is exact
 	}
-	// Of the windows from half the usual length to a little over it, take those that cost least in all.
-	if usual := max(windowPoints, 8*a.overlap(), 4*lanes*p.Stride); side > 3*usual/2 {
-		least := math.Inf(1)
-		for step := dense.RoundUp(usual/2/p.Stride, lanes); step*p.Stride+2*a.overlap() <= 5*usual/4; step += lanes {
-			size := atLeast(step*p.Stride + 2*a.overlap())
-			if cost := float64(ceilDiv(a.kept, step)) * fft.Cost(size); cost < least {
-				a.step, a.size, least = step, size, cost
-			}
-		}
-	}
+	a.step, a.size = a.kept, a.wholeSideSize()
+	a.splitLongSide()
 	a.folded, a.zeros, a.ones = a.size/p.Stride, make([]float32, a.size), slices.Repeat([]float32{1}, a.size)
 	a.forward, a.inverse = fft.NewPlan(a.size), fft.NewPlan(a.folded)
 	return a
+}
+
+// goodSize returns a fast FFT length that is at least n and a multiple of the stride.
+func (a *axis) goodSize(n int) int { return a.stride * fft.GoodSize(ceilDiv(n, a.stride)) }
+
+// wholeSideSize returns the FFT length that covers the side in one window.
+func (a *axis) wholeSideSize() int {
+	if a.border == Zero {
+		return a.goodSize(a.side + a.reach)
+	}
+	size := a.goodSize(a.side + 2*min(a.reach, a.side))
+	// Over one period of the mirrored image, circular convolution is exact.
+	if period := 2 * a.side; size > period && period%a.stride == 0 && fft.Supports(period) {
+		return period
+	}
+	return size
+}
+
+// splitLongSide sets step and size for overlap-save, unless the side is short enough for one window. Of the windows
+// from half the usual length to a little over it, it takes those with the lowest total cost.
+func (a *axis) splitLongSide() {
+	usual := max(windowPoints, 8*a.overlap(), 4*lanes*a.stride)
+	if a.side <= 3*usual/2 {
+		return
+	}
+	bestCost := math.Inf(1)
+	for step := dense.RoundUp(usual/2/a.stride, lanes); step*a.stride+2*a.overlap() <= 5*usual/4; step += lanes {
+		size := a.goodSize(step*a.stride + 2*a.overlap())
+		if cost := float64(ceilDiv(a.kept, step)) * fft.Cost(size); cost < bestCost {
+			a.step, a.size, bestCost = step, size, cost
+		}
+	}
 }
 
 // overlap is how many pixels a window reads on each side of those that it gives.
@@ -72,15 +94,15 @@ func (a *axis) window(i int) window {
 
 func ceilDiv(n, by int) int { return (n-1)/by + 1 }
 
-// gains returns the spectrum of the factor with frequency k, times scale and ready for an inverse
-// transform. It is real, because the factor at −t is the conjugate of that at t.
+// gains returns the frequency response of the taps with frequency k, times scale/size to normalise the inverse
+// FFT. It is real, because the tap at −t is the conjugate of that at t.
 func (a *axis) gains(k, scale float64) []float32 {
 	var arena scratch.Arena
 	defer arena.Release()
 	work := newPlanes(&arena, a.size)
 	taps := work[0]
 	for t := 0; t <= a.reach; t++ {
-		// The real part of the spectrum counts each tap's conjugate twin too.
+		// Doubling the tap and keeping the real part of the spectrum accounts for its conjugate at −t.
 		tap, at := 2*a.tap(k, t), a.wrap(t)*lanes
 		if t == 0 {
 			tap = 1
@@ -98,13 +120,13 @@ func (a *axis) gains(k, scale float64) []float32 {
 
 // wrap returns the point of the transform at which the kernel's tap t belongs.
 func (a *axis) wrap(t int) int {
-	if period := 2 * a.side; a.border == Mirror { // taps a period apart meet the same pixels
+	if period := 2 * a.side; a.border == Mirror { // taps a period apart multiply the same pixels
 		t = ((t+a.side)%period+period)%period - a.side
 	}
 	return (t + a.size) % a.size
 }
 
-// newPlanes returns zeroed work spaces, staggered so that they do not compete for cache sets.
+// newPlanes returns zeroed work spaces, staggered to avoid cache-set conflicts.
 func newPlanes(arena *scratch.Arena, points int) (work [4]fft.Planes) {
 	planes := dense.Borrow[float32](arena, 2*len(work), (points+4)*lanes)
 	clear(planes.Data)
@@ -135,7 +157,7 @@ func (a *axis) extend(plane []float32, w window) {
 }
 
 // filter returns the signals whose spectrum is x·gains + y·yGains, in one of the two work spaces.
-// Folding a spectrum onto itself is what skipping pixels does to it.
+// With a stride, it decimates them by aliasing the spectrum, which shortens the inverse FFT.
 func (a *axis) filter(x fft.Planes, gains []float32, y fft.Planes, yGains []float32, work, spare fft.Planes) fft.Planes {
 	if a.stride == 1 && a.size > 1 {
 		return a.inverse.InverseOfBlend(x, gains, y, yGains, work, spare)

@@ -2,7 +2,10 @@
 //
 //	ψ(z) = (k²/σ²) · exp(−k²‖z‖²/2σ²) · (exp(i k·z) − exp(−σ²/2))
 //
-// At scale ν and orientation μ, the wave k has length MaxFrequency/Spacing^ν and angle πμ/Orientations,
+// [NewBank] builds the filters for one image size. [Bank.Transform] turns a batch of images into feature vectors of
+// response magnitudes, and [Bank.Responses] gives the complex responses to one image.
+//
+// At scale ν and orientation μ, the wave vector k has length MaxFrequency/Spacing^ν and angle πμ/Orientations,
 // with x along a row and y down. [Params] can also list the wavelengths and angles, and make the envelope an
 // ellipse; docs/other-libraries.md converts OpenCV's and scikit-image's settings.
 //
@@ -30,11 +33,11 @@ import (
 
 // Bank is a set of filters for images of one size. It is safe for concurrent use.
 type Bank struct {
-	rows, cols   int // of an image
-	down, across int // of a response
+	rows, cols   int // size of an image
+	down, across int // size of a response, after Stride and before Pool
 	params       Params
 	scales       []scale
-	firstTile    []int // numbers the tiles of an image, scale after scale
+	firstTile    []int // index of each scale's first tile among those of an image, and then their total
 }
 
 // NewBank returns the bank for images of rows×cols. Errors are ErrSetting and ErrTooLarge.
@@ -46,7 +49,10 @@ func NewBank(rows, cols int, p Params) (*Bank, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bank{rows, cols, ceilDiv(rows, p.Stride), ceilDiv(cols, p.Stride), p, make([]scale, p.Scales), []int{0}}
+	b := &Bank{
+		rows: rows, cols: cols, down: ceilDiv(rows, p.Stride), across: ceilDiv(cols, p.Stride),
+		params: p, scales: make([]scale, p.Scales), firstTile: []int{0},
+	}
 	filters, height, width := b.Shape()
 	if err := cmp.Or(
 		fault.CheckBytes(8*(float64(rows)+lanes)*(float64(cols)+lanes), "one image", "shrink it or cut it into parts"),
@@ -54,14 +60,14 @@ func NewBank(rows, cols int, p Params) (*Bank, error) {
 	); err != nil {
 		return nil, err
 	}
-	var spectra float64
+	var spectraBytes float64 // only an elliptical envelope stores two-dimensional spectra
 	for i := range b.scales {
 		w := p.wavelet(i)
 		b.scales[i] = scale{across: newAxis(w, cols, p), down: newAxis(w, rows, p)}
 		b.firstTile = append(b.firstTile, b.firstTile[i]+b.scales[i].tiles())
-		spectra += 4 * float64(p.Orientations) * float64(b.scales[i].across.size) * float64(b.scales[i].down.size)
+		spectraBytes += 4 * float64(p.Orientations) * float64(b.scales[i].across.size) * float64(b.scales[i].down.size)
 	}
-	if err := fault.CheckBytes(spectra, "the spectra of the kernels", "use fewer filters, or an Aspect of 1"); err != nil && p.wavelet(0).aspect != 1 {
+	if err := fault.CheckBytes(spectraBytes, "the spectra of the kernels", "use fewer filters, or an Aspect of 1"); err != nil && p.wavelet(0).aspect != 1 {
 		return nil, err
 	}
 	for i := range b.scales {
@@ -94,7 +100,7 @@ func (b *Bank) Dims() (in, out int) {
 }
 
 // Kernels returns the filters, in the order of Shape. Each has odd sides and its origin in the middle,
-// and reaches 4.5 envelope widths or across the image, whichever is less.
+// and reaches 4.5 standard deviations of its envelope or across the image, whichever is less.
 func (b *Bank) Kernels() (kernels []*mat.CDense) {
 	for i := range b.scales {
 		w := b.params.wavelet(i)
@@ -112,23 +118,23 @@ func (b *Bank) Kernels() (kernels []*mat.CDense) {
 	return kernels
 }
 
-// eachTile visits every tile of so many images at scales [lo, hi), in parallel. Where the tiles are fewer than the
-// threads and may be split, it visits each several times, for only some of the orientations.
+// eachTile visits, in parallel, every tile of each image at scales [lo, hi). If split is set and there are fewer
+// tiles than threads, it visits each tile once for each shard of the orientations, which only selects.
 func (b *Bank) eachTile(images, lo, hi int, split bool, visit func(image, scale int, t tile, only func(orientation int) bool)) {
 	middle, perImage, n := &b.scales[(lo+hi)/2], b.firstTile[hi]-b.firstTile[lo], b.params.Orientations
-	nanos, pieces := float64(images*perImage)*dense.Nanos[float32](middle.down.size, middle.across.folded, 12*n), 1
-	if split { // each piece repeats the first transforms, so only idle threads get one
-		pieces = max(1, parallel.Parts(images*perImage*(n/2+1), nanos)/(images*perImage))
+	nanos, shards := float64(images*perImage)*dense.Nanos[float32](middle.down.size, middle.across.folded, 12*n), 1
+	if split { // each shard repeats the first transforms, so only idle threads get one
+		shards = max(1, parallel.Parts(images*perImage*(n/2+1), nanos)/(images*perImage))
 	}
-	parallel.For(images*perImage*pieces, 1, nanos, func(task, end int) {
+	parallel.For(images*perImage*shards, 1, nanos, func(task, end int) {
 		for ; task < end; task++ {
 			var only func(int) bool
-			if piece := task % pieces; pieces > 1 { // mirrored orientations share a pass
-				only = func(orientation int) bool { return min(orientation, n-orientation)%pieces == piece }
+			if shard := task % shards; shards > 1 { // mirrored orientations are computed together
+				only = func(orientation int) bool { return min(orientation, n-orientation)%shards == shard }
 			}
-			number := b.firstTile[hi] - 1 - task/pieces%perImage // coarse scales take longest, so they go first
+			number := b.firstTile[hi] - 1 - task/shards%perImage // coarse scales take longest, so they go first
 			scale := sort.SearchInts(b.firstTile, number+1) - 1
-			visit(task/pieces/perImage, scale, b.scales[scale].tile(number-b.firstTile[scale]), only)
+			visit(task/shards/perImage, scale, b.scales[scale].tile(number-b.firstTile[scale]), only)
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package gabor
 
 import (
-	"math"
 	"slices"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -9,7 +8,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// direct finds the magnitudes of a separable scale by summing over the taps, along the rows and then down the columns.
+// direct computes the magnitudes of a separable scale by spatial convolution, along the rows and then down the columns.
 // It needs no padding and no transposition, so it beats the FFT until the kernels are some tens of pixels wide.
 type direct struct {
 	passes []rowPass
@@ -17,7 +16,7 @@ type direct struct {
 	dcCorrection dense.Mat[float32]
 }
 
-// toeplitzRows is the height of the product tile.
+// toeplitzRows is the height of the strips that simd.Tile works in.
 const toeplitzRows = 6
 
 // rowPass filters along the rows with the envelope and with up to carriersPerPass waves.
@@ -28,15 +27,16 @@ type rowPass struct {
 
 const carriersPerPass = simd.RowFilters / 2
 
-// mirroredPair is two orientations with one kx and opposite ky, which share a filtering down the columns.
+// mirroredPair is two orientations with one kx and opposite ky, which one pass down the columns computes together.
 type mirroredPair struct {
-	first, second int // orientations; second is −1 if the bank has no such one
-	plane         int // of the row pass's real part, which the imaginary one follows. Plane 0 has none.
+	first, second int // orientations; second is −1 if the bank lacks the mirrored one
+	plane         int // index of the row pass's real part; the imaginary part is the next. Plane 0 is purely real.
 	taps          []float32
 }
 
-// directIsFaster compares a pixel's multiplications with its transforms. Wide vectors speed up the sums more than the
-// FFT, which waits for its stores. The factor is where the two drew level on images of 112×92, on each instruction set.
+// directIsFaster compares the multiplications per pixel of spatial convolution with the number of FFTs. Wide vectors
+// speed up the former more, since the FFT is bound by its stores. The factor 4·lanes is the break-even point
+// measured on 112×92 images, on each instruction set.
 func directIsFaster(s *scale) bool {
 	carriers, transforms := len(s.separable.carriers), 1
 	for _, c := range s.separable.carriers {
@@ -48,12 +48,8 @@ func directIsFaster(s *scale) bool {
 
 func newDirect(s *scale, w wavelet) *direct {
 	d, norm := &direct{}, 1/(w.width*w.width)
-	// tap is halved in the middle, as package simd asks.
-	tap := func(k float64, t int, scale float64) (re, im float32) {
-		z := w.tap(k, t) * complex(scale*min(1, float64(t)+0.5), 0)
-		return float32(real(z)), float32(imag(z))
-	}
 	for i, c := range s.separable.carriers {
+		// Carrier 0 is the envelope alone, in plane 0 of the first pass. Each other takes two planes, until a pass is full.
 		plane := max(0, 1+2*((i-1)%carriersPerPass))
 		if i == 0 || i > 1 && plane == 1 {
 			d.passes = append(d.passes, rowPass{taps: make([]float32, (s.across.reach+1)*simd.RowFilters)})
@@ -61,24 +57,12 @@ func newDirect(s *scale, w wavelet) *direct {
 		pass := &d.passes[len(d.passes)-1]
 		for t := range s.across.reach + 1 {
 			if taps := pass.taps[t*simd.RowFilters:]; plane == 0 {
-				taps[0], _ = tap(0, t, 1)
+				taps[0], _ = w.foldedTap(0, t, 1)
 			} else {
-				taps[plane], taps[plane+1] = tap(c.kx, t, 1)
+				taps[plane], taps[plane+1] = w.foldedTap(c.kx, t, 1)
 			}
 		}
-		for rest := slices.Clone(c.filters); len(rest) > 0; {
-			f := rest[0]
-			rest = rest[1:]
-			pair := mirroredPair{f.orientation, -1, plane, make([]float32, 2*s.down.reach+2)}
-			if at := slices.IndexFunc(rest, func(g filter) bool { return math.Abs(f.ky+g.ky) <= 1e-12*w.frequency }); at >= 0 {
-				pair.second = rest[at].orientation
-				rest = slices.Delete(rest, at, at+1)
-			}
-			for t := range s.down.reach + 1 {
-				pair.taps[2*t], pair.taps[2*t+1] = tap(f.ky, t, norm)
-			}
-			pass.pairs = append(pass.pairs, pair)
-		}
+		pass.pairs = append(pass.pairs, mirroredPairs(c.filters, w, plane, s.down.reach, norm)...)
 	}
 	d.dcCorrection = dense.New[float32](toeplitzRows, toeplitzRows+2*s.down.reach)
 	for i := range toeplitzRows {
@@ -89,8 +73,32 @@ func newDirect(s *scale, w wavelet) *direct {
 	return d
 }
 
+// foldedTap is tap times scale, halved at t = 0 as the convolutions of package simd require.
+func (w wavelet) foldedTap(k float64, t int, scale float64) (re, im float32) {
+	z := w.tap(k, t) * complex(scale*min(1, float64(t)+0.5), 0)
+	return float32(real(z)), float32(imag(z))
+}
+
+// mirroredPairs pairs the filters of one carrier by opposite ky, and gives each pair its column taps, times norm.
+func mirroredPairs(filters []filter, w wavelet, plane, reach int, norm float64) (pairs []mirroredPair) {
+	for rest := slices.Clone(filters); len(rest) > 0; {
+		f := rest[0]
+		rest = rest[1:]
+		pair := mirroredPair{first: f.orientation, second: -1, plane: plane, taps: make([]float32, 2*reach+2)}
+		if at := slices.IndexFunc(rest, func(g filter) bool { return w.sameFrequency(f.ky, -g.ky) }); at >= 0 {
+			pair.second = rest[at].orientation
+			rest = slices.Delete(rest, at, at+1)
+		}
+		for t := range reach + 1 {
+			pair.taps[2*t], pair.taps[2*t+1] = w.foldedTap(f.ky, t, norm)
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs
+}
+
 // magnitudes takes a strip of columns at a time, so that the rows that a filter reaches stay in the first-level cache.
-func (d *direct) magnitudes(s *scale, c *convolution, maps dense.Mat[float32], apart int) {
+func (d *direct) magnitudes(s *scale, c *convolution, maps dense.Mat[float32], mapRows int) {
 	var arena scratch.Arena
 	defer arena.Release()
 	down, across, panel := c.tile.down, c.tile.across, simd.Panel[float32]()
@@ -119,12 +127,12 @@ func (d *direct) magnitudes(s *scale, c *convolution, maps dense.Mat[float32], a
 				}
 				var second, im []float32
 				if pair.second >= 0 {
-					second = maps.From(pair.second*apart, left)
+					second = maps.From(pair.second*mapRows, left)
 				}
 				if pair.plane > 0 {
 					im = planes.Row(pair.plane + 1)
 				}
-				simd.ConvolveColumns(maps.From(pair.first*apart, left), second, maps.Stride, down.kept, cols, planes.Row(pair.plane), im, dc, pair.taps, float32(1/c.gain))
+				simd.ConvolveColumns(maps.From(pair.first*mapRows, left), second, maps.Stride, down.kept, cols, planes.Row(pair.plane), im, dc, pair.taps, float32(1/c.gain))
 			}
 		}
 	}
@@ -143,7 +151,7 @@ func (a *axis) pad(line []float32, size int, w window) {
 		clear(line[end*size:])
 		return
 	}
-	// Each position copies its image in the nearer edge. Taking the two ends in turn keeps that within what is filled.
+	// Each position copies its reflection in the nearer edge. Alternating the ends ensures that the source is filled.
 	for i := 0; i < first || (end+i)*size < len(line); i++ {
 		if i < first {
 			copy(line[(first-1-i)*size:][:size], line[(first+i)*size:])

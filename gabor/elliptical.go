@@ -41,8 +41,8 @@ func newElliptical(s *scale, w wavelet, p Params) *elliptical {
 	return f
 }
 
-// forward2D transforms strips of so many columns down those columns, and then along the rows, which it
-// first hands to extend. It overwrites the strips.
+// forward2D is the row-column 2-D FFT of cols columns, given in strips of lanes. It transforms down the columns,
+// calls extend to fill the borders of the rows, and transforms along them. It overwrites the strips.
 func (s *scale) forward2D(arena *scratch.Arena, strips planeStore, cols int, extend func(fft.Planes)) planeStore {
 	planes := ceilDiv(s.down.size, lanes)
 	spectrum, work := newPlaneStore(arena, planes, s.across.size), newPlanes(arena, max(s.down.size, s.across.size))

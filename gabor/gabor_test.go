@@ -94,7 +94,7 @@ func pooled(m *mat.Dense, pool int) *mat.Dense {
 	})
 }
 
-// requireFilters holds some of a bank's filters to the direct sum, within 10⁻⁴ of the largest pixel.
+// requireFilters compares some of a bank's filters with the direct sum, within 10⁻⁴ of the largest pixel.
 func requireFilters(t require.TestingT, image *mat.Dense, p gabor.Params, pick func(filters int) []int) {
 	rows, cols := image.Dims()
 	bank := kit.Must(gabor.NewBank(rows, cols, p))

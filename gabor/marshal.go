@@ -2,7 +2,8 @@ package gabor
 
 import "github.com/facekern/facekern/internal/wire"
 
-// A bank that uses the later settings is stored as another kind, so that an older release refuses it.
+// A bank with Wavelengths, Angles, Aspect or KeepMean is stored as listedKind, so that a release without those
+// settings refuses it.
 const bankKind, listedKind = "gabor.Bank", "gabor.ListedBank"
 
 func init() {
@@ -21,7 +22,7 @@ func (b *Bank) MarshalBinary() ([]byte, error) {
 		return nil, err
 	}
 	kind := bankKind
-	if b.params.listsFilters() {
+	if b.params.needsListedKind() {
 		kind = listedKind
 	}
 	return wire.Marshal(kind, storedBank{b.rows, b.cols, b.params})

@@ -30,18 +30,23 @@ type Params struct {
 	Wavelengths []float64
 	// Angles, in radians, lists the orientations in place of Orientations.
 	Angles []float64
-	// Sigma is the width of the envelope, in radians of the wave. The default is π; many papers use 2π.
-	// In pixels, which is OpenCV's sigma, the envelope's standard deviation is Sigma·wavelength/2π.
+	// Sigma is σ, the standard deviation of the Gaussian envelope in radians of the wave, so it is the same
+	// at every scale. The default is π; many papers use 2π. In pixels, the standard deviation is
+	//
+	//	Sigma/k = Sigma·wavelength/(2π),
+	//
+	// where k is the scale's frequency. That is the sigma of OpenCV's getGaborKernel, so to match it, set
+	// Sigma to 2π·sigma/lambd.
 	Sigma float64
 	// Aspect is γ, the envelope's width along the wave over its width across it: under 1, the kernel is
-	// longer along its stripes. By default the envelope is round, which is the fastest.
+	// longer along its stripes. By default the envelope is round, which is the fastest. It is OpenCV's gamma.
 	Aspect float64
-	// KeepMean leaves out the term exp(−σ²/2), as OpenCV and scikit-image do. The real part of a response
+	// KeepMean leaves out the DC correction exp(−σ²/2), as OpenCV and scikit-image do. The real part of a response
 	// then follows the image's brightness a little.
 	KeepMean bool
 	// Border is Zero by default.
 	Border Border
-	// Stride keeps every so many rows and columns of each response, starting with the first, and saves
+	// Stride keeps every Stride-th row and column of each response, starting with the first, and saves
 	// the work of the rest. It is 1 by default, and at most 6.
 	Stride int
 	// Pool then averages magnitudes over squares of this side, which are cut short at the right and bottom
@@ -51,17 +56,18 @@ type Params struct {
 
 const (
 	maxFilters = 4096
-	maxStride  = 6 // the transform has no radix of 7
-	// An envelope's standard deviation, in pixels. An elliptical kernel is tabulated whole.
-	narrowestEnvelope, widestEnvelope, widestEllipse = 0.01, 10_000, 250
+	maxStride  = 6 // FFT lengths are multiples of Stride, and package fft has no radix 7
+	// Limits on an envelope's standard deviation, in pixels. That of an elliptical one is lower, because its
+	// kernel is tabulated in two dimensions.
+	minEnvelope, maxEnvelope, maxEllipticalEnvelope = 0.01, 10_000, 250
 )
 
-// listsFilters reports whether any setting is used that the first stored form lacks.
-func (p Params) listsFilters() bool {
+// needsListedKind reports whether p uses a setting that the stored form bankKind lacks.
+func (p Params) needsListedKind() bool {
 	return p.Wavelengths != nil || p.Angles != nil || p.Aspect != 0 || p.KeepMean
 }
 
-// cloned shares no list with p. An empty list becomes nil.
+// cloned returns a deep copy of p. An empty list becomes nil.
 func (p Params) cloned() Params {
 	p.Wavelengths, p.Angles = append([]float64(nil), p.Wavelengths...), append([]float64(nil), p.Angles...)
 	return p
@@ -75,7 +81,7 @@ func (p Params) resolved() (Params, error) {
 	if p.Wavelengths == nil {
 		p.MaxFrequency, p.Spacing = cmp.Or(p.MaxFrequency, math.Pi/2), cmp.Or(p.Spacing, math.Sqrt2)
 	}
-	if err := p.checkEach(); err != nil {
+	if err := p.checkFields(); err != nil {
 		return p, err
 	}
 	if p.Scales > maxFilters/p.Orientations {
@@ -84,7 +90,7 @@ func (p Params) resolved() (Params, error) {
 	return p, p.checkEnvelopes()
 }
 
-func (p Params) checkEach() error {
+func (p Params) checkFields() error {
 	refuse := func(format string, args ...any) error { return fault.New(fault.ErrSetting, format, args...) }
 	type setting struct {
 		name  string
@@ -122,17 +128,17 @@ func (p Params) checkEach() error {
 
 func (p Params) checkEnvelopes() error {
 	for scale := range p.Scales {
-		w, widest := p.wavelet(scale), float64(widestEnvelope)
+		w, limit := p.wavelet(scale), float64(maxEnvelope)
 		cause := fmt.Sprintf("Sigma %.3g, MaxFrequency %.3g and Spacing %.3g give scale %d of the %d Scales", p.Sigma, p.MaxFrequency, p.Spacing, scale, p.Scales)
 		if p.Wavelengths != nil {
 			cause = fmt.Sprintf("Sigma %.3g gives Wavelengths[%d]", p.Sigma, scale)
 		}
 		if w.aspect != 1 {
-			cause, widest = fmt.Sprintf("with Aspect %.3g, %s", w.aspect, cause), widestEllipse
+			cause, limit = fmt.Sprintf("with Aspect %.3g, %s", w.aspect, cause), maxEllipticalEnvelope
 		}
 		for _, width := range []float64{w.width, w.width / w.aspect} {
-			if !(width >= narrowestEnvelope && width <= widest) {
-				return fault.New(fault.ErrSetting, "%s an envelope of %.3g pixels; it must be from %v to %v", cause, width, narrowestEnvelope, widest)
+			if !(width >= minEnvelope && width <= limit) {
+				return fault.New(fault.ErrSetting, "%s an envelope of %.3g pixels; it must be from %v to %v", cause, width, minEnvelope, limit)
 			}
 		}
 	}

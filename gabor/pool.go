@@ -9,7 +9,7 @@ import (
 )
 
 // pool adds a tile's part of the averages to the features of one scale. maps holds the tile's magnitudes,
-// one orientation under another. Neighbouring tiles can share a square, so they add under the lock.
+// one orientation under another. A pooling square can straddle two tiles, so they add under the lock.
 //
 // It averages down the columns, transposes, and averages again, so that both passes run on vectors.
 func (b *Bank) pool(features []float32, maps dense.Mat[float32], t tile, lock *sync.Mutex) {
@@ -44,15 +44,16 @@ func (b *Bank) pool(features []float32, maps dense.Mat[float32], t tile, lock *s
 	}
 }
 
-// squares returns the first of the pooling squares that the window meets, and their number.
+// squares returns the first of the pooling squares that the window overlaps, and their number.
 func (w window) squares(side int) (first, count int) {
 	return w.first / side, ceilDiv(w.first+w.kept, side) - w.first/side
 }
 
+// one, with strides of zero, is a row of ones, so that simd.Tile sums rows.
 var one = []float32{1}
 
-// average sets each row of dst to the window's part of a square's mean. src has a row for each of the
-// window's pixels, of which the whole response has total.
+// average sets each row of dst to the window's contribution to the mean of one pooling square. src has a row for
+// each of the window's pixels, and total is the length of the whole response along this axis.
 func (w window) average(dst, src dense.Mat[float32], side, total int) {
 	panel := simd.Panel[float32]()
 	for i := range dst.Rows {

@@ -50,8 +50,8 @@ func (b *Bank) respond(image mat.Matrix, first, count int) ([]*mat.CDense, error
 	if err := fault.CheckBytes(16*float64(count)*float64(b.down)*float64(b.across), "the responses", "take one at a time with Response"); err != nil {
 		return nil, err
 	}
-	size, err := x.MaxAbs()
-	if err != nil || size > maxPixel {
+	maxAbs, err := x.MaxAbs()
+	if err != nil || maxAbs > maxPixel {
 		return nil, x.NonFiniteError()
 	}
 	flat, ok := x.AsOneRow()
@@ -65,22 +65,22 @@ func (b *Bank) respond(image mat.Matrix, first, count int) ([]*mat.CDense, error
 			responses[i] = mat.NewCDense(b.down, b.across, nil)
 		}
 	})
-	n, gain := b.params.Orientations, dense.UnitScale(size)
+	n, gain := b.params.Orientations, dense.UnitScale(maxAbs)
 	lo, hi := 0, len(b.scales)
 	var wanted func(orientation int) bool
 	if count == 1 {
 		lo, hi, wanted = first/n, first/n+1, func(orientation int) bool { return orientation == first%n }
 	}
 	b.eachTile(1, lo, hi, false, func(_, scale int, t tile, _ func(int) bool) {
-		b.scales[scale].convolve(&convolution{&flat, 0, gain, t, wanted}, func(s strip) {
-			response, imaginary := responses[scale*n+s.orientation-first].RawCMatrix(), 1/gain
+		b.scales[scale].convolve(&convolution{x: &flat, gain: gain, tile: t, only: wanted}, func(s strip) {
+			response, imagScale := responses[scale*n+s.orientation-first].RawCMatrix(), 1/gain
 			if s.conjugate {
-				imaginary = -imaginary
+				imagScale = -imagScale
 			}
 			for y := range t.down.kept {
 				row := response.Data[(t.down.first+y)*response.Stride+t.across.first+s.left:][:min(lanes, t.across.kept-s.left)]
 				for lane := range row {
-					row[lane] = complex(float64(s.Re[y*lanes+lane])/gain, float64(s.Im[y*lanes+lane])*imaginary)
+					row[lane] = complex(float64(s.Re[y*lanes+lane])/gain, float64(s.Im[y*lanes+lane])*imagScale)
 				}
 			}
 		})

@@ -14,7 +14,7 @@ type scale struct {
 	// One of these is set, for a round envelope or for an elliptical one.
 	separable  *separable
 	elliptical *elliptical
-	// direct is set too where it finds the magnitudes sooner.
+	// direct is set as well as separable if it computes the magnitudes faster.
 	direct *direct
 }
 
@@ -70,32 +70,36 @@ func (s *scale) convolve(c *convolution, emit func(strip)) {
 	}
 }
 
-// magnitudes writes the tile's part of each orientation's map. The maps are so many rows apart.
-func (s *scale) magnitudes(c *convolution, maps dense.Mat[float32], apart int) {
+// maxPrefetchedValues, 512 kB of float32, bounds the maps that are prefetched whole. Larger ones risk eviction before
+// they are written.
+const maxPrefetchedValues = 128 << 10
+
+// magnitudes writes the tile's part of each orientation's map. Orientation μ starts at row μ·mapRows of maps.
+func (s *scale) magnitudes(c *convolution, maps dense.Mat[float32], mapRows int) {
 	if s.direct != nil {
-		s.direct.magnitudes(s, c, maps, apart)
+		s.direct.magnitudes(s, c, maps, mapRows)
 		return
 	}
 	// The next task writes the scale before this one. That is prefetched if it fits the cache, and otherwise what lies
 	// a few rows down.
 	ahead := -maps.Rows * maps.Stride
-	if -ahead > 128<<10 {
+	if -ahead > maxPrefetchedValues {
 		ahead = 8 * maps.Stride
 	}
 	s.convolve(c, func(r strip) {
 		cols := min(lanes, c.tile.across.kept-r.left)
-		simd.Hypot(maps.From(r.orientation*apart, r.left), maps.Stride, c.tile.down.kept, cols, ahead, r.Re, r.Im, float32(1/c.gain))
+		simd.Hypot(maps.From(r.orientation*mapRows, r.left), maps.Stride, c.tile.down.kept, cols, ahead, r.Re, r.Im, float32(1/c.gain))
 	})
 }
 
-// planeStore is many planes of so many points, in one array.
+// planeStore holds several fft.Planes of equal length in one array.
 type planeStore struct {
 	data []float32
 	size int
 }
 
 func newPlaneStore(arena *scratch.Arena, planes, points int) planeStore {
-	size := (points | 1) * lanes // so that they do not compete for cache sets
+	size := (points | 1) * lanes // an odd number of points avoids cache-set conflicts
 	return planeStore{scratch.Take[float32](arena, 2*planes*size), size}
 }
 

@@ -19,13 +19,14 @@ type separable struct {
 	dcCorrection []float32 // that term's gains down the columns
 }
 
-// carrier is a filtering along the rows that the orientations with one |kx| share.
+// carrier is the row filter common to all orientations with the same |kx|.
 type carrier struct {
 	kx      float64
 	gains   []float32
 	filters []filter
 }
 
+// filter is the column filter of one orientation.
 type filter struct {
 	orientation int
 	ky          float64
@@ -44,7 +45,7 @@ func newSeparable(s *scale, w wavelet, p Params) *separable {
 		if conjugate {
 			kx, ky = -kx, -ky
 		}
-		c := slices.IndexFunc(f.carriers, func(c carrier) bool { return math.Abs(c.kx-kx) <= 1e-12*w.frequency })
+		c := slices.IndexFunc(f.carriers, func(c carrier) bool { return w.sameFrequency(c.kx, kx) })
 		if c < 0 {
 			c, f.carriers = len(f.carriers), append(f.carriers, carrier{kx: kx, gains: s.across.gains(kx, 1)})
 		}
@@ -53,7 +54,7 @@ func newSeparable(s *scale, w wavelet, p Params) *separable {
 	return f
 }
 
-// needed returns the carriers that a convolution uses, the first among them.
+// needed returns the carriers that a convolution uses, which always include carriers[0].
 func (f *separable) needed(c *convolution) []carrier {
 	if c.only == nil {
 		return f.carriers
@@ -72,6 +73,7 @@ func (f *separable) convolve(s *scale, c *convolution, emit func(strip)) {
 	planes := newPlanes(&arena, max(s.down.size, s.across.size+lanes))
 	a, b, work, spare := planes[0], planes[1], planes[2], planes[3]
 
+	// Filter along the rows, and transpose the results into strips of columns.
 	height, width := t.down.hi-t.down.lo, t.across.hi-t.across.lo
 	pixels := dense.Of(lanes, width, scratch.Zeros[float32](&arena, lanes*width))
 	for top := 0; top < height; top += lanes {
@@ -91,19 +93,20 @@ func (f *separable) convolve(s *scale, c *convolution, emit func(strip)) {
 		}
 	}
 
+	// Filter each strip down its columns.
 	for j := range strips {
-		var plain fft.Planes
+		var envelopeSpectrum fft.Planes
 		free := a
 		for i := range carriers {
 			spectrum := store.at(j*len(carriers) + i)
 			s.down.extend(spectrum.Re, t.down)
 			s.down.extend(spectrum.Im, t.down)
 			if spectrum, free = s.down.forward.Forward(spectrum, free); i == 0 {
-				plain = spectrum
+				envelopeSpectrum = spectrum
 			}
 			for _, filter := range carriers[i].filters {
 				if c.wants(filter.orientation) {
-					response := s.down.filter(spectrum, filter.gains, plain, f.dcCorrection, work, spare)
+					response := s.down.filter(spectrum, filter.gains, envelopeSpectrum, f.dcCorrection, work, spare)
 					emit(strip{response.From(t.down.skip), filter.orientation, j * lanes, filter.conjugate})
 				}
 			}

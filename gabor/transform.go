@@ -53,13 +53,13 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 
 	var arena scratch.Arena
 	defer arena.Release()
-	sizes := scratch.Take[float64](&arena, x.Rows)
+	maxAbs := scratch.Take[float64](&arena, x.Rows)
 	parallel.For(x.Rows, 1, x.Nanos(), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			sizes[i] = x.RowMaxAbs(i)
+			maxAbs[i] = x.RowMaxAbs(i)
 		}
 	})
-	if !(simd.MaxAbs(sizes) <= maxPixel) {
+	if !(simd.MaxAbs(maxAbs) <= maxPixel) {
 		return x.NonFiniteError()
 	}
 	if b.params.Pool > 1 {
@@ -74,17 +74,17 @@ func (b *Bank) TransformTo(dst *kernels.Dense32, images mat.Matrix) error {
 		var arena scratch.Arena
 		defer arena.Release()
 		features := out.Row(i)[scale*perScale:][:perScale]
-		// maps holds the tile's magnitudes, with the orientations so many rows apart.
+		// maps holds the tile's magnitudes, with orientation μ starting at row μ·mapRows.
 		var maps dense.Mat[float32]
-		rows := t.down.kept
+		mapRows := t.down.kept
 		if b.params.Pool > 1 {
-			maps = dense.Borrow[float32](&arena, b.params.Orientations*rows, t.across.kept)
+			maps = dense.Borrow[float32](&arena, b.params.Orientations*mapRows, t.across.kept)
 		} else {
-			maps, rows = dense.Of(b.params.Orientations*b.down, b.across, features), b.down
+			maps, mapRows = dense.Of(b.params.Orientations*b.down, b.across, features), b.down
 			maps = maps.Slice(t.down.first, maps.Rows, t.across.first, maps.Cols)
 		}
-		// The gain brings the image near 1, where squares are safe in float32.
-		b.scales[scale].magnitudes(&convolution{&x, i, dense.UnitScale(sizes[i]), t, only}, maps, rows)
+		// The gain brings the image near 1, so that squaring a response cannot overflow float32.
+		b.scales[scale].magnitudes(&convolution{x: &x, image: i, gain: dense.UnitScale(maxAbs[i]), tile: t, only: only}, maps, mapRows)
 		if b.params.Pool > 1 {
 			b.pool(features, maps, t, &pooling)
 		}

@@ -8,9 +8,12 @@ import (
 
 // wavelet is one scale. With u along the wave and v across it,
 //
-//	ψ = exp(−(u² + aspect²·v²)/2·width²) · (exp(i·frequency·u) − offset) · aspect/width²
+//	ψ = exp(−(u² + aspect²·v²)/(2·width²)) · (exp(i·frequency·u) − offset) · aspect/width²
 type wavelet struct {
-	frequency, width, aspect, offset float64
+	frequency float64 // in radians per pixel
+	width     float64 // standard deviation of the envelope along the wave, in pixels
+	aspect    float64
+	offset    float64 // the DC correction exp(−σ²/2), or 0 with KeepMean
 }
 
 func (p Params) wavelet(scale int) wavelet {
@@ -35,8 +38,11 @@ func (p Params) angle(orientation int) float64 {
 // widest is the envelope's standard deviation along its longer axis.
 func (w wavelet) widest() float64 { return max(w.width, w.width/w.aspect) }
 
-// reach is where the envelope is cut. The tail beyond it changes a response by about 10⁻⁵.
+// reach is the radius in pixels at which the kernel is truncated. The tail beyond it changes a response by about 10⁻⁵.
 func (w wavelet) reach() int { return int(math.Ceil(4.5 * w.widest())) }
+
+// sameFrequency reports whether two components of wave vectors are equal up to rounding error.
+func (w wavelet) sameFrequency(a, b float64) bool { return math.Abs(a-b) <= 1e-12*w.frequency }
 
 // kernel returns ψ at an angle, as a function of the offset in pixels.
 func (w wavelet) kernel(angle float64) func(y, x int) complex128 {
@@ -48,7 +54,7 @@ func (w wavelet) kernel(angle float64) func(y, x int) complex128 {
 	}
 }
 
-// tap is exp(−t²/2·width²)·exp(ikt), a round kernel's factor along one axis.
+// tap is exp(−t²/(2·width²))·exp(ikt), a round kernel's factor along one axis.
 func (w wavelet) tap(k float64, t int) complex128 {
 	x := float64(t)
 	return cmplx.Rect(math.Exp(-x*x/(2*w.width*w.width)), k*x)
