@@ -6,8 +6,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// loadBundles turns n values of some rows, from column j on, into one bundle for each value.
-// What lies past the matrix is zero.
+// loadBundles transposes columns [j, j+n) of x into one bundle each (see simd.Bundle), padded with zeros.
 func loadBundles[T simd.Float](bundles []T, x dense.Mat[T], j, n int) {
 	width, have := simd.Bundle[T](), min(n, x.Cols-j)
 	if x.Rows < width || have < n {
@@ -16,7 +15,7 @@ func loadBundles[T simd.Float](bundles []T, x dense.Mat[T], j, n int) {
 	simd.Transpose(bundles, width, x.Data[j:], x.Stride, x.Rows, have)
 }
 
-// storeBundles turns one bundle for each output back into rows.
+// storeBundles transposes one bundle for each output into the rows of dst, times scale.
 func storeBundles[T simd.Float](dst dense.Mat[float64], bundles []T, scale float64, arena *scratch.Arena) {
 	width := simd.Bundle[T]()
 	rows := dense.Borrow[T](arena, width, dst.Cols)

@@ -9,9 +9,9 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// coded is a matrix of few symbols, where one 5-bit code stands for five signs or three ternary entries.
-// For each such group of inputs it tabulates every possible signed sum, after which an output gains the
-// whole group by one lookup and one addition.
+// coded stores a Signs or Ternary matrix as 5-bit codes, each for five signs or three ternary entries. It multiplies
+// by the method of Four Russians: for each such group of inputs it tabulates every possible signed sum, and an
+// output then adds the whole group with one lookup.
 type coded struct {
 	outputs, words int
 	group          int // inputs to a code
@@ -26,19 +26,20 @@ type coded struct {
 // chunkWords is how many words' tables fit in the first-level cache for simd.LookupRows rows.
 const chunkWords = 8
 
-// dice maps three throws of a die to a ternary code: 1 is +1, 2 is −1, and the other four faces are 0.
-var dice = func() (codes [216]uint32) {
-	face := [6]uint32{1, 2}
+// ternaryCodes maps three uniform base-6 digits to a code of three base-3 digits. Digit 1 stands for +1 and 2 for −1,
+// each with probability ⅙, and 0 for 0.
+var ternaryCodes = func() (codes [216]uint32) {
+	digits := [6]uint32{1, 2}
 	for i := range codes {
-		codes[i] = face[i%6] + 3*face[i/6%6] + 9*face[i/36]
+		codes[i] = digits[i%6] + 3*digits[i/6%6] + 9*digits[i/36]
 	}
 	return codes
 }()
 
 func drawCoded(s spec) *coded {
-	c, symbols := &coded{outputs: s.Out, group: 5, scale: unit(1, s.Out)}, []float64{1, -1}
+	c, symbols := &coded{outputs: s.Out, group: 5, scale: nonzeroMagnitude(1, s.Out)}, []float64{1, -1}
 	if s.Kind == Ternary {
-		c.group, c.scale, symbols = 3, unit(3, s.Out), []float64{0, 1, -1}
+		c.group, c.scale, symbols = 3, nonzeroMagnitude(3, s.Out), []float64{0, 1, -1}
 	}
 	for i, place := 0, 1; i < c.group; i, place = i+1, place*len(symbols) {
 		for code := range simd.TableSize {
@@ -46,7 +47,7 @@ func drawCoded(s spec) *coded {
 			c.patterns32, c.patterns64 = append(c.patterns32, float32(symbol)), append(c.patterns64, symbol)
 		}
 	}
-	c.words = (s.In + c.span() - 1) / c.span()
+	c.words = (s.In + c.inputsPerWord() - 1) / c.inputsPerWord()
 	c.codes = make([]uint32, c.words*dense.RoundUp(s.Out, simd.CodeBlock))
 	parallel.For(s.Out, simd.CodeBlock, 2*float64(len(c.codes)), func(lo, hi int) {
 		for ; lo < hi; lo += simd.CodeBlock {
@@ -64,20 +65,22 @@ func drawCoded(s spec) *coded {
 	return c
 }
 
+// drawWord makes a word of codes from 64 random bits.
 func drawWord(kind Kind, random uint64) (word uint32) {
 	if kind == Signs {
 		return uint32(random >> 34)
 	}
 	for g := range simd.CodesPerWord {
-		word |= dice[digit(&random, uint64(len(dice)))] << (g * simd.CodeBits)
+		word |= ternaryCodes[digit(&random, uint64(len(ternaryCodes)))] << (g * simd.CodeBits)
 	}
 	return word
 }
 
-// span is the number of inputs to a word.
-func (c *coded) span() int { return c.group * simd.CodesPerWord }
+// inputsPerWord is the number of inputs to a word.
+func (c *coded) inputsPerWord() int { return c.group * simd.CodesPerWord }
 
-// shortCodes reports whether single rows read a word of signs, which is a bit for each, in smaller groups.
+// shortCodes reports whether codedRows uses simd.LookupShort. Only Signs can: each bit of a word is one entry, so
+// the bits can be regrouped into shorter codes.
 func (c *coded) shortCodes() bool { return c.group == simd.CodeBits && simd.PrefersShortCodes() }
 
 // chunk returns the codes of the chunk that starts at word w, and how many words it has.
@@ -91,6 +94,7 @@ func (c *coded) block(w, j int) []uint32 {
 	return codes[j*words+w%chunkWords*simd.CodeBlock:][:min(simd.CodeBlock, c.outputs-j)]
 }
 
+// apply chooses among GEMM on expanded blocks, lookups by bundle and lookups by row, from the batch size and precision.
 func (c *coded) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	chunks := (c.words + chunkWords - 1) / chunkWords
 	// One row's lookups, at about two vectors of them in a cycle.
@@ -109,30 +113,30 @@ func (c *coded) apply(dst dense.Mat[float64], x *samples.Matrix) {
 	case height == 1 && x.Rows >= breakEven:
 		linalg.Spread(dst, simd.Bundle[float32](), chunks, 32*nanos, codedBundles[float32](c, x))
 	default:
-		height *= 4 // several passes then share each chunk of codes while it is in cache
-		linalg.Spread(dst, height, chunks, float64(min(height, x.Rows))*nanos, c.rows(x))
+		height *= 4 // several passes then reuse each chunk of codes while it is in cache
+		linalg.Spread(dst, height, chunks, float64(min(height, x.Rows))*nanos, codedRows(c, x))
 	}
 }
 
-// rows has an output in each vector lane.
-func (c *coded) rows(x *samples.Matrix) linalg.PartialSum {
+// codedRows projects float32 rows a few at a time, with an output in each vector lane.
+func codedRows(c *coded, x *samples.Matrix) linalg.PartialSum {
 	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
 		in, _ := samples.Raw[float32](*x)
 		outputs := dense.RoundUp(c.outputs, simd.LookupStep)
 		sums := dense.Of(dst.Rows, outputs, scratch.Zeros[float32](&arena, dst.Rows*outputs))
-		together, group := simd.LookupRows(), c.group
+		rowsPerPass, group := simd.LookupRows(), c.group
 		if c.shortCodes() {
 			group = simd.ShortCodeBits
 		}
-		tables := scratch.Take[float32](&arena, together*chunkWords*c.span()/group*simd.TableSize)
-		padded := scratch.Take[float32](&arena, chunkWords*c.span())
+		tables := scratch.Take[float32](&arena, rowsPerPass*chunkWords*c.inputsPerWord()/group*simd.TableSize)
+		padded := scratch.Take[float32](&arena, chunkWords*c.inputsPerWord())
 		for w := lo * chunkWords; w < hi*chunkWords; w += chunkWords {
 			codes, words := c.chunk(w)
-			groups := words * c.span() / group
+			groups := words * c.inputsPerWord() / group
 			for r := range dst.Rows {
-				values, slot := in.Row(first + r)[w*c.span():], r%together
+				values, slot := in.Row(first + r)[w*c.inputsPerWord():], r%rowsPerPass
 				if len(values) < groups*group {
 					clear(padded[copy(padded, values):])
 					values = padded
@@ -140,7 +144,7 @@ func (c *coded) rows(x *samples.Matrix) linalg.PartialSum {
 				simd.Tabulate(tables[slot*groups*simd.TableSize:], values[:groups*group], c.patterns32[:group*simd.TableSize])
 				if c.shortCodes() {
 					simd.LookupShort(sums.Row(r), tables, codes, words)
-				} else if slot == together-1 || r == dst.Rows-1 {
+				} else if slot == rowsPerPass-1 || r == dst.Rows-1 {
 					simd.Lookup(sums.Data[(r-slot)*outputs:], slot+1, outputs, tables, codes, words)
 				}
 			}
@@ -149,7 +153,7 @@ func (c *coded) rows(x *samples.Matrix) linalg.PartialSum {
 	}
 }
 
-// codedBundles has a row in each vector lane.
+// codedBundles projects a bundle of rows at a time, with a row in each vector lane.
 func codedBundles[T simd.Float](c *coded, x *samples.Matrix) linalg.PartialSum {
 	return func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
@@ -158,12 +162,12 @@ func codedBundles[T simd.Float](c *coded, x *samples.Matrix) linalg.PartialSum {
 		in = in.RowRange(first, first+dst.Rows)
 		width := simd.Bundle[T]()
 		sums := scratch.Zeros[T](&arena, c.outputs*width)
-		values := scratch.Take[T](&arena, c.span()*width)
+		values := scratch.Take[T](&arena, c.inputsPerWord()*width)
 		tables := scratch.Take[T](&arena, simd.CodesPerWord*simd.TableSize*width)
 		for w := lo * chunkWords; w < min(hi*chunkWords, c.words); w++ {
-			loadBundles(values, in, w*c.span(), c.span())
+			loadBundles(values, in, w*c.inputsPerWord(), c.inputsPerWord())
 			simd.TabulateBundles(tables, values, c.group)
-			ahead := x.Ahead(first, (w+1)*c.span(), in.Rows, c.span())
+			ahead := x.Ahead(first, (w+1)*c.inputsPerWord(), in.Rows, c.inputsPerWord())
 			for j := 0; j < c.outputs; j += simd.CodeBlock {
 				simd.SumCoded(sums[j*width:], tables, c.block(w, j), &ahead)
 			}

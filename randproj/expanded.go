@@ -8,7 +8,8 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// A product takes up to expandedSamples samples and a block of R of up to this size.
+// One GEMM takes at most this many samples, and a block of R of about this size. Larger blocks spread the cost of
+// expanding R over more work, and take more memory.
 const (
 	expandedSamples = 1024
 	expandedOutputs = 1024
@@ -18,18 +19,18 @@ const (
 // applyExpanded computes the projection by gemm, on one block of R at a time.
 func applyExpanded[T simd.Float](c *coded, dst dense.Mat[float64], x *samples.Matrix) {
 	in, _ := samples.Raw[T](*x)
-	words := (expandedInputs + c.span() - 1) / c.span()
+	words := (expandedInputs + c.inputsPerWord() - 1) / c.inputsPerWord()
 	words = dense.EvenStep(c.words, words, 1)
 	height, outputs := dense.EvenStep(x.Rows, expandedSamples, 1), dense.EvenStep(c.outputs, expandedOutputs, simd.CodeBlock)
 	nanos := dense.Nanos[T](height, c.outputs, x.Cols)
 	linalg.Spread(dst, height, (c.words+words-1)/words, nanos, func(dst dense.Mat[float64], first, lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		block, sums := dense.Borrow[T](&arena, outputs, words*c.span()), dense.Borrow[T](&arena, dst.Rows, outputs)
+		block, sums := dense.Borrow[T](&arena, outputs, words*c.inputsPerWord()), dense.Borrow[T](&arena, dst.Rows, outputs)
 		for j := 0; j < c.outputs; j += outputs {
 			sums, mode := sums.ColRange(0, min(outputs, c.outputs-j)), dense.TransB|dense.Serial
 			for w := lo * words; w < hi*words; w += words {
-				from, to := w*c.span(), min((w+words)*c.span(), x.Cols)
+				from, to := w*c.inputsPerWord(), min((w+words)*c.inputsPerWord(), x.Cols)
 				block := block.Slice(0, sums.Cols, 0, to-from)
 				expandBlock(c, block, j, w, 1)
 				linalg.Gemm(sums, in.Slice(first, first+dst.Rows, from, to), block, mode)
@@ -54,7 +55,7 @@ func expandBlock[T simd.Float](c *coded, dst dense.Mat[T], firstOutput, firstWor
 	var last [longest]T
 	group := c.group % 6 // bounds every index below
 	for top := 0; top < dst.Rows; top += simd.CodeBlock {
-		for w, i := firstWord, 0; i < dst.Cols; w, i = w+1, i+c.span() {
+		for w, i := firstWord, 0; i < dst.Cols; w, i = w+1, i+c.inputsPerWord() {
 			for r, word := range c.block(w, firstOutput+top)[:min(simd.CodeBlock, dst.Rows-top)] {
 				row, out := dst.Row(top + r)[i:], &last
 				if len(row) >= longest {

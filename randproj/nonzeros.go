@@ -29,7 +29,7 @@ func (c *coded) applySparse(dst dense.Mat[float64], x dense.Sparse) {
 			clear(sums)
 			columns, values := x.Row(i)
 			for at, value := range values {
-				w, place := int(columns[at])/c.span(), int(columns[at])%c.span()
+				w, place := int(columns[at])/c.inputsPerWord(), int(columns[at])%c.inputsPerWord()
 				codes, words := c.chunk(w - w%chunkWords)
 				simd.AddCoded(sums, codes[w%chunkWords*simd.CodeBlock:], words*simd.CodeBlock, place/c.group*simd.CodeBits, tables[place%c.group], value)
 			}
@@ -38,13 +38,13 @@ func (c *coded) applySparse(dst dense.Mat[float64], x dense.Sparse) {
 	})
 }
 
-// columnLists holds the sums that each input joins: those from starts[i] to starts[i+1].
+// columnLists is R in compressed sparse column form: input i is added to each of sums[starts[i]:starts[i+1]].
 type columnLists struct {
 	starts []int
 	sums   []uint32
 }
 
-// byInput sorts each chunk's entries by their input.
+// byInput orders each chunk's entries by their input, with a counting sort.
 func (p *verySparse) byInput() columnLists {
 	c := columnLists{make([]int, len(p.chunks)*simd.PairSources+1), make([]uint32, p.entries)}
 	for chunk, pairs := range p.chunks {
@@ -82,7 +82,7 @@ func (p *verySparse) applySparse(dst dense.Mat[float64], x dense.Sparse) {
 					sums[to] += values[at]
 				}
 			}
-			sums[0] += 0 * simd.MaxAbs(values) // plants a NaN that met no entry
+			sums[0] += 0 * simd.MaxAbs(values) // propagates a NaN or Inf whose column of R is all zero
 			simd.Center(dst.Row(i), sums[:p.outputs], sums[p.outputs:], p.scale)
 		}
 	})

@@ -1,5 +1,7 @@
 // Package randproj reduces dimension by a random matrix: y = R·x/√k, for x of d values and R of k×d.
-// Distances survive to within a factor that depends only on k and the number of points; see [MinDimension].
+// By the Johnson–Lindenstrauss lemma, distances are preserved, with high probability, to within a factor that
+// depends only on k and the number of points. [MinDimension] chooses k, [New] draws R, and
+// [Projection.Transform] applies it.
 //
 // The discrete kinds are stored packed, and never as a whole dense matrix. They are applied by table
 // lookups and additions, or by OpenBLAS on one expanded block at a time.
@@ -18,16 +20,15 @@ import (
 	"github.com/facekern/facekern/internal/fault"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/internal/simd"
-	"github.com/facekern/facekern/internal/wire"
 )
 
 // Kind is the distribution of the entries of R. Each has mean 0 and variance 1.
 type Kind int
 
 const (
-	// Signs is ±1 with equal odds, in about a bit for each entry.
+	// Signs is ±1 with equal probability, in about a bit for each entry.
 	Signs Kind = iota
-	// Ternary is Achlioptas's √3·{+1, 0, −1} with odds ⅙, ⅔, ⅙, in under two bits for each entry.
+	// Ternary is Achlioptas's √3·{+1, 0, −1} with probabilities ⅙, ⅔, ⅙, in under two bits for each entry.
 	Ternary
 	// VerySparse is Li's √s·{+1, 0, −1}, with one entry in s = √d not zero. It is the fastest, but needs
 	// data whose energy is spread over many values.
@@ -50,7 +51,7 @@ type Projection struct {
 	entries entries
 }
 
-var errUndrawn = fault.New(fault.ErrEmpty, "the projection was not made by New")
+var errUninitialized = fault.New(fault.ErrEmpty, "the projection was not made by New")
 
 // spec is all that defines a projection, and all that is stored of it.
 type spec struct {
@@ -63,11 +64,12 @@ type spec struct {
 type entries interface {
 	apply(dst dense.Mat[float64], x *samples.Matrix)
 	applySparse(dst dense.Mat[float64], x dense.Sparse)
+	// expand writes the matrix to dst, which is k×d and zero on entry.
 	expand(dst dense.Mat[float64])
 }
 
-// unit is the size of an entry of R/√k that is not zero, when that is the case for one entry in s.
-func unit(s float64, k int) float64 { return math.Sqrt(s / float64(k)) }
+// nonzeroMagnitude returns √(s/k), the magnitude of the non-zero entries of R/√k when their density is 1/s.
+func nonzeroMagnitude(s float64, k int) float64 { return math.Sqrt(s / float64(k)) }
 
 // maxOut keeps an output's index within the packed forms.
 const maxOut = 1 << 22
@@ -136,7 +138,7 @@ func (p *Projection) Transform(x mat.Matrix) (*mat.Dense, error) {
 // TransformTo is Transform into dst, which is n×k or empty. After an error, its contents are arbitrary.
 func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if p == nil || p.entries == nil {
-		return errUndrawn
+		return errUninitialized
 	}
 	in, err := samples.ViewWidth("x", x, p.spec.In)
 	if err != nil {
@@ -146,7 +148,7 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if err != nil {
 		return err
 	}
-	// A fit that may be cancelled projects about 10¹⁰ entries at a time.
+	// If the context can be cancelled, check it after about every 10¹⁰ multiply-adds.
 	step := in.Rows
 	if in.Context().Done() != nil {
 		step = dense.RoundUp(1+int(1e10/simd.Slowdown()/float64(in.Cols)/float64(out.Cols)), 32)
@@ -162,31 +164,5 @@ func (p *Projection) TransformTo(dst *mat.Dense, x mat.Matrix) error {
 	if in.Err() != nil || !samples.Finite(out) {
 		return in.NonFiniteError()
 	}
-	return nil
-}
-
-const projectionKind = "randproj.Projection"
-
-func init() { wire.Register(projectionKind, new(Projection)) }
-
-// MarshalBinary returns the kind, sizes and seed in a versioned, checksummed form. The error is ErrEmpty.
-func (p *Projection) MarshalBinary() ([]byte, error) {
-	if p == nil || p.entries == nil {
-		return nil, errUndrawn
-	}
-	return wire.Marshal(projectionKind, p.spec)
-}
-
-// UnmarshalBinary replaces the projection by a stored one, drawing it again. The error is ErrFormat.
-func (p *Projection) UnmarshalBinary(data []byte) error {
-	var s spec
-	if err := wire.Unmarshal(projectionKind, data, &s); err != nil {
-		return err
-	}
-	drawn, err := New(s.Kind, s.In, s.Out, s.Seed)
-	if err != nil {
-		return wire.Damaged(projectionKind, err)
-	}
-	*p = *drawn
 	return nil
 }

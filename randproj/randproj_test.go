@@ -25,10 +25,10 @@ import (
 var kinds = []randproj.Kind{randproj.Signs, randproj.Ternary, randproj.VerySparse, randproj.Gaussian}
 
 func requireProduct(t require.TestingT, p *randproj.Projection, x mat.Matrix, single bool) {
-	share, x := map[bool]float64{false: 1e-13, true: 2e-5}[single], kit.In(single, x)
+	tolerance, x := map[bool]float64{false: 1e-13, true: 2e-5}[single], kit.In(single, x)
 	d, k := p.Dims()
 	want := kit.Times(mat.DenseCopyOf(x), p.Matrix().T())
-	kit.Within(t, want, kit.Must(p.Transform(x)), share*kit.MaxAbs(x)*math.Sqrt(float64(d)/float64(k)), p.Kind(), single)
+	kit.Within(t, want, kit.Must(p.Transform(x)), tolerance*kit.MaxAbs(x)*math.Sqrt(float64(d)/float64(k)), p.Kind(), single)
 }
 
 func TestTransformIsTheProductWithMatrix(t *testing.T) {
@@ -100,13 +100,13 @@ func TestEntriesHaveTheirDistribution(t *testing.T) {
 		for _, lag := range []int{1, 2, 3, 5, 30, d, d + 1} {
 			assert.InDelta(t, 0, stat.Correlation(entries[lag:], entries[:d*k-lag], nil), 4.5/math.Sqrt(d*k), "%v at %d", kind, lag)
 		}
-		for _, bar := range []float64{-3, -1.5, -0.5, 0.5, 1.5, 3} {
-			want := distuv.UnitNormal.CDF(bar)
+		for _, threshold := range []float64{-3, -1.5, -0.5, 0.5, 1.5, 3} {
+			want := distuv.UnitNormal.CDF(threshold)
 			if root := math.Sqrt(s); s > 0 {
-				want = stat.CDF(bar, stat.Empirical, []float64{-root, 0, root}, []float64{1, 2*s - 2, 1})
+				want = stat.CDF(threshold, stat.Empirical, []float64{-root, 0, root}, []float64{1, 2*s - 2, 1})
 			}
-			got := float64(floats.Count(func(v float64) bool { return v < bar }, entries)) / (d * k)
-			assert.InDelta(t, want, got, 4.5*math.Sqrt(want*(1-want)/(d*k)), "%v below %v", kind, bar)
+			got := float64(floats.Count(func(v float64) bool { return v < threshold }, entries)) / (d * k)
+			assert.InDelta(t, want, got, 4.5*math.Sqrt(want*(1-want)/(d*k)), "%v below %v", kind, threshold)
 		}
 		if s > 0 {
 			assert.False(t, slices.ContainsFunc(entries, func(v float64) bool { return v != 0 && math.Abs(v*v-s) > 1e-12 }), kind)

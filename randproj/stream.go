@@ -31,10 +31,10 @@ func digit(fraction *uint64, base uint64) (d uint64) {
 	return d
 }
 
-// uniform returns a number above 0 and up to 1.
+// uniform returns a uniform variate in (0, 1].
 func (s *stream) uniform() float64 { return float64(s.next()>>11+1) * 0x1p-53 }
 
-// ziggurat covers the half bell exp(−x²/2) with layers of equal area (Marsaglia and Tsang, 2000).
+// ziggurat covers the density exp(−x²/2), x ≥ 0, with layers of equal area (Marsaglia and Tsang, 2000).
 // Layer i is widths[i] wide, and spans heights[i] to heights[i+1]. The lowest stands for the tail too.
 type ziggurat struct{ widths, heights [layers + 1]float64 }
 
@@ -45,7 +45,7 @@ const (
 	layerArea  = 0.004928673233974658
 )
 
-var bell = sync.OnceValue(func() *ziggurat {
+var normalZiggurat = sync.OnceValue(func() *ziggurat {
 	z := &ziggurat{}
 	z.widths[0], z.widths[1], z.heights[1], z.heights[layers] = layerArea/tailHeight, tailStart, tailHeight, 1
 	for i := 2; i < layers; i++ {
@@ -55,9 +55,9 @@ var bell = sync.OnceValue(func() *ziggurat {
 	return z
 })
 
-// normals fills dst with normal numbers.
+// normals fills dst with standard normal variates, by the ziggurat method.
 func (s *stream) normals(dst []float32) {
-	z := bell()
+	z := normalZiggurat()
 	for i := 0; i < len(dst); {
 		r := s.next()
 		layer := r % layers
@@ -74,6 +74,7 @@ func (s *stream) normals(dst []float32) {
 	}
 }
 
+// tail draws from the normal distribution beyond tailStart, by Marsaglia's rejection method.
 func (s *stream) tail() float64 {
 	for {
 		if x := -log(s.uniform()) / tailStart; -2*log(s.uniform()) > x*x {
@@ -83,10 +84,10 @@ func (s *stream) tail() float64 {
 }
 
 // log is the natural logarithm of a positive normal number, to ten digits. math.Log differs in its last
-// bit between processors.
+// bit between processors. With x = m·2ᵉ and m in [√½, √2), it sums the series of log m = 2·atanh((m−1)/(m+1)).
 func log(x float64) float64 {
-	const root = 0x3fe6a09e667f3bcd // √½
-	exponent := int64(math.Float64bits(x)-root) >> 52
+	const sqrtHalf = 0x3fe6a09e667f3bcd
+	exponent := int64(math.Float64bits(x)-sqrtHalf) >> 52
 	m := math.Float64frombits(math.Float64bits(x) - uint64(exponent)<<52)
 	z := (m - 1) / (m + 1)
 	square, sum := z*z, 2.0/11

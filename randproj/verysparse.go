@@ -12,7 +12,7 @@ import (
 )
 
 // verySparse lists the entries that are not zero, for each chunk of simd.PairSources inputs. An entry pairs
-// its input with one of 2k sums: output j is sum j less sum k+j.
+// its input with one of 2k sums: output j is sum j minus sum k+j.
 type verySparse struct {
 	outputs, entries int
 	scale            float64
@@ -23,8 +23,8 @@ type verySparse struct {
 
 func drawVerySparse(s spec) *verySparse {
 	spacing := math.Sqrt(float64(s.In))
-	p := &verySparse{outputs: s.Out, scale: unit(spacing, s.Out), chunks: make([][]uint32, (s.In+simd.PairSources-1)/simd.PairSources)}
-	// The gaps between entries are geometric, so drawing them visits no zero.
+	p := &verySparse{outputs: s.Out, scale: nonzeroMagnitude(spacing, s.Out), chunks: make([][]uint32, (s.In+simd.PairSources-1)/simd.PairSources)}
+	// The gaps between non-zeros are geometric, and are drawn by inversion: ⌊log u / log(1 − 1/spacing)⌋.
 	rate := 0.0
 	if s.In > 1 {
 		rate = 1 / log(1-1/spacing)
@@ -59,7 +59,8 @@ func applyPairs[T simd.Float](p *verySparse, dst dense.Mat[float64], x *samples.
 	}
 }
 
-// An input that meets no entry cannot spread its NaN by arithmetic, so both forms look for one and plant it.
+// A NaN or Inf whose column of R is all zero would never reach the output. sparseRow and sparseBundles therefore
+// add 0·MaxAbs of the input to one sum, which is NaN unless the input is finite.
 
 func sparseRow[T simd.Float](p *verySparse, x *samples.Matrix) linalg.PartialSum {
 	return func(dst dense.Mat[float64], first, lo, hi int) {
