@@ -1,7 +1,7 @@
-// Package linalg is the seam between the algorithms and the two implementations of their dense steps:
-// OpenBLAS with LAPACK in package openblas, and ours in package native. The steps have the names of BLAS
-// and LAPACK, and work on row-major matrices. Each call is routed whole, before any splitting into
-// threads, in route.go. Callers check shapes and values.
+// Package linalg is the dense linear algebra of facekern: products, Cholesky factors and symmetric eigenproblems.
+// The routines, or steps, have the names of BLAS and LAPACK, and work on row-major matrices. Each has two back ends:
+// OpenBLAS with LAPACK in package openblas, and ours in package native. route.go chooses one for each call, before
+// the call is split among threads. Callers check shapes and values.
 package linalg
 
 import (

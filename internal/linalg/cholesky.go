@@ -46,7 +46,7 @@ func (e *NotDefiniteError) Rank() int {
 }
 
 // Cholesky is Potrf with a condition estimate. It refuses a matrix that rounding could have made
-// definite, and one with a pivot that keeps no more than the fraction tolerance of its diagonal element.
+// definite, and one with a pivot that is at most tolerance times its original diagonal element.
 // Neither test depends on how the rows and columns are scaled. It returns nil on success.
 func Cholesky(a dense.Mat[float64], tolerance float64) *NotDefiniteError {
 	return cholesky(a, tolerance, stepPotrf)
@@ -73,13 +73,13 @@ func cholesky(a dense.Mat[float64], tolerance float64, s step) *NotDefiniteError
 }
 
 // singularBelow bounds the least eigenvalue that rounding gives to a singular matrix of unit diagonal.
-// Each element of UᵀU is off by about √n·ε at most. The pivots alone cannot show such a matrix: the last
-// is this eigenvalue over the squared last element of its vector, which can be any size.
+// Each element of UᵀU is off by about √n·ε at most. The pivots alone cannot reveal such a matrix: the last
+// pivot is about λ/vₙ² for this eigenpair (λ, v), and vₙ can be arbitrarily small.
 func singularBelow(n int) float64 { return 8 * math.Sqrt(float64(n)) * dense.Epsilon }
 
 // inverseNorm estimates ‖H⁻¹‖₂ from below, where H = D⁻¹UᵀUD⁻¹ and D holds the roots of the diagonal of
-// UᵀU. It takes a step and a half of inverse iteration, which is ample for an eigenvalue that rounding
-// alone keeps from zero. LAPACK's dpocon takes ten solves or more, and depends on D. x is work space.
+// UᵀU. It takes three triangular solves of inverse iteration, which is ample for an eigenvalue that only
+// rounding keeps from zero. LAPACK's dpocon takes ten solves or more, and depends on D. x is work space.
 func inverseNorm(u dense.Mat[float64], roots, x []float64) float64 {
 	// The start must not be orthogonal to a null vector of small whole numbers, as a regular pattern can be.
 	for i, state := 0, uint64(1); i < len(x); i++ {

@@ -10,7 +10,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Normalize scales x to unit length, and reports whether it has any.
+// Normalize scales x to unit length, and reports whether its length was above zero.
 func Normalize[T simd.Float](x []T) bool {
 	length := math.Sqrt(float64(simd.Dot(x, x)))
 	if length > 0 {
@@ -19,7 +19,7 @@ func Normalize[T simd.Float](x []T) bool {
 	return length > 0
 }
 
-// Orient negates each row whose largest element is negative, and reports whether all are finite.
+// Orient negates each row whose element of largest magnitude is negative, and reports whether all are finite.
 func Orient[T simd.Float](rows dense.Mat[T]) bool {
 	var failure parallel.Failure
 	parallel.For(rows.Rows, 1, 0.2*float64(rows.Rows*rows.Cols), func(lo, hi int) {
@@ -61,16 +61,16 @@ func OrientColumns(m dense.Mat[float64]) bool {
 	return !slices.Contains(signs, 0)
 }
 
-// sign returns the sign of the element of largest size: the first of them, where several differ only
+// sign returns the sign of the element of largest magnitude: the first of them, where several differ only
 // by rounding, so that the choice does not depend on the back end. It is 0 unless all are finite.
 func sign[T simd.Float](x []T) float64 {
 	low, high := simd.Extremes(x)
-	bar := max(high, -low) * (1 - 1e-6)
-	if min(high, -low) < bar {
+	threshold := max(high, -low) * (1 - 1e-6)
+	if min(high, -low) < threshold {
 		return math.Copysign(1, float64(high+low))
 	}
 	for _, v := range x {
-		if v <= -bar || v >= bar {
+		if v <= -threshold || v >= threshold {
 			return math.Copysign(1, float64(v)+0)
 		}
 	}

@@ -30,7 +30,7 @@ const (
 var errOverflow = fault.New(fault.ErrNotFinite, "the values are so large that their products overflow; scale them down")
 
 // Syev returns k eigenpairs of the symmetric matrix whose upper triangle is in a, for k from 1 to its order.
-// Ours stops soon after the context ends, and LAPACK when it has finished.
+// It does not modify a. Our solver stops soon after the context ends, but LAPACK's runs to completion.
 func Syev(ctx context.Context, a dense.Mat[float64], k int, end End) (Eigen, error) {
 	return solveScaled(ctx, a, k, end, triesLanczos(a.Rows, k))
 }
@@ -40,6 +40,7 @@ func direct(ctx context.Context, a dense.Mat[float64], k int, end End) (Eigen, e
 	return solveScaled(ctx, a, k, end, false)
 }
 
+// solveScaled scales A by ±2ⁿ, so that its largest element is near 1 and the wanted end of the spectrum is on top.
 func solveScaled(ctx context.Context, a dense.Mat[float64], k int, end End, tryLanczos bool) (Eigen, error) {
 	n, size := a.Rows, upperMaxAbs(a)
 	if !(size <= math.MaxFloat64) { // an infinity can hang LAPACK
@@ -52,7 +53,11 @@ func solveScaled(ctx context.Context, a dense.Mat[float64], k int, end End, tryL
 	// Lanczos scales after it multiplies, so it needs room for the squares of the elements.
 	tryLanczos = tryLanczos && size > 1e-100 && size < 1e100
 	e := Eigen{make([]float64, k), dense.New[float64](n, k)}
-	if solved := tryLanczos && byLanczos(ctx, e, a, scale) || lapackFor(s, n).Syev(ctx, e.Values, e.Vectors, a, scale); !solved || ctx.Err() != nil {
+	solved := tryLanczos && byLanczos(ctx, e, a, scale)
+	if !solved {
+		solved = lapackFor(s, n).Syev(ctx, e.Values, e.Vectors, a, scale)
+	}
+	if !solved || ctx.Err() != nil {
 		return Eigen{}, cmp.Or(ctx.Err(), fault.New(fault.ErrNoConvergence, "eigenvalues of a %d×%d matrix", n, n))
 	}
 	for i := range e.Values {
@@ -64,7 +69,7 @@ func solveScaled(ctx context.Context, a dense.Mat[float64], k int, end End, tryL
 	return e, nil
 }
 
-// upperMaxAbs returns the largest size in the upper triangle, or NaN unless all are finite.
+// upperMaxAbs returns the largest magnitude in the upper triangle, or NaN unless all are finite.
 func upperMaxAbs(a dense.Mat[float64]) float64 {
 	var arena scratch.Arena
 	defer arena.Release()

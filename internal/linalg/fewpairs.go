@@ -12,11 +12,11 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// lanczosBlock is the fewest vectors for which a product does not wait for memory.
+// lanczosBlock is the fewest vectors for which a product is not bound by memory bandwidth.
 const lanczosBlock = 8
 
-// mostShifted is the order past which a further factorisation costs more than the products that it saves.
-const mostShifted = 8000
+// maxShiftInvertOrder is the order past which a further factorisation costs more than the products that it saves.
+const maxShiftInvertOrder = 8000
 
 // byLanczos fills e with the largest pairs of scale·A, and reports whether they converged and are
 // proven to be the largest.
@@ -24,10 +24,11 @@ func byLanczos(ctx context.Context, e Eigen, a dense.Mat[float64], scale float64
 	var arena scratch.Arena
 	defer arena.Release()
 	n, k, operator := a.Rows, len(e.Values), newSymmetricOperator(&arena, a, scale)
-	work := sync.OnceValue(func() dense.Mat[float64] { return dense.Borrow[float64](&arena, n, n) }) // a falling spectrum needs none
+	// The inertia check needs no work space if the spectrum decays quickly.
+	work := sync.OnceValue(func() dense.Mat[float64] { return dense.Borrow[float64](&arena, n, n) })
 	// Past n/2 products the direct method would have been faster.
 	pairs, ok := Lanczos{
-		Apply: operator.apply, Order: n, Block: lanczosBlock, Tolerance: 8 * dense.Epsilon, Budget: n / 2, StopAtCluster: n <= mostShifted,
+		Apply: operator.apply, Order: n, Block: lanczosBlock, Tolerance: 8 * dense.Epsilon, Budget: n / 2, StopAtCluster: n <= maxShiftInvertOrder,
 	}.Largest(ctx, k)
 	if pairs.Cluster {
 		pairs, ok = shiftAndInvert(ctx, work(), operator, pairs, k)
@@ -47,7 +48,8 @@ func shiftAndInvert(ctx context.Context, u dense.Mat[float64], a symmetricOperat
 	var arena scratch.Arena
 	defer arena.Release()
 	n, shift := u.Rows, found.Shift
-	if deflate(u, a.upper, a.scale, shift, found); Potrf(u) >= 0 {
+	deflate(u, a.upper, a.scale, shift, found)
+	if Potrf(u) >= 0 {
 		return found, false
 	}
 	columns := dense.Of(n, lanczosBlock, scratch.Take[float64](&arena, n*lanczosBlock))
@@ -60,6 +62,7 @@ func shiftAndInvert(ctx context.Context, u dense.Mat[float64], a symmetricOperat
 	if !ok {
 		return found, false
 	}
+	// Project out the pairs that were deflated, and map each θ = 1/(σ − λ) back to λ.
 	overlaps := dense.Borrow[float64](&arena, len(rest.Values), len(found.Values))
 	Gemm(overlaps, rest.Rows, found.Rows, dense.TransB)
 	Gemm(rest.Rows, overlaps, found.Rows, dense.Subtract)

@@ -8,13 +8,14 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// checkInertia proves that scale·A has no eigenvalue above the least of the pairs but theirs. With a shift at that
-// value, the deflated matrix must be positive definite. It overwrites the matrix that work returns, of A's shape.
+// checkInertia proves that the pairs are the largest of scale·A. By Sylvester's law of inertia, they are if
+// shift·I − scale·A, with the pairs deflated and the shift at the least of their values, is positive definite.
+// It overwrites the matrix that work returns, which has A's shape.
 func checkInertia(work func() dense.Mat[float64], a dense.Mat[float64], scale float64, pairs RitzPairs) bool {
 	root, least := math.Sqrt(float64(a.Rows)), pairs.Values[len(pairs.Values)-1]
 	// The margin is the error that the direct method would leave in the eigenvalues anyway.
 	shift, squares := least+4*root*dense.Epsilon*pairs.Norm, dense.SumOfSquares(a)*scale*scale
-	// The squares of all the eigenvalues add up to those of the elements, which often settles it.
+	// Σλ² = ‖A‖²_F bounds the other eigenvalues, which often makes a factorisation unnecessary.
 	others := squares*(1+4*float64(a.Rows)*dense.Epsilon) - simd.Dot(pairs.Values, pairs.Values)
 	if shift >= 0 && others <= shift*shift {
 		return true
@@ -23,7 +24,8 @@ func checkInertia(work func() dense.Mat[float64], a dense.Mat[float64], scale fl
 	rounding := 0x1p-20 * (2*math.Sqrt(squares) + root*(math.Abs(least)+pairs.Norm))
 	if pairs.Next < least-2*rounding {
 		single := dense.Reuse[float32](work())
-		if deflate(single, a, scale, least-rounding, pairs); definite32(single) {
+		deflate(single, a, scale, least-rounding, pairs)
+		if definite32(single) {
 			return true
 		}
 	}
@@ -36,13 +38,13 @@ func checkInertia(work func() dense.Mat[float64], a dense.Mat[float64], scale fl
 func deflate[T simd.Float](dst dense.Mat[T], a dense.Mat[float64], scale, shift float64, pairs RitzPairs) {
 	var arena scratch.Arena
 	defer arena.Release()
-	lifts := dense.Borrow[T](&arena, len(pairs.Values), a.Rows)
+	scaled := dense.Borrow[T](&arena, len(pairs.Values), a.Rows)
 	for i, value := range pairs.Values {
-		simd.Scale(lifts.Row(i), pairs.Rows.Row(i), math.Sqrt(max(0, value-shift+pairs.Norm)))
+		simd.Scale(scaled.Row(i), pairs.Rows.Row(i), math.Sqrt(max(0, value-shift+pairs.Norm)))
 	}
 	dense.ScaleUpper(dst, a, -scale)
 	dst.AddDiagonal(T(shift))
-	Syrk(dst, lifts, dense.TransA|dense.Add)
+	Syrk(dst, scaled, dense.TransA|dense.Add)
 }
 
 // definite32 reports whether the right-looking Cholesky factorisation of A succeeds, and overwrites A. Each block of

@@ -30,7 +30,8 @@ func lowRankSygv(ctx context.Context, a, u dense.Mat[float64], k int) (e Eigen, 
 	}
 	rows, overlaps := f.RowRange(0, k), small.Slice(0, k, 0, k)
 	Gemm(rows, e.Vectors, g, dense.TransA|dense.TransB)
-	if Syrk(overlaps, rows, 0); Potrf(overlaps) >= 0 {
+	Syrk(overlaps, rows, 0)
+	if Potrf(overlaps) >= 0 {
 		return e, false
 	}
 	Trsm(overlaps, rows, dense.TransA)
@@ -45,22 +46,22 @@ func lowRankSygv(ctx context.Context, a, u dense.Mat[float64], k int) (e Eigen, 
 func lowRankFactor(arena *scratch.Arena, a dense.Mat[float64]) (f dense.Mat[float64], ok bool) {
 	n, tolerance := a.Rows, singularBelow(a.Rows)
 	f = dense.Borrow[float64](arena, min(n/8, 128), n)
-	scales, left, weights := scratch.Zeros[float64](arena, n), scratch.Zeros[float64](arena, n), scratch.Take[float64](arena, f.Rows)
+	scales, remaining, weights := scratch.Zeros[float64](arena, n), scratch.Zeros[float64](arena, n), scratch.Take[float64](arena, f.Rows)
 	for i := range n {
-		if left[i] = a.At(i, i); left[i] != 0 && !(left[i] > 1e-100 && left[i] < 1e100) {
+		if remaining[i] = a.At(i, i); remaining[i] != 0 && !(remaining[i] > 1e-100 && remaining[i] < 1e100) {
 			return f, false
 		}
-		scales[i] = min(1e140, 1/math.Sqrt(math.Abs(left[i]))) // a zero on the diagonal needs a row of zeros
+		scales[i] = min(1e140, 1/math.Sqrt(math.Abs(remaining[i]))) // a zero on the diagonal needs a row of zeros
 	}
 	for rank := range f.Rows {
 		pivot, most := 0, 0.0
-		for i, d := range left {
+		for i, d := range remaining {
 			if d *= scales[i] * scales[i]; d > most {
 				pivot, most = i, d
 			}
 		}
 		if most <= tolerance {
-			return f.RowRange(0, rank), reproduces(f.RowRange(0, rank), a, scales, tolerance)
+			return f.RowRange(0, rank), residualWithin(f.RowRange(0, rank), a, scales, tolerance)
 		}
 		row := f.Row(rank)
 		for i := range pivot {
@@ -71,25 +72,25 @@ func lowRankFactor(arena *scratch.Arena, a dense.Mat[float64]) (f dense.Mat[floa
 			weights[i] = f.At(i, pivot)
 		}
 		Gemv(row, f.RowRange(0, rank), weights[:rank], dense.TransA|dense.Subtract|dense.Serial)
-		simd.Scale(row, row, 1/math.Sqrt(left[pivot]))
+		simd.Scale(row, row, 1/math.Sqrt(remaining[pivot]))
 		for i, v := range row {
-			left[i] -= v * v
+			remaining[i] -= v * v
 		}
 	}
 	return f, false
 }
 
-// reproduces reports whether every element of A − FᵀF, times the scales of its row and column, is within the tolerance.
-func reproduces(f, a dense.Mat[float64], scales []float64, tolerance float64) bool {
+// residualWithin reports whether every element of A − FᵀF, times the scales of its row and column, is within the tolerance.
+func residualWithin(f, a dense.Mat[float64], scales []float64, tolerance float64) bool {
 	const strip = 24
 	var failed atomic.Bool
 	n := a.Rows
 	parallel.For(n, strip, dense.Nanos[float64](n, n, f.Rows+8), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		room := dense.Borrow[float64](&arena, strip, n-lo)
+		work := dense.Borrow[float64](&arena, strip, n-lo)
 		for ; lo < hi && !failed.Load(); lo += strip {
-			rows := room.Slice(0, min(strip, hi-lo), 0, n-lo)
+			rows := work.Slice(0, min(strip, hi-lo), 0, n-lo)
 			Gemm(rows, f.ColRange(lo, lo+rows.Rows), f.ColRange(lo, n), dense.TransA|dense.Serial|dense.Cached)
 			for r := range rows.Rows {
 				i, row := lo+r, rows.Row(r)[r:]

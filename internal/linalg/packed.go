@@ -9,7 +9,7 @@ import (
 )
 
 // Packed is a float32 matrix B that is laid out once for many products A·Bᵀ: as panels of Bᵀ, each a
-// contiguous matrix. It is routed when it is made. Our kernel takes panels of its own width, which it need
+// contiguous matrix. Its back end is chosen when it is made. Our kernel takes panels of its own width, which it need
 // not copy, and OpenBLAS takes a wide one in each call.
 type Packed struct {
 	Rows, Cols int
@@ -28,7 +28,7 @@ func NewPacked(rows, cols int) Packed {
 	return b
 }
 
-// eachPanel visits the transposes of so many rows of B from row i on, in pieces that start at row i+at.
+// eachPanel visits rows [i, i+rows) of B, transposed, a panel at a time. Each piece starts at row i+at.
 func (b Packed) eachPanel(i, rows int, visit func(at int, transposed dense.Mat[float32])) {
 	for at := 0; at < rows; {
 		lane := (i + at) % b.width
@@ -73,7 +73,7 @@ func (b Packed) Gemm(c, a dense.Mat[float32], first int, mode dense.Mode) {
 	})
 }
 
-// Blocking suggests the size of C for a caller that takes the product of so many rows of A a block at a
+// Blocking suggests the size of C for a caller that takes the product with an A of the given rows a block at a
 // time, down the rows first, and reads each block once while it is in cache.
 func (b Packed) Blocking(rows int) (height, width int) {
 	if b.ours { // strips of A pass over 256 kB of B
@@ -83,7 +83,7 @@ func (b Packed) Blocking(rows int) (height, width int) {
 	return min(rows, 256), b.width
 }
 
-// RoundingBound is that of an element of a Serial Gemm.
+// RoundingBound is the function RoundingBound for an element of a Serial Gemm.
 func (b Packed) RoundingBound() float64 {
 	if b.ours {
 		return RoundingBound(native.LongestSum(b.Cols))
@@ -91,8 +91,9 @@ func (b Packed) RoundingBound() float64 {
 	return RoundingBound(b.Cols) // BLAS promises no order of summation
 }
 
-// RoundingBound bounds the error of a float32 inner product whose terms pass through so many additions, as a
-// fraction of the sum of their sizes. It allows for the operands' own rounding, and is twice what the analysis needs.
+// RoundingBound bounds the error of a float32 inner product whose terms pass through the given number of
+// additions, as a fraction of Σ|xᵢyᵢ|. It allows for the operands' own rounding,
+// and is twice what the analysis needs.
 func RoundingBound(additions int) float64 { return float64(additions+8) * 0x1p-22 }
 
 // Gemm64 sets C to scale·A·Bᵀ in float64, widening a block of B at a time.

@@ -90,9 +90,9 @@ func blasFor[T simd.Float](single, double step, p dense.Product[T]) dense.BLAS[T
 	if s == stepGemv {
 		size = min(n, k)
 	}
-	worthCalling := r.policy == Always || float64(m)*float64(n)*float64(k) >= leastVolume
-	fits := max(m, n, k, p.A.Stride, p.B.Stride, p.C.Stride) <= math.MaxInt32
-	if r.sends(s, size) && worthCalling && fits {
+	worthCalling := r.policy == Always || float64(m)*float64(n)*float64(k) >= minCallVolume
+	fitsInt32 := max(m, n, k, p.A.Stride, p.B.Stride, p.C.Stride) <= math.MaxInt32
+	if r.sends(s, size) && worthCalling && fitsInt32 {
 		return openblas.BLAS[T]()
 	}
 	return native.BLAS[T]{}
@@ -105,7 +105,7 @@ func lapackFor(s step, size int) dense.LAPACK {
 	return native.LAPACK{}
 }
 
-// ExpandsCodes reports whether a ±1 or ternary projection of so many samples is to be computed as
+// ExpandsCodes reports whether a ±1 or ternary projection of this many samples is to be computed as
 // products with expanded blocks of its matrix, and not by table lookups.
 func ExpandsCodes(samples int) bool { return routed(stepCoded, samples) }
 

@@ -9,8 +9,8 @@ import (
 // PartialSum sets dst to what chunks [lo, hi) of a sum contribute to the rows from first on.
 type PartialSum func(dst dense.Mat[float64], first, lo, hi int)
 
-// Spread fills dst, which is a sum over chunks, in groups of rows. When the groups are too few for the
-// threads, it splits the chunks too.
+// Spread computes dst, which is a sum over chunks, in parallel groups of height rows that each take groupNanos.
+// When the groups are too few for the threads, it also splits the chunks into shards, and adds their partial sums.
 func Spread(dst dense.Mat[float64], height, chunks int, groupNanos float64, run PartialSum) {
 	var arena scratch.Arena
 	defer arena.Release()

@@ -7,14 +7,14 @@ import (
 )
 
 // symmetricOperator multiplies a few vectors by a symmetric matrix that is given by its upper triangle.
-// The product waits for memory, so each block is read once and used for both triangles while in cache.
+// The product is bound by memory bandwidth, so each block is read once and used for both triangles while in cache.
 type symmetricOperator struct {
 	upper    dense.Mat[float64]
 	diagonal dense.Mat[float64] // the diagonal blocks, whole, one under another
 	scale    float64
 }
 
-// A strip of so many rows stays in the second-level cache, symmCols columns at a time.
+// A strip of symmRows rows stays in the second-level cache, symmCols columns at a time.
 const symmRows, symmCols = 96, 384
 
 func newSymmetricOperator(arena *scratch.Arena, upper dense.Mat[float64], scale float64) symmetricOperator {
@@ -43,9 +43,9 @@ func (s symmetricOperator) apply(dst, x dense.Mat[float64]) {
 		const mode = dense.Add | dense.Serial | dense.Cached
 		sums := sums.RowRange(part*n, (part+1)*n)
 		sums.Clear()
-		// Strips get shorter down the triangle, so the parts take them in turn, forward and then back.
+		// Strips get shorter down the triangle, so the parts take them in zigzag order: 0, 1, …, 1, 0.
 		for i := 0; i < n; i += symmRows {
-			if turn := i / symmRows % (2 * parts); min(turn, 2*parts-1-turn) != part {
+			if phase := i / symmRows % (2 * parts); min(phase, 2*parts-1-phase) != part {
 				continue
 			}
 			end := min(i+symmRows, n)

@@ -8,7 +8,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// step is a kind of work that is routed by one size.
+// step is a routine whose back end is chosen by one size, which is named beside it.
 type step int
 
 const (
@@ -32,7 +32,7 @@ var stepNames = [steps]string{
 	"sgemm", "dgemm", "gemv", "ssyrk", "dsyrk", "trsm", "potrf", "pencil-potrf", "sygst", "syev-all", "syev-range", "packed", "signs",
 }
 
-// table holds, for each step, the sizes at which it changes sides. The least sizes are ours, so {32, 512}
+// table holds, for each step, the sizes at which it switches back end. The smallest sizes are ours, so {32, 512}
 // sends sizes 32 to 511 to OpenBLAS, and an empty list sends none.
 type table [steps][]int
 
@@ -72,8 +72,8 @@ var (
 	}
 )
 
-// leastVolume is the number of multiplications below which a call into C costs more than the product.
-const leastVolume = 512
+// minCallVolume is the number of multiplications below which a call into C costs more than the product.
+const minCallVolume = 512
 
 // OpenBLAS's names for its x86 kernels. It falls back to old ones on a processor that is newer than itself.
 var (
@@ -84,7 +84,7 @@ var (
 	}
 )
 
-// measuredTable returns the table for our instruction set beside the kernels that OpenBLAS chose. Kernels
+// measuredTable returns the table for our instruction set paired with the kernels that OpenBLAS chose. Kernels
 // with a name that is not listed are taken to use AVX-512.
 func measuredTable(ours, core string) table {
 	core = strings.ToLower(core)

@@ -9,10 +9,10 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// fewPairs finds the len(values) largest eigenpairs of a symmetric tridiagonal matrix whose norm is near
-// 1: the values by Sturm counts, as LAPACK's dstebz does, and each vector from a twisted factorisation, as
-// dlar1v does. It reports false if values lie too close together for that, which it checks on its result.
-func fewPairs(values []float64, vectors matrix, diagonal, offDiag []float64) bool {
+// bisectionPairs finds the len(values) largest eigenpairs of a symmetric tridiagonal matrix whose norm is near 1:
+// the values by Sturm counts, as LAPACK's dstebz does, and each vector from a twisted factorisation, as dlar1v
+// does. It reports false if the vectors fail its checks of orthogonality and residual, as for clustered values.
+func bisectionPairs(values []float64, vectors matrix, diagonal, offDiag []float64) bool {
 	var arena scratch.Arena
 	defer arena.Release()
 	n, k := len(diagonal), len(values)
@@ -24,7 +24,9 @@ func fewPairs(values []float64, vectors matrix, diagonal, offDiag []float64) boo
 			after = math.Abs(offDiag[i])
 		}
 		// A floor under the squares keeps a zero pivot from giving 0/0.
-		t.squares[i], norm, before = max(before*before, 1e-100), max(norm, math.Abs(d)+before+after), after
+		t.squares[i] = max(before*before, 1e-100)
+		norm = max(norm, math.Abs(d)+before+after) // Gershgorin's bound
+		before = after
 	}
 	if norm < 1e-10 {
 		return false
@@ -49,7 +51,8 @@ func fewPairs(values []float64, vectors matrix, diagonal, offDiag []float64) boo
 			simd.Accumulate(row, rows.Row(i), -simd.Dot(row, rows.Row(i)))
 		}
 		length := math.Sqrt(simd.Dot(row, row))
-		if simd.Scale(row, row, 1/length); !(length > 0.9 && t.residual(row, values[j]) <= 8*dense.Epsilon*norm) {
+		simd.Scale(row, row, 1/length)
+		if !(length > 0.9 && t.residual(row, values[j]) <= 8*dense.Epsilon*norm) {
 			return false
 		}
 	}
@@ -62,8 +65,8 @@ type tridiagonal struct {
 	squares           []float64 // of the off-diagonal element before each diagonal one
 }
 
-// multisect finds the eigenvalues from the first-th largest on. Each pass cuts every value's interval at
-// as many points as the vector lanes allow.
+// multisect finds the eigenvalues of ranks first, first+1, …, where the largest has rank 0. It is bisection that
+// cuts every value's interval at as many points in each pass as the vector lanes allow.
 func (t tridiagonal) multisect(values []float64, first int, norm float64) {
 	var work scratch.Arena
 	defer work.Release()
@@ -121,18 +124,18 @@ func (t tridiagonal) twistedVector(z []float64, value float64, work []float64) {
 	}
 	z[twist] = 1
 	for i, x := twist-1, 1.0; i >= 0; i-- {
-		x = flushed(x * (-t.offDiag[i] / down[i]))
+		x = flushToZero(x * (-t.offDiag[i] / down[i]))
 		z[i] = x
 	}
 	for i, x := twist+1, 1.0; i < n; i++ {
-		x = flushed(x * (-t.offDiag[i-1] / up[i]))
+		x = flushToZero(x * (-t.offDiag[i-1] / up[i]))
 		z[i] = x
 	}
 	simd.Scale(z, z, 1/math.Sqrt(simd.Dot(z, z)))
 }
 
-// flushed keeps a vector's vanishing tail clear of subnormal numbers, which are slow.
-func flushed(x float64) float64 {
+// flushToZero keeps a vector's vanishing tail clear of subnormal numbers, which are slow.
+func flushToZero(x float64) float64 {
 	if math.Abs(x) < 1e-100 {
 		return 0
 	}

@@ -37,7 +37,7 @@ func (b *block[T]) sweep() {
 	}
 }
 
-// strip computes so many rows of C from row i on, given those of op(A).
+// strip computes rows [i, i+rows) of C. Element (r, c) of those rows of op(A) is a[r·aRow + c·aCol].
 func (b *block[T]) strip(i, rows int, a []T, aRow, aCol int) {
 	_, n, k := b.Dims()
 	alpha, _ := b.Scalars()
@@ -48,7 +48,7 @@ func (b *block[T]) strip(i, rows int, a []T, aRow, aCol int) {
 			simd.TileAhead(rows, cols, k, alpha, a, aRow, aCol, right, b.B.Stride, b.C.Data[i*b.C.Stride+j:], b.C.Stride, b.add, b.ahead())
 			continue
 		}
-		// On the diagonal, each six rows leave out the cache lines to their left.
+		// On the diagonal, each group of six rows skips the cache lines that lie wholly in the lower triangle.
 		for r := 0; r < rows; r += 6 {
 			skip := max(0, (i+r)/line*line-b.firstCol-j)
 			if skip >= cols {

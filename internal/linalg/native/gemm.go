@@ -20,7 +20,9 @@ type kernel[T simd.Float] struct{}
 func (kernel[T]) Multiply(p dense.Product[T]) {
 	// With so few results, transposing B would cost more than the products.
 	m, n, k := p.Dims()
-	if few := m <= 4 || max(m, n) <= 16 && k >= depthStep; few && p.Mode&(dense.TransA|dense.TransB) == dense.TransB {
+	fewResults := m <= 4 || max(m, n) <= 16 && k >= depthStep
+	onlyBTransposed := p.Mode&(dense.TransA|dense.TransB) == dense.TransB
+	if fewResults && onlyBTransposed {
 		viaDots(p)
 	} else {
 		viaTiles(p)
@@ -37,11 +39,12 @@ const (
 // LongestSum bounds the additions that a term passes through in a Serial product of the given depth.
 func LongestSum(depth int) int { return min(depth, depthStep) + depth/(depthStep/2) }
 
-// scattered reports whether a block of the operand spans so much memory that a copy pays, if it is reused.
-func scattered[T simd.Float](m dense.Mat[T]) bool {
+// worthPacking reports whether a block of the operand spans so much memory that a copy pays, if it is reused.
+func worthPacking[T simd.Float](m dense.Mat[T]) bool {
 	return min(m.Rows, depthStep)*m.Stride*simd.Size[T]() > 32<<10
 }
 
+// viaTiles is the cache-blocked product of Goto's method: it packs a block of B, and sweeps the rows of A over it.
 func viaTiles[T simd.Float](p dense.Product[T]) {
 	var arena scratch.Arena
 	defer arena.Release()
@@ -49,7 +52,7 @@ func viaTiles[T simd.Float](p dense.Product[T]) {
 	panel := simd.Panel[T]()
 	depth, width := dense.EvenStep(k, depthStep, 16), dense.EvenStep(n, simd.Tuned().BlockPanels*panel, panel)
 	var packed []T
-	if p.PanelStride == 0 && (p.Mode.Has(dense.TransB) || m > rowStep && !p.Mode.Has(dense.Cached) && scattered(p.B)) {
+	if p.PanelStride == 0 && (p.Mode.Has(dense.TransB) || m > rowStep && !p.Mode.Has(dense.Cached) && worthPacking(p.B)) {
 		packed = scratch.Take[T](&arena, depth*width)
 	}
 	blockAt := func(j, k0 int) dense.Product[T] {
@@ -60,13 +63,14 @@ func viaTiles[T simd.Float](p dense.Product[T]) {
 		return p.Part(0, rows, j, end, k0, min(k0+depth, k))
 	}
 	var b block[T]
-	if p.Mode.Has(dense.TransA) && !p.Mode.Has(dense.Cached) && n > panel && scattered(p.A) {
+	if p.Mode.Has(dense.TransA) && !p.Mode.Has(dense.Cached) && n > panel && worthPacking(p.A) {
 		b.transposedA = dense.Borrow[T](&arena, 2*rowStep, depth)
 	}
 	for k0 := 0; k0 < k; k0 += depth {
 		for j := 0; j < n; j += width {
 			b.Product, b.firstCol, b.add = blockAt(j, k0), j, k0 > 0 || p.Mode.Has(dense.Add|dense.Subtract)
-			if b.next.C.Cols = 0; j+width < n {
+			b.next.C.Cols = 0
+			if j+width < n {
 				b.next = blockAt(j+width, k0)
 			} else if k0+depth < k {
 				b.next = blockAt(0, k0+depth)

@@ -1,5 +1,5 @@
-// Package native is our own implementation of the dense steps, on the vector routines of package simd.
-// It never calls OpenBLAS. Package linalg says what each step computes.
+// Package native is our own implementation of the BLAS and LAPACK routines in dense.BLAS and dense.LAPACK,
+// on the vector routines of package simd. It never calls OpenBLAS. Package linalg says what each computes.
 package native
 
 import (
@@ -9,14 +9,14 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// BLAS has the steps that exist in both precisions. One blocked kernel serves all three.
+// BLAS has the routines that exist in both precisions. One blocked kernel serves all three.
 type BLAS[T simd.Float] struct{}
 
 func (BLAS[T]) Gemm(p dense.Product[T]) { p.Run(kernel[T]{}) }
 func (BLAS[T]) Gemv(p dense.Product[T]) { p.Run(kernel[T]{}) }
 func (BLAS[T]) Syrk(p dense.Product[T]) { p.Run(kernel[T]{}) }
 
-// LAPACK has the steps that exist in float64 alone.
+// LAPACK has the routines that exist in float64 alone.
 type LAPACK struct{}
 
 func (LAPACK) Trsm(u, b matrix, mode dense.Mode) { trsm(u, b, mode) }

@@ -23,6 +23,21 @@ func (p panels) panel(j int) matrix {
 	return dense.Of(p.rows, simd.Panel[float64](), p.data[j*p.rows:])
 }
 
+// pack copies m into the leading columns of p.
+func (p panels) pack(m matrix) {
+	for j, width := 0, simd.Panel[float64](); j < m.Cols; j += width {
+		dense.Copy(p.panel(j), m.ColRange(j, min(j+width, m.Cols)))
+	}
+}
+
+// unpack fills m from the leading columns of p.
+func (p panels) unpack(m matrix) {
+	for j, width := 0, simd.Panel[float64](); j < m.Cols; j += width {
+		end := min(j+width, m.Cols)
+		dense.Copy(m.ColRange(j, end), p.panel(j).ColRange(0, end-j))
+	}
+}
+
 // packRows copies the given rows of m.
 func packRows(arena *scratch.Arena, m matrix, rows []int) panels {
 	p, width := takePanels(arena, len(rows), m.Cols), simd.Panel[float64]()

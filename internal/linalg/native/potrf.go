@@ -14,8 +14,10 @@ const scalarOrder = 12
 // unblockedOrder is the largest matrix that potrf factors a row at a time.
 const unblockedOrder = 64
 
-// halve splits a triangle near its middle, where the tile's strips and the vector lanes both end.
-func halve(n int) int { return dense.RoundUp(n/2, min(2*scalarOrder, dense.RoundUp(n/4, scalarOrder))) }
+// splitPoint returns a row near the middle of a triangle, rounded so that it does not cut a tile's strip of rows.
+func splitPoint(n int) int {
+	return dense.RoundUp(n/2, min(2*scalarOrder, dense.RoundUp(n/4, scalarOrder)))
+}
 
 // quarters views the three blocks of an upper triangle that is split at h.
 func quarters(m matrix, h int) (topLeft, topRight, bottomRight matrix) {
@@ -23,12 +25,13 @@ func quarters(m matrix, h int) (topLeft, topRight, bottomRight matrix) {
 	return m.Slice(0, h, 0, h), m.Slice(0, h, h, n), m.Slice(h, n, h, n)
 }
 
-// potrf is the recursive Cholesky factorisation, as in LAPACK's dpotrf2.
+// potrf overwrites the upper triangle of A with U, where A = UᵀU, by the recursive Cholesky factorisation of
+// LAPACK's dpotrf2. It returns −1, or the first pivot that is not positive.
 func potrf(a matrix) (failed int) {
 	if a.Rows <= unblockedOrder {
 		return potf2(a)
 	}
-	h := halve(a.Rows)
+	h := splitPoint(a.Rows)
 	a11, a12, a22 := quarters(a, h)
 	if failed := potrf(a11); failed >= 0 {
 		return failed
@@ -41,7 +44,7 @@ func potrf(a matrix) (failed int) {
 	return -1
 }
 
-// potf2 is the unblocked, left-looking form.
+// potf2 is the unblocked, left-looking form, as in LAPACK's dpotf2.
 func potf2(a matrix) (failed int) {
 	for i := range a.Rows {
 		row := a.Row(i)[i:]

@@ -10,8 +10,8 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// spectrum is a tridiagonal matrix's eigenvalues, with the Givens rotations that exposed them. Replaying
-// those backwards on an axis gives one eigenvector, so k vectors cost k/n of them all, and they are
+// spectrum is a tridiagonal matrix's eigenvalues, with the Givens rotations that exposed them. Applying
+// those in reverse to a unit vector gives one eigenvector, so k vectors cost k/n of all n, and they are
 // orthogonal however the values cluster.
 type spectrum struct {
 	values   []float64
@@ -28,9 +28,9 @@ type qrStep struct {
 	givens []float64
 }
 
-// diagonalize runs implicit QR steps with Wilkinson's shift, as LAPACK's dsteqr does.
-// It scales the entries, so that their squares neither overflow nor underflow.
-func diagonalize(arena *scratch.Arena, diagonal, offDiag []float64) (s spectrum, converged bool) {
+// steqr runs implicit QR steps with Wilkinson's shift, as LAPACK's dsteqr does.
+// It works on a scaled copy of the entries, so that their squares neither overflow nor underflow.
+func steqr(arena *scratch.Arena, diagonal, offDiag []float64) (s spectrum, converged bool) {
 	n := len(diagonal)
 	d, e := scratch.Take[float64](arena, n), scratch.Take[float64](arena, n)
 	scale := dense.UnitScale(max(simd.MaxAbs(diagonal), simd.MaxAbs(offDiag[:n-1])))
@@ -45,10 +45,10 @@ func diagonalize(arena *scratch.Arena, diagonal, offDiag []float64) (s spectrum,
 	// An ill-conditioned pencil gives such a matrix.
 	const roundoff = dense.Epsilon * dense.Epsilon / 4
 	floor := roundoff * roundoff * s.norm * s.norm
-	plainlyLarge := 9 * roundoff * s.norm * s.norm
+	neverNegligible := 9 * roundoff * s.norm * s.norm
 	blockStart := func(hi int) int {
 		for ; hi > 0; hi-- {
-			if square := e[hi-1] * e[hi-1]; square <= plainlyLarge && square <= roundoff*math.Abs(d[hi-1]*d[hi])+floor {
+			if square := e[hi-1] * e[hi-1]; square <= neverNegligible && square <= roundoff*math.Abs(d[hi-1]*d[hi])+floor {
 				break
 			}
 		}
@@ -76,7 +76,7 @@ func diagonalize(arena *scratch.Arena, diagonal, offDiag []float64) (s spectrum,
 			hi--
 			continue
 		}
-		if len(s.steps) > 30*n {
+		if len(s.steps) > 30*n { // the limit of dsteqr
 			return s, false
 		}
 		need := 2 * (hi - lo)
@@ -95,7 +95,8 @@ func diagonalize(arena *scratch.Arena, diagonal, offDiag []float64) (s spectrum,
 	return s, true
 }
 
-// chaseBulge is one QR step on an unreduced block, recording each rotation and applying it to row.
+// chaseBulge overwrites the diagonal d and off-diagonal e of an unreduced block with the result of one implicit
+// QR step. It records each Givens rotation in givens, and applies it to row.
 func chaseBulge(d, e, row, givens []float64) {
 	last := len(e)
 	half, corner := (d[last-1]-d[last])/2, e[last-1]*e[last-1]
@@ -105,10 +106,11 @@ func chaseBulge(d, e, row, givens []float64) {
 	for i, next := range e {
 		f, b := sin*next, cos*next
 		square := f*f + g*g
-		if square < 1e-290 { // the bulge has vanished, so rotate by nothing
+		if square < 1e-290 { // the bulge has vanished, so the rotation is the identity
 			f, g, square = 0, 1e-145, 1e-290
 		}
-		// The root and the reciprocal do not wait for each other, nor does the next g wait for the root.
+		// The square root and the reciprocal are independent, and the next g needs only the reciprocal,
+		// so their latencies overlap.
 		r, inverse := math.Sqrt(square), 1/square
 		if i > 0 {
 			e[i-1] = r
@@ -145,7 +147,8 @@ func (s spectrum) largest(values []float64, vectors matrix) {
 	})
 }
 
-// replay sets the columns of a zeroed panel to the eigenvectors from the first-th largest on.
+// replay sets the columns of a zeroed panel to the eigenvectors of ranks first, first+1, …, where the largest
+// eigenvalue has rank 0. It applies the recorded Givens rotations in reverse.
 func (s spectrum) replay(z matrix, first int) {
 	lowest := len(s.values)
 	for j, at := range s.order[first : first+z.Cols] {

@@ -66,13 +66,14 @@ func (s *secular) root(weights []float64, j, next int) (origin, offset float64) 
 	for step := 0; ; step++ {
 		below, above, belowSlope, aboveSlope := simd.SecularSums(s.poles, weights, origin, offset)
 		f := 1/s.rho + below + above
-		if math.Abs(f) <= dense.Epsilon*(1/s.rho+2*(above-below)+math.Abs(offset)*(belowSlope+aboveSlope)/2) {
+		roundingError := dense.Epsilon * (1/s.rho + 2*(above-below) + math.Abs(offset)*(belowSlope+aboveSlope)/2)
+		if math.Abs(f) <= roundingError {
 			return origin, offset
 		}
 		lowWeight, highWeight := belowSlope*(low-offset)*(low-offset), aboveSlope*(high-offset)*(high-offset)
 		if step == 0 && next >= 0 {
 			lowWeight, highWeight = weights[j], weights[next]
-			if f < 0 {
+			if f < 0 { // the root is nearer the upper pole
 				origin, low, high, offset = s.poles[next], -high, 0, -offset
 				lower, upper = low, high
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/parallel"
 	"github.com/facekern/facekern/internal/scratch"
-	"github.com/facekern/facekern/internal/simd"
 )
 
 // leafOrder is the largest block that divide and conquer gives to the QR iteration.
@@ -78,11 +77,11 @@ func (e eigensystem) block(lo, hi int) eigensystem {
 	return eigensystem{e.values[lo:hi], e.rows.Slice(lo, hi, lo, hi)}
 }
 
-// solveLeaf takes the block's diagonal from the values.
+// solveLeaf overwrites the values, which hold the block's diagonal on entry, with its eigenvalues, by QR iteration.
 func (e eigensystem) solveLeaf(offDiag []float64) (converged bool) {
 	var arena scratch.Arena
 	defer arena.Release()
-	s, ok := diagonalize(&arena, e.values, offDiag)
+	s, ok := steqr(&arena, e.values, offDiag)
 	if ok {
 		columns := dense.Borrow[float64](&arena, len(e.values), len(e.values))
 		s.largest(e.values, columns)
@@ -111,6 +110,7 @@ func (e eigensystem) largest(values []float64, vectors matrix) {
 	})
 }
 
+// risingOrder returns the indices that sort the values. Ties go to the higher index.
 func risingOrder(values []float64) []int {
 	order := make([]int, len(values))
 	for i := range order {
@@ -123,124 +123,4 @@ func risingOrder(values []float64) []int {
 		return j - i
 	})
 	return order
-}
-
-// support says in which halves of the columns an eigenvector is not zero.
-type support uint8
-
-const (
-	leftHalf support = iota
-	bothHalves
-	rightHalf
-)
-
-// merge joins the eigensystems of the two halves, which meet at row cut in the off-diagonal element
-// coupling. Only the wanted largest pairs come out right; the other values are below theirs.
-func (e eigensystem) merge(ctx context.Context, cut int, coupling float64, wanted int) {
-	var arena scratch.Arena
-	defer arena.Release()
-	n := len(e.values)
-	z, supports := scratch.Take[float64](&arena, n), make([]support, n)
-	for i := range z {
-		if z[i] = e.rows.At(i, cut-1) / math.Sqrt2; i >= cut {
-			z[i], supports[i] = math.Copysign(1/math.Sqrt2, coupling)*e.rows.At(i, cut), rightHalf
-		}
-	}
-	rho := 2 * math.Abs(coupling)
-	size := max(rho, simd.MaxAbs(e.values))
-	kept := e.deflate(z, supports, rho, 4*dense.Epsilon*size+1e-280)
-	if len(kept) == 0 {
-		return
-	}
-
-	// Poles are grouped by support, so that each half of the columns is one product without its zeros.
-	var starts [rightHalf + 2]int
-	for _, row := range kept {
-		starts[supports[row]+1]++
-	}
-	starts[2] += starts[1]
-	k, leftEnd, rightStart := len(kept), starts[2], starts[1]
-	scale := dense.UnitScale(size)
-	s := secular{poles: scratch.Take[float64](&arena, k), z: scratch.Take[float64](&arena, k), rho: rho * scale}
-	rising, sources := make([]int, k), make([]int, k)
-	for at, row := range kept {
-		j := starts[supports[row]]
-		starts[supports[row]]++
-		rising[at], sources[j], s.poles[j], s.z[j] = j, row, e.values[row]*scale, z[row]
-	}
-	s.solve(&arena, rising)
-	left := packRows(&arena, e.rows.ColRange(0, cut), sources[:leftEnd])
-	right := packRows(&arena, e.rows.ColRange(cut, n), sources[rightStart:])
-	e.vacate(kept)
-
-	slices.Reverse(rising)
-	for row, j := range rising {
-		e.values[row] = (s.origins[j] + s.offsets[j]) / scale
-	}
-	roots := rising[:min(k, wanted)]
-	for row := len(roots); row < k; row++ {
-		e.values[row] = math.Inf(-1)
-	}
-	height := min(96, dense.RoundUp(len(roots)/(4*parallel.Threads())+1, 12))
-	parallel.For(len(roots), height, dense.Nanos[float64](len(roots), n, k), func(lo, hi int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		mix := dense.Borrow[float64](&arena, height, k)
-		for ; lo < hi && ctx.Err() == nil; lo += height {
-			mix := mix.RowRange(0, min(height, hi-lo))
-			for i := range mix.Rows {
-				s.vector(mix.Row(i), roots[lo+i])
-			}
-			out := e.rows.RowRange(lo, lo+mix.Rows)
-			left.times(out.ColRange(0, cut), mix.ColRange(0, leftEnd))
-			right.times(out.ColRange(cut, n), mix.ColRange(rightStart, k))
-		}
-	})
-}
-
-// deflate returns the rows that the rank-one term still changes, in rising order of value, as LAPACK's
-// dlaed2 does. The rest are eigenpairs already, to within the tolerance: either their z is negligible, or
-// their value is so close to the next that a Givens rotation of the two vectors can make it so.
-func (e eigensystem) deflate(z []float64, supports []support, rho, tolerance float64) (kept []int) {
-	order := risingOrder(e.values)
-	kept = order[:0]
-	for _, j := range order {
-		if rho*math.Abs(z[j]) <= tolerance {
-			continue
-		}
-		if last := len(kept) - 1; last >= 0 {
-			i := kept[last]
-			if square, gap := z[i]*z[i]+z[j]*z[j], e.values[j]-e.values[i]; math.Abs(gap*z[i]*z[j]) <= tolerance*square {
-				length := math.Sqrt(square)
-				cos, sin := z[j]/length, z[i]/length
-				for c, x, y := 0, e.rows.Row(i), e.rows.Row(j); c < len(x); c++ {
-					x[c], y[c] = cos*x[c]-sin*y[c], sin*x[c]+cos*y[c]
-				}
-				e.values[i] += gap * sin * sin
-				e.values[j] -= gap * sin * sin
-				if z[j], kept = length, kept[:last]; supports[i] != supports[j] {
-					supports[j] = bothHalves
-				}
-			}
-		}
-		kept = append(kept, j)
-	}
-	return kept
-}
-
-// vacate moves the deflated pairs out of the first len(kept) rows, into rows that were kept.
-func (e eigensystem) vacate(kept []int) {
-	free := make([]bool, len(e.values))
-	for _, row := range kept {
-		free[row] = true
-	}
-	to := len(kept)
-	for from, isFree := range free[:len(kept)] {
-		if isFree {
-			continue
-		}
-		to += slices.Index(free[to:], true)
-		e.values[to], free[to] = e.values[from], false
-		copy(e.rows.Row(to), e.rows.Row(from))
-	}
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/facekern/facekern/internal/scratch"
 )
 
-// leastEarlyStop is the order below which a convergence check costs more than it saves.
-const leastEarlyStop = 128
+// minEarlyStopOrder is the order below which a convergence check costs more than it saves.
+const minEarlyStopOrder = 128
 
-// leastDivided is the order from which divide and conquer is faster than the QR iteration.
-const leastDivided = 40
+// minStedcOrder is the order from which divide and conquer is faster than the QR iteration.
+const minStedcOrder = 40
 
 // syev finds the largest eigenpairs of scale·A, and reduces only as many rows to tridiagonal form as
 // they need. The leading block of the tridiagonal matrix is what Lanczos's method would have built, and
@@ -25,12 +25,13 @@ func syev(ctx context.Context, values []float64, vectors, a matrix, scale float6
 		if r.advance(); ctx.Err() != nil {
 			return false
 		}
-		if r.n < leastEarlyStop || r.done < nextCheck || 4*r.done > 3*r.n {
+		nearlyReduced := 4*r.done > 3*r.n
+		if r.n < minEarlyStopOrder || r.done < nextCheck || nearlyReduced {
 			continue
 		}
 		nextCheck = r.done + r.done/4
 		var trial scratch.Arena
-		s, ok := diagonalize(&trial, r.diagonal[:r.done], r.offDiag)
+		s, ok := steqr(&trial, r.diagonal[:r.done], r.offDiag)
 		if ok && r.hasConverged(s, k) {
 			if r.checkInertia(s, k) {
 				defer trial.Release()
@@ -40,7 +41,8 @@ func syev(ctx context.Context, values []float64, vectors, a matrix, scale float6
 				return true
 			}
 			nextCheck = r.n
-		} else if ok && r.done >= max(r.n/4, 3*k) && !r.hasConverged(s, 1) { // the rest would come too late to pay for the checks
+		} else if ok && r.done >= max(r.n/4, 3*k) && !r.hasConverged(s, 1) {
+			// Not even the largest pair has converged, so further checks would cost more than they save.
 			nextCheck = r.n
 		}
 		trial.Release()
@@ -54,15 +56,15 @@ func syev(ctx context.Context, values []float64, vectors, a matrix, scale float6
 // solveTridiagonal takes the fastest method for the order and the number of pairs.
 func solveTridiagonal(ctx context.Context, values []float64, vectors matrix, diagonal, offDiag []float64) (converged bool) {
 	n := len(diagonal)
-	if n >= 16 && 4*len(values) <= n && fewPairs(values, vectors, diagonal, offDiag) {
+	if n >= 16 && 4*len(values) <= n && bisectionPairs(values, vectors, diagonal, offDiag) {
 		return true
 	}
-	if n >= leastDivided {
+	if n >= minStedcOrder {
 		return stedc(ctx, values, vectors, diagonal, offDiag)
 	}
 	var arena scratch.Arena
 	defer arena.Release()
-	s, converged := diagonalize(&arena, diagonal, offDiag)
+	s, converged := steqr(&arena, diagonal, offDiag)
 	if converged {
 		s.largest(values, vectors)
 	}

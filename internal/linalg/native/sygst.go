@@ -19,7 +19,7 @@ func sygst(a, u matrix) {
 		sygs2(a, u)
 		return
 	}
-	h := halve(a.Rows)
+	h := splitPoint(a.Rows)
 	a11, a12, a22 := quarters(a, h)
 	u11, u12, u22 := quarters(u, h)
 	sygst(a11, u11)

@@ -47,7 +47,8 @@ func newReduction(arena *scratch.Arena, a matrix, scale float64) *reduction {
 	}
 }
 
-// symParts starts threads earlier than usual, since helpers stay awake from one row to the next.
+// symParts returns the threads for a symmetric product of order n. It uses them at smaller sizes than usual,
+// since the workers are still spinning from the previous row.
 func symParts(n int) int { return parallel.Parts(n/128, 16*dense.Nanos[float64](1, n, n/2)) }
 
 // advance reduces one more block of rows.
@@ -57,7 +58,7 @@ func (r *reduction) advance() {
 	parts := min(symParts(size-first), r.partial.Rows+1)
 	for j := first; j < r.done; j++ {
 		pending, u, start := 2*(j-first), r.a.Row(j), j/simd.SymBlock*simd.SymBlock
-		r.subtractPending(j, max(0, pending-2), pending) // the product before took the rest
+		r.subtractPending(j, max(0, pending-2), pending) // the previous multiply applied the earlier rows
 		r.diagonal[j] = u[j]
 		clear(u[:j+1])
 		r.offDiag[j] = householder(u[j+1 : r.n])
@@ -76,12 +77,12 @@ func (r *reduction) advance() {
 	}
 }
 
-// subtractPending takes rows [lo, hi) of the pending update from row j.
+// subtractPending subtracts rows [lo, hi) of the pending update from row j.
 func (r *reduction) subtractPending(j, lo, hi int) {
 	simd.SubtractRows(r.a.Row(j)[j:], r.right.From(lo, j), r.right.Stride, r.left.From(lo, j), r.left.Stride, hi-lo)
 }
 
-// multiply sets y to (A − leftᵀ·right)·u, for the u in row j and so many pending rows.
+// multiply sets y to (A − leftᵀ·right)·u, for the u in row j and the first pending rows of left and right.
 func (r *reduction) multiply(y []float64, j, pending, parts int) {
 	if parts == 1 {
 		r.multiplyPart(y, j, pending, 0, 1)
@@ -100,13 +101,13 @@ func (r *reduction) multiply(y []float64, j, pending, parts int) {
 var minusOne = []float64{-1}
 
 // multiplyPart sets sum to one thread's terms of the product. So that little is left to do between two such loops,
-// the first part also brings row j+1 up to date, which it alone reads, and the others share the pending rows.
+// the first part also brings row j+1 up to date, which it alone reads, and the others divide the pending rows.
 func (r *reduction) multiplyPart(sum []float64, j, pending, part, parts int) {
 	u, start := r.a.Row(j), j/simd.SymBlock*simd.SymBlock
 	rest := r.a.Cols - start
 	clear(sum[start:])
 	lo, hi := dense.TriangleSpan(rest, simd.SymBlock, part, parts)
-	// Every other product goes upward, 128 kB at a time, and so starts with the rows that are still in cache.
+	// Alternate products go upward, 128 kB at a time, and so starts with the rows that are still in cache.
 	for done, step := 0, dense.RoundUp(1+(16<<10)/rest, simd.SymBlock); done < hi-lo; done += step {
 		i, end := lo+done, min(lo+done+step, hi)
 		if j%2 == 1 {
@@ -126,8 +127,8 @@ func (r *reduction) multiplyPart(sum []float64, j, pending, part, parts int) {
 	simd.SubtractRows(sum[start:], r.right.From(lo, start), r.right.Stride, r.dots[lo:], 1, hi-lo)
 }
 
-// householder overwrites x with the u of a reflector I − uuᵀ that takes x to a multiple of the first
-// axis, and returns that multiple. It is LAPACK's dlarfg with √τ folded into u.
+// householder overwrites x with the u of a reflector I − uuᵀ that takes x to β·e₁, and
+// returns β. It is LAPACK's dlarfg with √τ folded into u.
 func householder(x []float64) float64 {
 	if len(x) == 0 {
 		return 0

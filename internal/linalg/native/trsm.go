@@ -26,7 +26,7 @@ func trsm(u, b matrix, mode dense.Mode) {
 		trsmThin(u, b, forward)
 		return
 	}
-	h := halve(u.Rows)
+	h := splitPoint(u.Rows)
 	u11, u12, u22 := quarters(u, h)
 	b1, b2 := b.RowRange(0, h), b.RowRange(h, b.Rows)
 	if forward {
@@ -59,11 +59,12 @@ func trsv(u, b matrix, forward bool) {
 	dense.Transpose(b, x)
 }
 
-// With up to thinCols columns a solve waits for U to come from memory, so it reads U along its rows, thinBlock at a time.
+// With up to thinCols columns a solve is bound by memory bandwidth, so it reads U along its rows, thinBlock at a time.
 const thinCols, thinBlock = 16, 96
 
 // trsmThin looks one block ahead: while one task finishes and solves a block, the others apply what was solved before it.
-// Going forward they take the block before to all later rows, and going backward all solved rows to the next block.
+// Going forward they subtract the previous block's terms from all later rows. Going backward they subtract the terms
+// of all solved rows from the next block.
 func trsmThin(u, b matrix, forward bool) {
 	type span struct{ lo, hi int }
 	n, panel := u.Rows, simd.Panel[float64]()
@@ -100,7 +101,7 @@ func trsmThin(u, b matrix, forward bool) {
 	}
 }
 
-// substitute solves a panel of columns at a time. A tile takes from each block of rows what the solved
+// substitute solves a panel of columns at a time. A tile subtracts from each block of rows what the solved
 // rows contribute, and simd.Substitute then solves the block.
 func substitute(u, b matrix, forward bool) {
 	var arena scratch.Arena
