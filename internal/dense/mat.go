@@ -48,13 +48,13 @@ func oddLines[T simd.Float](n int) int {
 // RoundUp returns the least multiple of step that is at least n.
 func RoundUp(n, step int) int { return (n + step - 1) / step * step }
 
-// EvenStep returns a multiple of unit that cuts n into nearly equal steps of about most or less.
-func EvenStep(n, most, unit int) int {
-	steps := (n + most - 1) / most
+// EvenStep returns a multiple of unit that cuts n into the fewest nearly equal steps of at most limit, before rounding up.
+func EvenStep(n, limit, unit int) int {
+	steps := (n + limit - 1) / limit
 	return RoundUp((n+steps-1)/steps, unit)
 }
 
-// UnitScale returns a power of two that brings size near 1. Scaling by it loses nothing.
+// UnitScale returns a power of two that brings size near 1. Scaling by it is exact.
 func UnitScale(size float64) float64 {
 	_, exponent := math.Frexp(size)
 	return math.Ldexp(1, -max(-1000, min(exponent, 1000)))
@@ -141,7 +141,7 @@ func Scale[D, S simd.Float](dst Mat[D], src Mat[S], scale float64) {
 	}
 }
 
-// ParallelScale is Scale on as many threads as the size repays.
+// ParallelScale is Scale in parallel, if the matrix is large enough.
 func ParallelScale[D, S simd.Float](dst Mat[D], src Mat[S], scale float64) {
 	parallel.For(src.Rows, 1, 0.3*float64(src.Rows*src.Cols), func(lo, hi int) { Scale(dst.RowRange(lo, hi), src.RowRange(lo, hi), scale) })
 }
@@ -173,7 +173,7 @@ func Accumulate[T simd.Float](sum Mat[float64], x Mat[T], weight float64) {
 	}
 }
 
-// SumOfSquares is that of every element of the symmetric matrix with the given upper triangle.
+// SumOfSquares returns the squared Frobenius norm of the symmetric matrix with the given upper triangle.
 func SumOfSquares(a Mat[float64]) (sum float64) {
 	rows := make([]float64, a.Rows)
 	parallel.For(a.Rows, 1, 0.1*float64(a.Rows*a.Rows), func(lo, hi int) {

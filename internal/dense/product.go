@@ -41,7 +41,7 @@ type Product[T simd.Float] struct {
 
 // Nanos estimates the time of an m×k by k×n product on one processor, to decide on threads.
 func Nanos[T simd.Float](m, n, k int) float64 {
-	// A thin product waits for memory, not arithmetic.
+	// The added 3s stand for memory traffic, which dominates a thin product.
 	return float64(m+3) * float64(n+3) * float64(k) * float64(simd.Size[T]()) / 400 * simd.Slowdown()
 }
 
@@ -83,11 +83,11 @@ func (p Product[T]) Part(i0, i1, j0, j1, k0, k1 int) Product[T] {
 	return p
 }
 
-// Kernel computes a product on the calling goroutine. No side of the product is zero. Under Upper, C
+// Kernel computes a product on the calling goroutine. No dimension of the product is zero. Under Upper, C
 // starts on the diagonal and may be wider than it is tall.
 type Kernel[T simd.Float] interface{ Multiply(Product[T]) }
 
-// Run computes the product with the kernel, split among as many threads as its size repays.
+// Run computes the product with the kernel, in parallel if it is large enough.
 func (p Product[T]) Run(kernel Kernel[T]) {
 	m, n, k := p.Dims()
 	parts := 1
@@ -152,7 +152,7 @@ func (p Product[T]) upperPart(part, parts int) Product[T] {
 		if part == first {
 			return lo
 		}
-		middle := (lo + hi) / 2 // the diagonal leaves the area of a rectangle from here
+		middle := (lo + hi) / 2 // the band's trapezoid has the area of a rectangle that starts at this column
 		return min(n, max(hi, RoundUp(middle+(n-middle)*(part-first)/(end-first), 8)))
 	}
 	if part > first {

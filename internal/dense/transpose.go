@@ -18,7 +18,7 @@ func Transpose[T simd.Float](dst, src Mat[T]) {
 	}
 }
 
-// ParallelTranspose is Transpose on as many threads as the size repays.
+// ParallelTranspose is Transpose in parallel, if the matrix is large enough.
 func ParallelTranspose[T simd.Float](dst, src Mat[T]) {
 	nanos := 0.4 * float64(src.Rows) * float64(src.Cols)
 	if parallel.Parts(src.Cols/transposeBlock, nanos) == 1 {

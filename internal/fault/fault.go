@@ -1,4 +1,5 @@
-// Package fault holds the kinds of error that package kernels publishes, low enough for all to use.
+// Package fault defines the sentinel errors that package kernels exports, so that the packages it imports can
+// return them too.
 package fault
 
 import (
@@ -32,7 +33,7 @@ func New(kind error, format string, args ...any) error {
 // One such matrix is 2 GiB, and solving it takes minutes.
 const MaxOrder = 16384
 
-// CheckOrder refuses a dense n×n problem past MaxOrder, and says the way round it.
+// CheckOrder refuses a dense n×n problem past MaxOrder, with the remedy in its message.
 func CheckOrder(n int, remedy string) error {
 	if n <= MaxOrder {
 		return nil

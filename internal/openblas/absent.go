@@ -22,5 +22,5 @@ func Loaded() Library { return Library{} }
 // Calls returns nil.
 func Calls() map[string]int { return nil }
 
-// EndWorkers has none to end.
+// EndWorkers does nothing.
 func EndWorkers() {}

@@ -35,13 +35,13 @@ type solvers struct{}
 type matrix = dense.Mat[float64]
 
 // threadedOrder is where OpenBLAS's threads begin to shorten dsygst, dsyevd and dsyevr, on two cores.
-// dpotrf is so much shorter that it needs three times the order to outlast the workers' spinning.
+// dpotrf does much less work, so it needs three times the order to repay the time that the workers spin afterwards.
 const threadedOrder = 768
 
-// first returns the address of a matrix, after checking that C will stay within its storage.
-func first(m matrix) *C.double { return (*C.double)(&m.Data[:(m.Rows-1)*m.Stride+m.Cols][0]) }
+// matrixPtr returns the address of a matrix, after checking that C will stay within its storage.
+func matrixPtr(m matrix) *C.double { return (*C.double)(&m.Data[:(m.Rows-1)*m.Stride+m.Cols][0]) }
 
-func vector(x []float64) *C.double { return (*C.double)(&x[0]) }
+func vectorPtr(x []float64) *C.double { return (*C.double)(&x[0]) }
 
 func (solvers) Trsm(u, b matrix, mode dense.Mode) {
 	n, trans := u.Rows, transpose(mode.Has(dense.TransA))
@@ -61,7 +61,7 @@ func (solvers) Trsm(u, b matrix, mode dense.Mode) {
 func (solvers) Potrf(a matrix) (failed int) {
 	var info C.int
 	call("dpotrf", a.Rows >= 3*threadedOrder, func() {
-		info = C.LAPACKE_dpotrf_work(C.column_major, 'L', C.int(a.Rows), first(a), C.int(a.Stride))
+		info = C.LAPACKE_dpotrf_work(C.column_major, 'L', C.int(a.Rows), matrixPtr(a), C.int(a.Stride))
 	})
 	// OpenBLAS's own dpotrf lets a NaN pivot pass.
 	for i := 0; info == 0 && i < a.Rows; i++ {
@@ -74,7 +74,7 @@ func (solvers) Potrf(a matrix) (failed int) {
 
 func (solvers) Sygst(a, u matrix) {
 	call("dsygst", a.Rows >= threadedOrder, func() {
-		C.LAPACKE_dsygst_work(C.column_major, 1, 'L', C.int(a.Rows), first(a), C.int(a.Stride), first(u), C.int(u.Stride))
+		C.LAPACKE_dsygst_work(C.column_major, 1, 'L', C.int(a.Rows), matrixPtr(a), C.int(a.Stride), matrixPtr(u), C.int(u.Stride))
 	})
 }
 
@@ -110,8 +110,8 @@ func syevd(arena *scratch.Arena, values []float64, a matrix) (converged bool) {
 	n := a.Rows
 	work, iwork := scratch.Take[float64](arena, 2*n*n+lapackBlock*(n+lapackBlock)), make([]C.int, 3+5*n)
 	call("dsyevd", n >= threadedOrder, func() {
-		converged = C.LAPACKE_dsyevd_work(C.column_major, 'V', 'L', C.int(n), first(a), C.int(a.Stride), vector(values[:n]),
-			vector(work), C.int(len(work)), &iwork[0], C.int(len(iwork))) == 0
+		converged = C.LAPACKE_dsyevd_work(C.column_major, 'V', 'L', C.int(n), matrixPtr(a), C.int(a.Stride), vectorPtr(values[:n]),
+			vectorPtr(work), C.int(len(work)), &iwork[0], C.int(len(iwork))) == 0
 	})
 	return converged
 }
@@ -123,9 +123,9 @@ func syevr(arena *scratch.Arena, values []float64, vectors, a matrix) (converged
 	work, iwork, support := scratch.Take[float64](arena, lapackBlock*(n+lapackBlock)), make([]C.int, 10*n), make([]C.int, 2*n)
 	var found, info C.int
 	call("dsyevr", n >= threadedOrder, func() {
-		info = C.LAPACKE_dsyevr_work(C.column_major, 'V', 'I', 'L', C.int(n), first(a), C.int(a.Stride), 0, 0, 1, C.int(k), 0,
-			&found, vector(values[:n]), first(vectors), C.int(vectors.Stride), &support[0],
-			vector(work), C.int(len(work)), &iwork[0], C.int(len(iwork)))
+		info = C.LAPACKE_dsyevr_work(C.column_major, 'V', 'I', 'L', C.int(n), matrixPtr(a), C.int(a.Stride), 0, 0, 1, C.int(k), 0,
+			&found, vectorPtr(values[:n]), matrixPtr(vectors), C.int(vectors.Stride), &support[0],
+			vectorPtr(work), C.int(len(work)), &iwork[0], C.int(len(iwork)))
 	})
 	return info == 0 && int(found) == k
 }

@@ -51,7 +51,7 @@ func TestPitfall256Callers(t *testing.T) {
 	group.Wait()
 	require.Panics(t, func() { LAPACK().Potrf(matrix{Rows: 3, Cols: 3, Data: make([]float64, 8), Stride: 3}) }, "C must not see a short slice")
 	assert.Equal(t, before, processThreads())
-	assert.Empty(t, admitted)
+	assert.Empty(t, callerSlots)
 }
 
 func TestOnlyALoneLongCallGetsThreads(t *testing.T) {

@@ -54,13 +54,13 @@ import (
 var usesOpenMP = C.find_openmp() != 0
 
 // OpenBLAS has a fixed table of buffers, at least 50, and crashes when callers outnumber them.
-var admitted = make(chan struct{}, 32)
+var callerSlots = make(chan struct{}, 32)
 
 var state = struct {
 	sync.Mutex
 	callers, threaded int // calls in the library, and those of them that want threads
-	found             int // the process's thread count before the first of them
-	ended             int // the count before EndWorkers, or zero
+	saved             int // the process's thread count before the first of them
+	beforeEnd         int // the count before EndWorkers, or zero
 	calls             map[string]int
 }{calls: map[string]int{}}
 
@@ -73,10 +73,10 @@ func Calls() map[string]int {
 
 // EndWorkers stops the threads that OpenBLAS starts as it loads. They spin for the first 0.1 s, which is
 // all that a short command lasts. A long LAPACK call starts them again. Only a program's main may call
-// EndWorkers, first.
+// EndWorkers, before any other use of the library.
 func EndWorkers() {
 	if !usesOpenMP {
-		state.ended = processThreads()
+		state.beforeEnd = processThreads()
 		setProcessThreads(1)
 		C.end_workers()
 	}
@@ -100,8 +100,8 @@ func setProcessThreads(n int) {
 
 // call runs one routine of the library.
 func call(routine string, threaded bool, run func()) {
-	admitted <- struct{}{}
-	defer func() { <-admitted }()
+	callerSlots <- struct{}{}
+	defer func() { <-callerSlots }()
 	threads := enter(routine, threaded)
 	defer leave(threaded)
 	if usesOpenMP {
@@ -119,7 +119,7 @@ func enter(routine string, threaded bool) (threads int) {
 	defer state.Unlock()
 	state.calls[routine]++
 	if state.callers++; state.callers == 1 && !usesOpenMP {
-		state.found = processThreads()
+		state.saved = processThreads()
 	}
 	if threaded {
 		state.threaded++
@@ -130,24 +130,26 @@ func enter(routine string, threaded bool) (threads int) {
 func leave(threaded bool) {
 	state.Lock()
 	defer state.Unlock()
-	if state.callers--; threaded {
+	state.callers--
+	if threaded {
 		state.threaded--
 	}
 	allotThreads()
 }
 
-// allotThreads returns how many threads the calls now in the library may each use. On pthreads it sets
+// allotThreads returns how many threads the calls in the library may each use. On pthreads it sets
 // that count, which a running LAPACK routine reads again at each of its BLAS calls.
 func allotThreads() (threads int) {
-	if threads = 1; state.callers == 1 && state.threaded == 1 {
+	threads = 1
+	if state.callers == 1 && state.threaded == 1 {
 		threads = parallel.Threads()
 	}
 	switch {
 	case usesOpenMP:
 	case state.callers == 0:
-		setProcessThreads(state.found)
+		setProcessThreads(state.saved)
 	default:
-		setProcessThreads(min(threads, max(state.found, state.ended)))
+		setProcessThreads(min(threads, max(state.saved, state.beforeEnd)))
 	}
 	return threads
 }

@@ -17,7 +17,7 @@ func LoadRow[T simd.Float](dst []T, x *Matrix, i, j int, mean []float64, scale f
 	}
 }
 
-// Load fills dst with the block at row i and column j, less mean, which spans a whole row or is nil.
+// Load fills dst with the block at row i and column j, minus mean, which spans a whole row or is nil.
 func Load[T simd.Float](dst dense.Mat[T], x *Matrix, i, j int, mean []float64) {
 	if mean != nil {
 		mean = mean[j:]
@@ -33,7 +33,8 @@ func Load[T simd.Float](dst dense.Mat[T], x *Matrix, i, j int, mean []float64) {
 // rowsAhead covers the latency of memory with blocks of a few hundred columns.
 const rowsAhead = 4
 
-// prefetch asks for n values of row i from column j on, if the hardware would not: they are a short part of a long row.
+// prefetch asks for n values of row i from column j on, if they are a short part of a long row,
+// which the hardware prefetcher would miss.
 func (x *Matrix) prefetch(i, j, n int) {
 	switch {
 	case n > 1024 || 2*n > x.Cols || i >= x.Rows:
@@ -63,7 +64,7 @@ func (x *Matrix) AheadOfRows(rows []int) simd.Ahead {
 	return x.Ahead(rows[0], 0, n, x.Cols)
 }
 
-// Spare returns room for Block, which is empty unless the matrix needs converting.
+// Spare returns a buffer for Block, which is empty unless the matrix needs converting.
 func Spare[T simd.Float](arena *scratch.Arena, x *Matrix, rows, cols int) dense.Mat[T] {
 	if _, ok := Raw[T](*x); ok {
 		return dense.Mat[T]{Rows: rows, Cols: cols}

@@ -1,5 +1,5 @@
-// Package samples is the door through which callers' matrices come in and results go out. It reads
-// known types in place, in either precision, and turns bad input into errors that say where.
+// Package samples converts between callers' gonum matrices and our own. It reads known types in place,
+// in either precision, and reports bad input with its row and column.
 package samples
 
 import (
@@ -122,7 +122,7 @@ func (x Matrix) Float64() dense.Mat[float64] {
 // Single reports whether the elements are float32.
 func (x Matrix) Single() bool { return x.single.Data != nil }
 
-// Precision is the relative rounding error of stored values.
+// Precision is the unit roundoff of float32 if single is set, and otherwise of float64.
 func Precision(single bool) float64 {
 	if single {
 		return 0x1p-24
@@ -152,7 +152,7 @@ func Raw[T simd.Float](x Matrix) (m dense.Mat[T], ok bool) {
 	return retyped[T](x.double), true
 }
 
-// RowMaxAbs returns the largest size of an element of row i, or NaN unless all are finite.
+// RowMaxAbs returns the largest magnitude of an element of row i, or NaN unless all are finite.
 func (x *Matrix) RowMaxAbs(i int) float64 {
 	if x.Single() {
 		return simd.MaxAbs(x.single.Row(i))
@@ -164,7 +164,7 @@ func (x *Matrix) RowMaxAbs(i int) float64 {
 	return simd.MaxAbs(x.double.Row(i))
 }
 
-// MaxAbs returns the largest size of an element, or an error that locates the first that is not finite.
+// MaxAbs returns the largest magnitude of an element, or an error that locates the first that is not finite.
 func (x Matrix) MaxAbs() (size float64, err error) {
 	for i := range x.Rows {
 		if size = max(size, x.RowMaxAbs(i)); math.IsNaN(size) {

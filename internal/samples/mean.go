@@ -13,7 +13,8 @@ import (
 // MeanOf fills mean for the columns from j on. It sums differences from the first row, so that a
 // constant column comes out exact and centres to zeros.
 func (x *Matrix) MeanOf(mean []float64, j int) {
-	if clear(mean); x.Single() { // float64 sums such a column exactly as it is
+	clear(mean)
+	if x.Single() { // a float64 sum of equal float32 values is already exact
 		for i := range x.Rows {
 			x.prefetch(i+rowsAhead, j, len(mean))
 			simd.Accumulate(mean, x.single.Row(i)[j:j+len(mean)], 1)

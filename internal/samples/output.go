@@ -76,7 +76,7 @@ func finite[T simd.Float](m dense.Mat[T]) bool {
 	return true
 }
 
-// Fresh runs a function that fills a destination on a new one.
+// Fresh calls fill with an empty destination, and returns the result.
 func Fresh(fill func(dst *mat.Dense, x mat.Matrix) error, x mat.Matrix) (*mat.Dense, error) {
 	var dst mat.Dense
 	if err := fill(&dst, x); err != nil {

@@ -28,9 +28,9 @@ func CheckPresent(name string, m mat.Matrix) error {
 	return nil
 }
 
-// View reads a caller's matrix, copying only types whose storage it does not know, and those by
-// their non-zeros if they can list them. It refuses an empty
-// one, but leaves the values unchecked: most callers learn of a NaN for free, from their result.
+// View reads a caller's matrix, in place if its type is known. It copies any other, by its non-zeros if it
+// can list them. It refuses an empty matrix but does not check the values: most callers detect a NaN at no
+// cost in their result, and then call NonFiniteError.
 func View(name string, m mat.Matrix) (Matrix, error) {
 	if err := CheckPresent(name, m); err != nil {
 		return Matrix{}, err
@@ -62,7 +62,7 @@ func View(name string, m mat.Matrix) (Matrix, error) {
 
 type raw32 interface{ RawMatrix32() blas32.General }
 
-// copyOf keeps transposed float32 data in float32, or its rounding would pass for variation.
+// copyOf keeps transposed float32 data in float32, so that its rounding error is not mistaken for variance.
 func copyOf(name string, m mat.Matrix) Matrix {
 	if t, ok := m.(mat.Transpose); ok {
 		if single, ok := t.Matrix.(raw32); ok {

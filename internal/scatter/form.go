@@ -1,4 +1,4 @@
-// Package scatter holds what the scatter matrices and Laplacian forms of package kernels are summed with.
+// Package scatter accumulates sums of outer products, for the scatter matrices and Laplacian forms of package kernels.
 package scatter
 
 import (
@@ -30,7 +30,7 @@ type Form struct {
 	Rows, Cols int
 }
 
-// Order is the side of the statistic's square matrices.
+// Order is the order of the statistic's square matrices.
 func (f Form) Order() int {
 	if f.Side == Left {
 		return f.Rows
@@ -41,7 +41,7 @@ func (f Form) Order() int {
 // Size is the number of values in a sample.
 func (f Form) Size() int { return f.Rows * f.Cols }
 
-// Square returns a total of zeros.
+// Square returns an Order×Order matrix of zeros.
 func (f Form) Square() dense.Mat[float64] { return dense.New[float64](f.Order(), f.Order()) }
 
 // Check refuses an unknown side, and an order past the limit.
@@ -81,13 +81,15 @@ func (f Form) Accepts(other Form) error {
 // Overflows reports whether a sum of squares is infinite or NaN.
 func Overflows(energy float64) bool { return !(energy <= math.MaxFloat64) }
 
-// InShards makes a pass over n samples, which come in so many items that cannot be split. Each thread
+// InShards makes a pass over n samples, which are grouped into items that cannot be split. Each thread
 // gathers a range of the items into sums of its own, which are then merged. Where those sums would
 // outweigh the data, there is one shard, and its products are threaded instead.
 func InShards[S any](f Form, n, items int, gather func(lo, hi int, mode dense.Mode) S, merge func(into, from *S)) S {
 	order := f.Order()
 	parts := parallel.Parts(n, dense.Nanos[float64](order, order, n*f.Size()/order))
-	if parts == 1 || 2*parts*order*order > n*f.Size()+1<<16 || items < min(n, 4*parts) {
+	sumsOutweighData := 2*parts*order*order > n*f.Size()+1<<16
+	tooFewItems := items < min(n, 4*parts)
+	if parts == 1 || sumsOutweighData || tooFewItems {
 		return gather(0, items, 0)
 	}
 	shards := make([]S, parts)
@@ -95,7 +97,7 @@ func InShards[S any](f Form, n, items int, gather func(lo, hi int, mode dense.Mo
 		lo, hi := parallel.Span(items, 1, part, parts)
 		shards[part] = gather(lo, hi, dense.Serial)
 	})
-	for step := 1; step < parts; step *= 2 { // in pairs, so that many threads share the merging too
+	for step := 1; step < parts; step *= 2 { // a tree reduction, so that the merging is parallel too
 		parallel.Each((parts+step-1)/(2*step), func(pair int) { merge(&shards[2*pair*step], &shards[(2*pair+1)*step]) })
 	}
 	return shards[0]

@@ -10,21 +10,25 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Mean is a running mean. Whatever joins it adds the square of its offset from that mean to a scatter
-// (Chan, Golub and LeVeque's update), so no product ever sees the data's own offset.
+// Mean is a running mean μ of n samples. Merging m samples of mean x into it is Chan, Golub and LeVeque's update:
+//
+//	S += nm/(n+m) · (x − μ)(x − μ)ᵀ
+//	μ += m/(n+m) · (x − μ)
+//
+// Only differences are multiplied, so a large offset in the data causes no cancellation.
 type Mean struct {
 	Count  int
 	Values []float64
 }
 
-// update is the joining of a sample, or of another mean, to a mean.
+// update is one pending update of a Mean, by a sample or by another mean.
 type update struct {
 	mean            []float64
-	term            []float64 // for the offset times scale, or nil if the mean was empty
+	term            []float64 // receives scale·(x − μ), or nil if the mean was empty
 	scale, fraction float64
 }
 
-// join counts so many more samples, and returns what is to be done to the values.
+// join adds count to the mean's count, reserves a term of the sum, and returns the update of the values.
 func (c *Mean) join(sum *Sum, count int) update {
 	u := update{mean: c.Values, fraction: float64(count) / float64(c.Count+count)}
 	if c.Count > 0 {
@@ -49,7 +53,7 @@ func (u update) apply(x *samples.Matrix, i, lo, hi int) {
 }
 
 // AddSamples adds the first n of the rows, each to its mean, which must already have room for its values. The rest of
-// the rows are those that will come next.
+// the rows are only prefetched.
 func (s *Sum) AddSamples(x *samples.Matrix, rows []int, n int, meanOf func(row int) *Mean) {
 	for done := 0; done < n && x.Err() == nil; done += len(s.updates) {
 		if s.terms == s.capacity {

@@ -7,8 +7,8 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Sum adds products of samples to the upper triangle of a total, several at a time where one
-// alone would make a thin product.
+// Sum adds terms AᵀB, or ABᵀ for the Left side, to the upper triangle of a total. It buffers terms AᵀB until they
+// have 256 rows, since a thinner product is bound by memory bandwidth.
 type Sum struct {
 	Form
 	total           dense.Mat[float64]
@@ -25,7 +25,8 @@ func NewSum(arena *scratch.Arena, f Form, total dense.Mat[float64], mode dense.M
 	if f.Side != Left {
 		s.mode, s.capacity = s.mode^(dense.TransA|dense.TransB), (256+f.Rows-1)/f.Rows
 	}
-	if s.a = scratch.Take[float64](arena, s.capacity*f.Size()); squares {
+	s.a = scratch.Take[float64](arena, s.capacity*f.Size())
+	if squares {
 		s.b = s.a
 	} else {
 		s.b = scratch.Take[float64](arena, len(s.a))

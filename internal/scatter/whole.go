@@ -11,11 +11,11 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Whole gathers between- and within-class scatter from batches that each hold whole classes. It lets go of
+// Whole gathers between- and within-class scatter from batches that each hold whole classes. It discards
 // a class's mean as soon as the class is done, so its memory does not grow with their number. A label that
 // comes again in a later batch is a new class.
 type Whole struct {
-	Form                               // of which the caller sets Side
+	Form                               // the caller sets Side
 	Between, Within dense.Mat[float64] // upper triangles
 	Classes         int
 	all             Mean
@@ -41,7 +41,8 @@ func (s *Whole) Add(x mat.Matrix, labels []int) error {
 	return nil
 }
 
-// gatherWhole joins samples into a class and classes into the whole by the same update.
+// gatherWhole merges samples into their class's mean, which gives the within-class scatter, and those means
+// into the overall mean, which gives the between-class scatter.
 func gatherWhole(x *samples.Matrix, f Form, classes [][]int, mode dense.Mode) Whole {
 	var arena scratch.Arena
 	defer arena.Release()
@@ -62,6 +63,7 @@ func gatherWhole(x *samples.Matrix, f Form, classes [][]int, mode dense.Mode) Wh
 	return s
 }
 
+// energy is the sum of the squares of all the values. While it is finite, so are both scatters.
 func (s *Whole) energy() float64 {
 	return s.Between.Trace() + s.Within.Trace() + float64(s.all.Count)*simd.Dot(s.all.Values, s.all.Values)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/facekern/facekern/internal/samples"
 )
 
-// Array is a matrix as little-endian bytes, which a gob copies whole where it would pack each number.
+// Array is a matrix as little-endian bytes, which gob copies in one piece. It would encode floats one by one.
 type Array struct {
 	Rows, Cols int
 	Single     bool
@@ -34,7 +34,7 @@ func ArrayOf(x samples.Matrix) Array {
 	return a
 }
 
-// Matrix decodes the array, and reports whether it is whole, finite and not empty.
+// Matrix decodes the array, and reports whether it is complete, finite and not empty.
 func (a Array) Matrix() (samples.Matrix, bool) {
 	if a.Single {
 		return decode[float32](a)

@@ -9,7 +9,7 @@ import (
 	"github.com/facekern/facekern/internal/fault"
 )
 
-// Model is a pointer to one of our models, which stores itself.
+// Model is a pointer to one of our models, which can be marshalled.
 type Model interface {
 	encoding.BinaryMarshaler
 	encoding.BinaryUnmarshaler
@@ -31,7 +31,7 @@ func AsModel(v any) (Model, bool) {
 	return nil, false
 }
 
-// Kind returns the kind that stored data claims to be, or nothing.
+// Kind returns the kind that stored data claims to be, or "".
 func Kind(data []byte) (kind string) {
 	_, _ = fmt.Fscanf(bytes.NewReader(data), header, &kind, new(int))
 	return kind

@@ -47,12 +47,12 @@ func Unmarshal(kind string, data []byte, v any) error {
 	return nil
 }
 
-// Damaged is the error for a stored value that cannot be right.
+// Damaged is the error for a stored value that fails validation.
 func Damaged(kind string, why any) error {
 	return fault.New(fault.ErrFormat, "the stored %s is damaged: %v", kind, why)
 }
 
-// Fills reports whether length elements fill an array with the given positive sides.
+// Fills reports whether the sides are positive and their product is length. It divides, so it cannot overflow.
 func Fills(length int, sides ...int) bool {
 	for _, side := range sides {
 		if side <= 0 || length%side != 0 {
