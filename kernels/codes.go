@@ -10,12 +10,14 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// codes is a segment's rows in 8 bits, for a first screen that reads a quarter of the bytes; see segment for the
-// notation. A row is u = step·c + e and a query is w = a·q + f, with integer c and q. By Cauchy–Schwarz,
+// codes is a segment's rows under 8-bit scalar quantisation, for a screen that reads a quarter of the bytes; see
+// segment for the notation.
+// A row is u = step·c + e and a query is w = a·q + f, with integer c and q. By Cauchy–Schwarz,
 //
 //	|w·u − a·step·(q·c)| ≤ ‖f‖‖step·c‖ + ‖w‖‖e‖ ≤ α·radius,
 //
-// where α = max(‖f‖, ‖w‖/κ) and radius = ‖step·c‖ + κ‖e‖. Any κ will do, and the largest code is near the best.
+// where α = max(‖f‖, ‖w‖/κ) and radius = ‖step·c‖ + κ‖e‖. The bound holds for any κ > 0, and is nearly
+// tightest when κ is the largest code.
 type codes struct {
 	bytes        []uint8
 	groups       int
@@ -34,7 +36,7 @@ func newCodes(rows, cols int) *codes {
 	return &codes{scratch.Make[byte](rows * groups * simd.CodeGroup), groups, make([]float32, rows), make([]float32, rows)}
 }
 
-// roundUp is above x by more than the rounding of the float64 sums that gave it.
+// roundUp returns a float32 that exceeds x by more than the rounding error of the float64 sums that gave it.
 func roundUp(x float64) float32 { return float32(x * (1 + 1e-6)) }
 
 // quantize rounds x to multiples of a step, of which the largest is limit. It writes each multiple plus offset as a
@@ -89,7 +91,7 @@ func (c codedQueries) strip(first int) ([]int8, []simd.ScreenTerms) {
 	return c.codes[first*c.groups*simd.CodeGroup:], c.terms[first : first+c.height]
 }
 
-// set stores w, of the given length, as query i. It leaves the query's bar alone.
+// set stores w, of the given length, as query i. It leaves the query's threshold alone.
 func (c codedQueries) set(i int, w []float64, length float64, work []float64) {
 	_, _, limit := simd.ScreenShape()
 	strip, _ := c.strip(i - i%c.height)

@@ -9,8 +9,8 @@ import (
 )
 
 // toPoint overwrites a row with the point that distances are measured from: for Cosine, the row at unit
-// length. It reports whether the row lacks a direction that is needed.
-func (m Metric) toPoint(row []float64) (blank bool) {
+// length. It reports whether the metric is Cosine and the row is zero.
+func (m Metric) toPoint(row []float64) (isZero bool) {
 	if m == Euclidean {
 		return false
 	}
@@ -38,8 +38,8 @@ func euclidean(x, y, work []float64) float64 {
 	return math.Sqrt(simd.Dot(work, work)) / scale
 }
 
-// nearer orders neighbours by distance, and then by number.
-func nearer(a, b Neighbor) int {
+// compareNeighbors orders neighbours by distance, and then by number.
+func compareNeighbors(a, b Neighbor) int {
 	switch {
 	case a.Distance < b.Distance:
 		return -1
@@ -49,14 +49,14 @@ func nearer(a, b Neighbor) int {
 	return a.Index - b.Index
 }
 
-// nearestSoFar keeps the nearest of the candidates that it is offered, as many as its capacity. Once it is
-// full it is a heap, with the farthest first.
-type nearestSoFar []Neighbor
+// neighborHeap keeps the nearest cap(h) of the candidates that it is offered. Once it is full it is a
+// max-heap, with the farthest first.
+type neighborHeap []Neighbor
 
-func (h nearestSoFar) full() bool { return len(h) == cap(h) }
+func (h neighborHeap) full() bool { return len(h) == cap(h) }
 
-// offer reports whether the heap is full and has changed.
-func (h *nearestSoFar) offer(candidate Neighbor) bool {
+// offer adds the candidate if it is among the nearest, and reports whether the heap is full and has changed.
+func (h *neighborHeap) offer(candidate Neighbor) bool {
 	switch {
 	case !h.full():
 		if *h = append(*h, candidate); !h.full() {
@@ -65,7 +65,7 @@ func (h *nearestSoFar) offer(candidate Neighbor) bool {
 		for i := len(*h) / 2; i >= 0; i-- {
 			h.siftDown(i)
 		}
-	case nearer(candidate, (*h)[0]) < 0:
+	case compareNeighbors(candidate, (*h)[0]) < 0:
 		(*h)[0] = candidate
 		h.siftDown(0)
 	default:
@@ -74,7 +74,7 @@ func (h *nearestSoFar) offer(candidate Neighbor) bool {
 	return true
 }
 
-func (h nearestSoFar) siftDown(i int) {
+func (h neighborHeap) siftDown(i int) {
 	moving := h[i]
 	for child := 2*i + 1; child < len(h); i, child = child, 2*child+1 {
 		if child+1 < len(h) {

@@ -37,7 +37,8 @@ func Largest(k int) Pairs { return Pairs{k, linalg.Largest} }
 // Smallest asks for the k pairs of least value, smallest first.
 func Smallest(k int) Pairs { return Pairs{k, linalg.Smallest} }
 
-func (p Pairs) of(n int) (Pairs, error) {
+// resolve checks the request against a problem of order n, and replaces All by Largest(n).
+func (p Pairs) resolve(n int) (Pairs, error) {
 	switch {
 	case p == All():
 		return Largest(n), nil
@@ -58,14 +59,14 @@ func EigenSym(a mat.Symmetric, which Pairs) (*Eigen, error) {
 	if err != nil {
 		return nil, err
 	}
-	if which, err = which.of(upper.Rows); err != nil {
+	if which, err = which.resolve(upper.Rows); err != nil {
 		return nil, err
 	}
 	e, err := linalg.Syev(context.Background(), upper, which.k, which.end)
 	if err != nil {
 		return nil, cmp.Or(checkUpper("A", upper), err)
 	}
-	return published(e)
+	return exportEigen(e)
 }
 
 // GenEigenSym solves A·v = λ·B·v for a positive definite B, with VᵀBV = I. It reduces the problem
@@ -88,12 +89,12 @@ func GenEigenSym(a, b mat.Symmetric, which Pairs) (*Eigen, error) {
 	if right.Rows != n {
 		return nil, fault.New(ErrShape, "A is %d×%d and B is %d×%d", n, n, right.Rows, right.Rows)
 	}
-	if which, err = which.of(n); err != nil {
+	if which, err = which.resolve(n); err != nil {
 		return nil, err
 	}
 	var arena scratch.Arena
 	defer arena.Release()
-	// A value that is not finite fails one of the steps, so it is looked for only then.
+	// A NaN or an infinity makes one of the steps fail, so the inputs are searched for one only after a failure.
 	explain := func(err error) error { return cmp.Or(checkUpper("A", left), checkUpper("B", right), err) }
 	work, u := dense.Borrow[float64](&arena, n, n), dense.Borrow[float64](&arena, n, n)
 	dense.ScaleUpper(u, right, 1)
@@ -105,7 +106,7 @@ func GenEigenSym(a, b mat.Symmetric, which Pairs) (*Eigen, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	return published(e)
+	return exportEigen(e)
 }
 
 // viewSymmetric returns a matrix whose upper triangle is the caller's, in place if it is a [mat.SymDense].
@@ -138,7 +139,8 @@ func checkUpper(name string, m dense.Mat[float64]) error {
 	return nil
 }
 
-func published(e linalg.Eigen) (*Eigen, error) {
+// exportEigen fixes the sign of each vector, and converts to the public type.
+func exportEigen(e linalg.Eigen) (*Eigen, error) {
 	if !linalg.OrientColumns(e.Vectors) {
 		return nil, fault.New(ErrNotFinite, "the eigenvectors overflow")
 	}

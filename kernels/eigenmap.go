@@ -17,8 +17,8 @@ import (
 // constant on that component and zero elsewhere.
 //
 // It builds no dense matrix unless k is over about a twelfth of the samples. The method is LOBPCG,
-// preconditioned by a randomised Cholesky factor. Each residual is within 10⁻⁸ of the k-th value, or
-// 10⁻¹³ of the largest that the graph could have.
+// preconditioned by a randomised Cholesky factor. Each residual is at most 10⁻⁸ times the k-th eigenvalue, or
+// 10⁻¹³ times an upper bound on the largest.
 //
 // Errors are ErrEmpty, ErrSetting, ErrComponents, ErrTooLarge, ErrNoConvergence and that of the context.
 func LaplacianEigen(ctx context.Context, g *Graph, k int) (*Eigen, error) {
@@ -37,7 +37,7 @@ func laplacianEigen(ctx context.Context, g *Graph, k int, normalized bool) (*Eig
 		return nil, fault.New(ErrEmpty, "the graph has no samples")
 	}
 	n := g.Len()
-	if _, err := Smallest(k).of(n); err != nil {
+	if _, err := Smallest(k).resolve(n); err != nil {
 		return nil, err
 	}
 	if err := fault.CheckBytes(8*10*float64(n)*float64(k+8), "the work space", "ask for fewer eigenpairs"); err != nil {
@@ -53,16 +53,20 @@ func laplacianEigen(ctx context.Context, g *Graph, k int, normalized bool) (*Eig
 	scale := dense.UnitScale(slices.Max(p.Degrees))
 	simd.Scale(p.Degrees, p.Degrees, scale)
 	for i, anchor := range p.Component {
-		if p.Component[i] = p.Component[anchor]; anchor == i {
+		// Replace each anchor by its component's number. An anchor comes before the rest of its component.
+		if anchor == i {
 			p.Component[i] = p.Components
 			p.Components++
+		} else {
+			p.Component[i] = p.Component[anchor]
 		}
 		for _, a := range g.from(i) {
 			if a.weight > 0 {
 				p.Weights.Columns, p.Weights.Values = append(p.Weights.Columns, int32(a.to)), append(p.Weights.Values, a.weight*scale)
 			}
 		}
-		if p.Weights.Starts = append(p.Weights.Starts, len(p.Weights.Values)); normalized {
+		p.Weights.Starts = append(p.Weights.Starts, len(p.Weights.Values))
+		if normalized {
 			p.Masses[i] = cmp.Or(p.Degrees[i], scale)
 		}
 	}
@@ -75,5 +79,5 @@ func laplacianEigen(ctx context.Context, g *Graph, k int, normalized bool) (*Eig
 	} else {
 		simd.Scale(e.Values, e.Values, 1/scale)
 	}
-	return published(e)
+	return exportEigen(e)
 }

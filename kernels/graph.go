@@ -20,7 +20,7 @@ type Graph struct {
 
 type arc struct {
 	to     int
-	weight float64 // in a graph from samples, the squared distance until it is weighed
+	weight float64 // in a graph from samples, the squared distance until applyHeatKernel
 }
 
 const arcBytes = 16
@@ -58,7 +58,8 @@ func NewGraph(n int, edges []Edge) (*Graph, error) {
 	}
 	degrees, total := make([]int, n), 0.0
 	for at, e := range edges {
-		switch total += e.Weight; {
+		total += e.Weight
+		switch {
 		case min(e.I, e.J) < 0 || max(e.I, e.J) >= n:
 			return nil, fault.New(ErrSetting, "edge %d joins %d and %d, and the samples are 0 to %d", at, e.I, e.J, n-1)
 		case e.I == e.J:
@@ -130,12 +131,13 @@ func (g *Graph) Degree(i int) (sum float64) {
 	return sum
 }
 
-// components divides a graph's samples by connected component. An edge that weighs nothing connects nothing.
+// components divides a graph's samples by connected component. Edges of zero weight are ignored.
 type components struct {
 	order   []int // the samples, one component after another
 	anchors []int // for each sample, the first of its component
 }
 
+// components runs a breadth-first search from each sample that no earlier search has reached.
 func (g *Graph) components() components {
 	c := components{make([]int, 0, g.Len()), slices.Repeat([]int{-1}, g.Len())}
 	for first := range c.anchors {

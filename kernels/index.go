@@ -26,6 +26,8 @@ const (
 	Cosine
 )
 
+func (m Metric) valid() bool { return m == Euclidean || m == Cosine }
+
 // Neighbor is a row of the gallery, by its number, and its distance from a query.
 type Neighbor struct {
 	Index    int
@@ -33,10 +35,10 @@ type Neighbor struct {
 }
 
 // Index finds exact nearest neighbours in a gallery that can grow and shrink. Rows are numbered from 0 as
-// they are added. A row keeps its number for life, and no number is used twice.
+// they are added. A row keeps its number until it is removed, and no number is used twice.
 //
 // A product in 8-bit integers or in float32, with a proven error bound, rules out nearly every row. The few that
-// remain are measured directly in float64, so the answer is that of the plain double loop. The index holds a copy
+// remain are measured directly in float64, so the answer is that of a brute-force search. The index holds a copy
 // of the rows: up to 5 bytes for each float32 value or 13 for each float64, and 4 to 24 more for each row.
 //
 // The zero value is an empty Euclidean index. All methods are safe for concurrent use: a change waits for
@@ -54,7 +56,7 @@ type Index struct {
 //
 // Errors are those of [Index.Add], and ErrSetting.
 func NewIndex(gallery mat.Matrix, metric Metric) (*Index, error) {
-	if metric != Euclidean && metric != Cosine {
+	if !metric.valid() {
 		return nil, fault.New(ErrSetting, "Metric is %d; it must be Euclidean or Cosine", metric)
 	}
 	ix := &Index{metric: metric}
@@ -149,7 +151,9 @@ func (ix *Index) Remove(numbers ...int) error {
 		ix.segments[p.segment].remove(p.row)
 	}
 	ix.rows -= len(places)
-	for _, p := range slices.Backward(slices.CompactFunc(places, func(a, b place) bool { return a.segment == b.segment })) {
+	// Drop the segments that are empty, and rebuild those that have lost over a fifth of their rows.
+	changed := slices.CompactFunc(places, func(a, b place) bool { return a.segment == b.segment })
+	for _, p := range slices.Backward(changed) {
 		if s := ix.segments[p.segment]; s.removed == s.rows {
 			ix.segments = slices.Delete(ix.segments, p.segment, p.segment+1)
 		} else if 5*s.removed > s.rows {
@@ -248,7 +252,7 @@ func (ix *Index) UnmarshalBinary(data []byte) error {
 	if err := wire.Unmarshal(indexKind, data, &v); err != nil {
 		return err
 	}
-	if v.Metric != Euclidean && v.Metric != Cosine || v.Cols < 0 || v.Next < 0 || v.Next > math.MaxInt/2 {
+	if !v.Metric.valid() || v.Cols < 0 || v.Next < 0 || v.Next > math.MaxInt/2 {
 		return wire.Damaged(indexKind, "its settings are out of range")
 	}
 	loaded, last := Index{metric: v.Metric}, -1

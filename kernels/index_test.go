@@ -17,10 +17,10 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
-// ledger is the plain twin of an index: every row ever added, and nil for those removed.
-type ledger [][]float64
+// referenceIndex is a brute-force index: every row ever added, and nil for those removed.
+type referenceIndex [][]float64
 
-func (l ledger) present() (numbers []int) {
+func (l referenceIndex) present() (numbers []int) {
 	for number, row := range l {
 		if row != nil {
 			numbers = append(numbers, number)
@@ -29,7 +29,7 @@ func (l ledger) present() (numbers []int) {
 	return numbers
 }
 
-func (l ledger) ranking(query []float64) []kernels.Neighbor {
+func (l referenceIndex) ranking(query []float64) []kernels.Neighbor {
 	all := ranking(l, query, func(row, query []float64) float64 {
 		if row == nil {
 			return -1
@@ -45,7 +45,7 @@ func TestIndexFollowsAnyChanges(t *testing.T) {
 		if d == 3000 && (testing.Short() || rng.IntN(5) > 0) { // so wide that few rows make several segments
 			d = 20
 		}
-		index, rows := &kernels.Index{}, ledger{}
+		index, rows := &kernels.Index{}, referenceIndex{}
 		for range 12 {
 			switch present := rows.present(); rng.IntN(5) {
 			case 0:
@@ -118,7 +118,7 @@ func TestRefusedChangesChangeNothing(t *testing.T) {
 	assert.NotContains(t, string(before), string(binary.LittleEndian.AppendUint64(nil, math.Float64bits(3))), "a removed row is not stored")
 }
 
-func TestIndexChangesBesideSearches(t *testing.T) {
+func TestIndexChangesDuringSearches(t *testing.T) {
 	anchor := kit.Table(2, 0, 0)
 	index := kit.Must(kernels.NewIndex(anchor, kernels.Euclidean))
 	numbers := kit.Crowd(func(i int) int {

@@ -10,7 +10,7 @@ import (
 	"github.com/facekern/facekern/internal/samples"
 )
 
-// kdTree finds neighbours among points of few dimensions, where it can pass over nearly all of them.
+// kdTree finds neighbours among points of few dimensions, where it can prune nearly all of them.
 // It is balanced and implicit: node i has the children 2i and 2i+1, and each takes half of its points.
 type kdTree struct {
 	points  dense.Mat[float64] // in the order of the leaves
@@ -21,9 +21,10 @@ type kdTree struct {
 type kdNode struct {
 	axis         int
 	below, above float64 // along the axis, the greatest of the first half and the least of the second
-	lowest       int     // the least number among its points, with which ties are passed over
+	lowest       int     // the least number among its points, which prunes ties at distance zero
 }
 
+// kdLeaf is the most points in a leaf. Smaller leaves prune more points, and cost more nodes to visit.
 const kdLeaf = 12
 
 // suitsKDTree is where the tree began to beat the screen, on Gaussian points.
@@ -31,7 +32,7 @@ func suitsKDTree(n, d, k int) bool {
 	return d <= 8 && float64(n) >= 1.5*float64(k)*math.Pow(3, float64(d))
 }
 
-// newKDTree takes over points, whose squared distances neither overflow nor underflow.
+// newKDTree reorders and keeps points, whose squared distances neither overflow nor underflow.
 func newKDTree(points dense.Mat[float64]) *kdTree {
 	t := &kdTree{points, make([]int, points.Rows), make([]kdNode, 2<<bits.Len(uint(points.Rows/kdLeaf)))}
 	for i := range t.numbers {
@@ -72,15 +73,15 @@ func (t *kdTree) split(node, lo, hi int) {
 		}
 	}
 	middle := (lo + hi) / 2
-	t.selectAt(middle, lo, hi-1, n.axis)
+	t.quickselect(middle, lo, hi-1, n.axis)
 	n.below, n.above = math.Inf(-1), t.points.At(middle, n.axis)
 	for i := lo; i < middle; i++ {
 		n.below = max(n.below, t.points.At(i, n.axis))
 	}
 }
 
-// selectAt is Hoare's selection: it leaves no greater value before place, and no lesser one after it.
-func (t *kdTree) selectAt(place, first, last, axis int) {
+// quickselect is Hoare's selection: it leaves no greater value before place, and no lesser one after it.
+func (t *kdTree) quickselect(place, first, last, axis int) {
 	values, stride := t.points.Data[axis:], t.points.Stride
 	for random := uint64(first + 1); first < last; {
 		random = random*6364136223846793005 + 1442695040888963407
@@ -112,17 +113,17 @@ func (t *kdTree) selectAt(place, first, last, axis int) {
 // kdQuery is one search. Its distances are squared.
 type kdQuery struct {
 	*kdTree
-	point   []float64
-	offsets [8]float64 // along each axis, from the point to the current node's cell
-	found   nearestSoFar
-	reach   float64
+	point     []float64
+	offsets   [8]float64 // along each axis, from the point to the current node's cell
+	found     neighborHeap
+	maxSquare float64
 }
 
 // visit searches a node whose cell is at least the squared distance bound away.
 func (q *kdQuery) visit(node, lo, hi int, bound float64) {
 	n := &q.nodes[node]
-	// The bound is updated by differences, so its rounding is allowed for.
-	if bound*(1-1e-12) > q.reach || q.reach == 0 && n.lowest > q.found[0].Index {
+	// The bound is updated by differences, so the test allows for its rounding error.
+	if bound*(1-1e-12) > q.maxSquare || q.maxSquare == 0 && n.lowest > q.found[0].Index {
 		return
 	}
 	if hi-lo <= kdLeaf {
@@ -131,8 +132,8 @@ func (q *kdQuery) visit(node, lo, hi int, bound float64) {
 			for axis, v := range q.points.Row(i)[:len(q.point)] {
 				square += (v - q.point[axis]) * (v - q.point[axis])
 			}
-			if square <= q.reach && q.found.offer(Neighbor{q.numbers[i], square}) {
-				q.reach = q.found[0].Distance
+			if square <= q.maxSquare && q.found.offer(Neighbor{q.numbers[i], square}) {
+				q.maxSquare = q.found[0].Distance
 			}
 		}
 		return
@@ -157,7 +158,7 @@ func (t *kdTree) nearestToEach(x *samples.Matrix, k int) []Neighbor {
 		q := kdQuery{kdTree: t}
 		for i := lo; i < hi && x.Err() == nil; i++ {
 			at := t.numbers[i] * k
-			q.point, q.found, q.reach = t.points.Row(i), all[at:at:at+k], math.Inf(1)
+			q.point, q.found, q.maxSquare = t.points.Row(i), all[at:at:at+k], math.Inf(1)
 			q.visit(1, 0, n, 0)
 		}
 	})

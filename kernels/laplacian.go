@@ -13,14 +13,14 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Laplacian gathers the two quadratic forms of locality preserving projections, X(L⊗I)Xᵀ and X(D⊗I)Xᵀ,
+// Laplacian accumulates the two quadratic forms of locality preserving projections, X(L⊗I)Xᵀ and X(D⊗I)Xᵀ,
 // where D holds a graph's degrees and L = D − W. It builds no Kronecker product and no N×N matrix, so
 // its time is linear in the samples and the edges.
 //
 // Batches and shards add up to the one-pass answer as long as no edge would run between them: with the
 // class graph, keep each class in one batch and give every graph the same heat.
 //
-// The zero value is ready for vectors. Add, Merge and UnmarshalBinary must not run beside any other
+// The zero value is ready for vectors. Add, Merge and UnmarshalBinary must not run concurrently with any other
 // call, and change nothing if they fail.
 type Laplacian struct {
 	// Side must not change after the first Add.
@@ -61,7 +61,7 @@ func (s *Laplacian) Add(x mat.Matrix, g *Graph) error {
 	return nil
 }
 
-// gather sums Yᵢ·(dᵢYᵢ − Σⱼ WᵢⱼYⱼ)ᵀ, where Y is X less one sample of its connected component. That shift
+// gather sums Yᵢ·(dᵢYᵢ − Σⱼ WᵢⱼYⱼ)ᵀ, where Y is X minus one sample of its connected component. That shift
 // leaves the form unchanged, and keeps the subtraction from cancelling when samples are nearly equal.
 // The samples come by component, so that a sample's neighbours are likely to be in cache.
 func (s *Laplacian) gather(x *samples.Matrix, g *Graph, order, anchors []int, mode dense.Mode) {

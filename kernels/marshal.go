@@ -28,8 +28,8 @@ type storedLaplacian struct {
 	L, D []float64
 }
 
-// holds reports whether data is a finite total of this form, or nothing for a form that has seen nothing.
-func holds(f scatter.Form, data []float64) bool {
+// validTotal reports whether data is a finite total of this form, or is empty for a form without samples.
+func validTotal(f scatter.Form, data []float64) bool {
 	if f.Rows == 0 && f.Cols == 0 {
 		return f.Check() == nil && len(data) == 0
 	}
@@ -53,9 +53,9 @@ func (s *Scatter) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	f, n := v.Form, len(v.Labels)
-	misfit := func(mean []float64) bool { return !wire.Fills(len(mean), f.Rows, f.Cols) || !simd.Finite(mean) }
-	if !holds(f, v.Within) || len(v.Counts) != n || len(v.Means) != n || (n == 0) != (f.Rows == 0) ||
-		slices.ContainsFunc(v.Means, misfit) {
+	badMean := func(mean []float64) bool { return !wire.Fills(len(mean), f.Rows, f.Cols) || !simd.Finite(mean) }
+	if !validTotal(f, v.Within) || len(v.Counts) != n || len(v.Means) != n || (n == 0) != (f.Rows == 0) ||
+		slices.ContainsFunc(v.Means, badMean) {
 		return wire.Damaged(scatterKind, "its parts do not fit together")
 	}
 	loaded := Scatter{Side(f.Side), f.Rows, f.Cols, dense.Of(f.Order(), f.Order(), v.Within), map[int]*scatter.Mean{}, v.Single, 0}
@@ -65,7 +65,8 @@ func (s *Scatter) UnmarshalBinary(data []byte) error {
 		}
 		loaded.classes[label] = &scatter.Mean{Count: v.Counts[i], Values: v.Means[i]}
 	}
-	if loaded.measure(); scatter.Overflows(loaded.energy) || loaded.within.Trace() < 0 {
+	loaded.computeEnergy()
+	if scatter.Overflows(loaded.energy) || loaded.within.Trace() < 0 {
 		return wire.Damaged(scatterKind, "its sums of squares are out of range")
 	}
 	*s = loaded
@@ -84,7 +85,7 @@ func (s *Laplacian) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	f, n := v.Form, v.Form.Order()
-	if !holds(f, v.L) || !holds(f, v.D) {
+	if !validTotal(f, v.L) || !validTotal(f, v.D) {
 		return wire.Damaged(laplacianKind, "its parts do not fit together")
 	}
 	*s = Laplacian{Side(f.Side), f.Rows, f.Cols, dense.Of(n, n, v.L), dense.Of(n, n, v.D)}

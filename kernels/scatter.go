@@ -14,12 +14,12 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// Scatter gathers between- and within-class scatter, batch by batch. Batches and merged shards may come
+// Scatter accumulates between- and within-class scatter, batch by batch. Batches and merged shards may come
 // in any order and split classes in any way; the result differs by rounding alone. It only ever
 // multiplies differences from a running mean, so a large offset in the data does no harm.
 //
 // It holds one square matrix and one mean for each class. The zero value is ready for vectors.
-// Add, Merge and UnmarshalBinary must not run beside any other call, and change nothing if they fail.
+// Add, Merge and UnmarshalBinary must not run concurrently with any other call, and change nothing if they fail.
 type Scatter struct {
 	// Side must not change after the first Add.
 	Side Side
@@ -79,18 +79,18 @@ func gather(x *samples.Matrix, f scatter.Form, labels, rows []int, mode dense.Mo
 		return c
 	})
 	sum.Flush()
-	s.measure()
+	s.computeEnergy()
 	return s
 }
 
-func (s *Scatter) measure() {
+func (s *Scatter) computeEnergy() {
 	s.energy = s.within.Trace()
 	for _, c := range s.classes {
 		s.energy += float64(c.Count) * simd.Dot(c.Values, c.Values)
 	}
 }
 
-// absorb merges statistics that nothing else refers to.
+// absorb merges other into s, and takes ownership of its memory.
 func (s *Scatter) absorb(other *Scatter) {
 	if s.rows == 0 {
 		*s = *other
@@ -110,7 +110,7 @@ func (s *Scatter) absorb(other *Scatter) {
 		}
 	}
 	sum.Flush()
-	// A batch's means share one allocation, which a few newcomers should not keep alive.
+	// A batch's means share one allocation, which a few new classes should not keep alive.
 	if 8*len(adopted) < 7*len(other.classes) {
 		for _, c := range adopted {
 			c.Values = slices.Clone(c.Values)

@@ -1,11 +1,9 @@
 package kernels
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/linalg"
@@ -13,7 +11,7 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// floatRows holds a segment's screen rows: as a linalg.Packed, or as plainRows beside codes.
+// floatRows holds a segment's screen rows: as a linalg.Packed, or as plainRows if it has codes.
 type floatRows interface {
 	Set(i, j int, block dense.Mat[float32])
 	Get(block dense.Mat[float32], i, j int)
@@ -43,106 +41,114 @@ func (p plainRows) Gemm(c, a dense.Mat[float32], first int, mode dense.Mode) {
 func (p plainRows) Blocking(rows int) (height, width int) { return rows, 256 }
 func (p plainRows) RoundingBound() float64                { return linalg.RoundingBound(p.Cols) }
 
-// scan runs the queries over rows [lo, hi) of a segment. Now and then it reports how many more rows within
-// a radius it has kept, and stops unless it is told to go on.
+// scan runs the queries over rows [lo, hi) of a segment. Every few blocks it calls proceed with the number of
+// rows found within the radius since the last call, and stops if that returns false.
 //
-// Codes cannot tell apart the rows of a tight cluster, or rows with one huge column. Where too many rows pass them,
-// it screens in float32 for a while, and then tries them again.
-func (b *queryBatch) scan(s *segment, lo, hi int, goOn func(kept int) bool) {
+// 8-bit codes cannot tell apart the rows of a tight cluster, or rows with one huge column. Where too many rows
+// pass them, scan screens some blocks in float32, and then tries the codes again.
+func (b *queryBatch) scan(s *segment, lo, hi int, proceed func(kept int) bool) {
 	// A block of codes stays in the second-level cache while the queries pass over it.
 	_, width := s.screen.Blocking(len(b.queries))
 	if s.codes != nil {
 		width = min(4096, dense.RoundUp((256<<10)/len(s.center), 256))
 	}
-	// The codes pay while they leave under one row in so many to be measured. The float32 screen of a few queries
-	// waits for memory, and so costs more for each.
+	// The codes are faster while under one row in rowsPerMeasure passes them. The float32 screen of a few queries
+	// is bound by memory bandwidth, and so costs more for each query.
 	rowsPerMeasure := min(8*len(b.queries), 64)
 	var byCodes, byFloats bool
 	for block := 0; lo < hi; block++ {
 		if block%16 == 0 || b.kept > 1<<16 {
 			kept := b.kept
-			if b.kept = 0; !goOn(kept) {
+			if b.kept = 0; !proceed(kept) {
 				return
 			}
 		}
 		end := min(lo-lo%width+width, hi)
 		allowance := (end-lo)*len(b.queries)/rowsPerMeasure + 1
-		if s.codes != nil && b.overspent <= 0 {
+		if s.codes != nil && b.excessMeasured <= 0 {
 			if !byCodes {
-				b.aim(s, true)
+				b.prepareQueries(s, true)
 				byCodes, byFloats = true, false
 			}
 			before := b.measured
 			b.screenByCodes(s, lo, end)
-			b.overspent = max(b.overspent+b.measured-before-allowance, -4*allowance)
+			b.excessMeasured = max(b.excessMeasured+b.measured-before-allowance, -4*allowance)
 		} else {
 			if !byFloats {
-				b.aim(s, false)
+				b.prepareQueries(s, false)
 				byCodes, byFloats = false, true
 			}
 			b.screenByFloats(s, lo, end)
-			b.overspent = max(0, b.overspent-allowance/8-1)
+			b.excessMeasured = max(0, b.excessMeasured-allowance/8-1)
 		}
 		lo = end
 	}
 }
 
-// aim sets each query's probe, or its codes, and its bar for a segment; see segment for the notation. The error
-// of float32 is under slack·‖w‖‖u‖, of which the biases hold slack·‖u‖²/2 and the base slack·‖w‖²/2.
-func (b *queryBatch) aim(s *segment, byCodes bool) {
-	w, slack := b.row, s.screen.RoundingBound()
+// prepareQueries sets each query's w, in float32 or as codes, and its threshold for a segment; see segment for
+// the notation. The rounding error of float32 is under relErr·‖w‖‖u‖ ≤ relErr·(‖u‖² + ‖w‖²)/2. The rows' biases
+// allow for the first term, and the query's base for the second.
+func (b *queryBatch) prepareQueries(s *segment, byCodes bool) {
+	w, relErr := b.row, s.screen.RoundingBound()
 	if byCodes && b.coded.codes == nil {
-		b.coded = newCodedQueries(b.arena, len(b.queries), s.codes.groups)
-		b.blockScores = scratch.Take[float32](b.arena, b.coded.height*simd.ScreenBlock)
-		k, room := b.k, 4*b.k+32 // room is several times what usually survives
-		b.storage = storagePool.Get().(*candidateStorage)
-		bounds, pending := slices.Grow(b.storage.bounds, k*len(b.queries)), slices.Grow(b.storage.pending, room*len(b.queries))
-		*b.storage = candidateStorage{bounds, pending}
-		for i := range b.queries {
-			b.queries[i].bounds, b.queries[i].pending = bounds[i*k:i*k:(i+1)*k], pending[i*room:i*room:(i+1)*room]
-		}
+		b.allocateForCodes(s.codes.groups)
 	}
 	for i := range b.queries {
 		q := &b.queries[i]
 		simd.Center(w, q.point, s.center, s.scale)
 		square := simd.Dot(w, w)
-		q.base = square / 2 * (1 - slack)
+		q.base = square / 2 * (1 - relErr)
 		if s.double.Data == nil && !byCodes {
 			// Screen rows that are not centred add scale·w·center to each score, and their part of the error.
 			simd.Multiply(b.work, w, s.center)
-			q.base += s.scale * (simd.Dot(w, s.center) - slack*math.Sqrt(float64(len(w))*simd.Dot(b.work, b.work)))
+			q.base += s.scale * (simd.Dot(w, s.center) - relErr*math.Sqrt(float64(len(w))*simd.Dot(b.work, b.work)))
 		}
-		if !(square < farSquare && math.Abs(q.base) < farSquare) {
+		if !(square < maxScreenedSquare && math.Abs(q.base) < maxScreenedSquare) {
 			q.base, square = math.Inf(-1), 0
 			clear(w)
 		}
-		if b.setBar(q, s); byCodes {
+		b.setThreshold(q, s)
+		if byCodes {
 			b.coded.set(i, w, math.Sqrt(square), b.work)
-			b.coded.terms[i].Bar = q.bar
+			b.coded.terms[i].Bar = q.threshold
 		} else {
 			simd.Scale(b.probes.Row(i), w, 1)
 		}
 	}
 }
 
-// underflow is more than the products can lose to it, and far under the slack of a typical row.
-const underflow = 1e-15
-
-func (b *queryBatch) setBar(q *query, s *segment) {
-	halfSquare := q.reach * s.scale * q.reach * s.scale / 2
-	if b.metric == Cosine {
-		halfSquare = q.reach * s.scale * s.scale
-	}
-	if q.reach >= 2 && b.metric == Cosine { // distances are cut at 2, and rounding can pass that
-		halfSquare = math.Inf(1)
-	}
-	q.bar = math.Nextafter32(float32(q.base-halfSquare-underflow), float32(math.Inf(-1)))
-	if q.reach == 0 && !b.keepsAll() { // later rows could only tie
-		q.bar = math.MaxFloat32
+// allocateForCodes takes the memory that screening by codes needs. finish releases it.
+func (b *queryBatch) allocateForCodes(groups int) {
+	b.coded = newCodedQueries(b.arena, len(b.queries), groups)
+	b.blockScores = scratch.Take[float32](b.arena, b.coded.height*simd.ScreenBlock)
+	k, room := b.k, 4*b.k+32 // room is several times what usually survives
+	b.storage = storagePool.Get().(*candidateStorage)
+	bounds, pending := slices.Grow(b.storage.bounds, k*len(b.queries)), slices.Grow(b.storage.pending, room*len(b.queries))
+	*b.storage = candidateStorage{bounds, pending}
+	for i := range b.queries {
+		b.queries[i].bounds, b.queries[i].pending = bounds[i*k:i*k:(i+1)*k], pending[i*room:i*room:(i+1)*room]
 	}
 }
 
-// distance undoes the first step of setBar.
+// underflow exceeds what the products can lose to underflow, and is far below the rounding error of a typical row.
+const underflow = 1e-15
+
+// setThreshold converts the query's maxDistance to the score that a row of the segment must exceed, rounded down.
+func (b *queryBatch) setThreshold(q *query, s *segment) {
+	halfSquare := q.maxDistance * s.scale * q.maxDistance * s.scale / 2
+	if b.metric == Cosine {
+		halfSquare = q.maxDistance * s.scale * s.scale
+	}
+	if q.maxDistance >= 2 && b.metric == Cosine { // distances are clamped to 2, which a rounded score can exceed
+		halfSquare = math.Inf(1)
+	}
+	q.threshold = math.Nextafter32(float32(q.base-halfSquare-underflow), float32(math.Inf(-1)))
+	if q.maxDistance == 0 && !b.keepsAll() { // later rows could only tie
+		q.threshold = math.MaxFloat32
+	}
+}
+
+// distance converts ‖w − u‖²/2 to a distance in the metric.
 func (s *segment) distance(halfSquare float64) float64 {
 	if s.metric == Cosine {
 		return halfSquare / s.scale / s.scale
@@ -150,6 +156,7 @@ func (s *segment) distance(halfSquare float64) float64 {
 	return math.Sqrt(2*max(0, halfSquare)) / s.scale
 }
 
+// screenByFloats scores rows [lo, hi) by a float32 product, and measures those above a query's threshold.
 func (b *queryBatch) screenByFloats(s *segment, lo, hi int) {
 	var arena scratch.Arena
 	defer arena.Release()
@@ -172,8 +179,8 @@ func (b *queryBatch) screenByFloats(s *segment, lo, hi int) {
 			for r := range scores.Rows {
 				q, row := &b.queries[i+r], scores.Row(r)
 				for j := 0; j < len(row); j++ {
-					if j += simd.FirstAbove(row[j:], gains[j:], s.biases[lo+j:], q.bar); j < len(row) && b.measure(q, s, lo+j) {
-						b.setBar(q, s)
+					if j += simd.FirstAbove(row[j:], gains[j:], s.biases[lo+j:], q.threshold); j < len(row) && b.measure(q, s, lo+j) {
+						b.setThreshold(q, s)
 					}
 				}
 			}
@@ -181,7 +188,8 @@ func (b *queryBatch) screenByFloats(s *segment, lo, hi int) {
 	}
 }
 
-// screenByCodes takes rows from a multiple of simd.ScreenBlock to another, or to the segment's end.
+// screenByCodes scores rows [lo, hi) in 8-bit integers, and passes those above a query's threshold to addCandidate.
+// lo is a multiple of simd.ScreenBlock, and so is hi unless it is the segment's end.
 func (b *queryBatch) screenByCodes(s *segment, lo, hi int) {
 	c := s.codes
 	_, width, _ := simd.ScreenShape()
@@ -194,77 +202,12 @@ func (b *queryBatch) screenByCodes(s *segment, lo, hi int) {
 				r := bits.TrailingZeros(uint(hits))
 				q := &b.queries[i+r]
 				for j, score := range b.blockScores[r*width:][:width] {
-					if score > q.bar {
-						b.consider(q, s, row+j, score, terms[r].Radius)
+					if score > q.threshold {
+						b.addCandidate(q, s, row+j, score, terms[r].Radius)
 					}
 				}
-				terms[r].Bar = q.bar
+				terms[r].Bar = q.threshold
 			}
 		}
 	}
-}
-
-// candidate is a row that has passed the codes, with a lower bound on its distance.
-type candidate struct {
-	least   float64
-	segment *segment
-	row     int
-}
-
-// candidateStorage holds a batch's bounds and candidates.
-type candidateStorage struct {
-	bounds  []Neighbor
-	pending []candidate
-}
-
-var storagePool = sync.Pool{New: func() any { return new(candidateStorage) }}
-
-// finish measures the candidates that are left, and gives back their storage.
-func (b *queryBatch) finish() {
-	if b.storage != nil {
-		for i := range b.queries {
-			b.settle(&b.queries[i])
-		}
-		storagePool.Put(b.storage)
-	}
-}
-
-// consider takes a row whose score is above the query's bar. The score bounds its distance on both sides. The
-// upper bounds alone narrow the reach, so that few rows are still worth reading by the time they are measured.
-func (b *queryBatch) consider(q *query, s *segment, row int, score, radius float32) {
-	if b.keepsAll() || q.blank || math.IsInf(q.base, 0) || s.biases[row] == unscreenedBias {
-		if b.measure(q, s, row) {
-			b.setBar(q, s)
-		}
-		return
-	}
-	// The base and the bias are each short by slack times their size, and rounding may have taken as much again.
-	least := q.base - float64(score) - underflow
-	most := least + 2*(float64(radius)*float64(s.codes.radii[row])+underflow) + 4*s.screen.RoundingBound()*(q.base-float64(s.biases[row]))
-	if q.bounds.offer(Neighbor{Distance: math.Nextafter(s.distance(most), math.Inf(1))}) {
-		q.reach = min(q.reach, q.bounds[0].Distance)
-		b.setBar(q, s)
-	}
-	if q.pending = append(q.pending, candidate{s.distance(least), s, row}); len(q.pending) < cap(q.pending) {
-		return
-	}
-	q.pending = slices.DeleteFunc(q.pending, func(c candidate) bool { return c.least > q.reach })
-	if 4*len(q.pending) > 3*cap(q.pending) {
-		b.settle(q)
-		b.setBar(q, s)
-	}
-}
-
-// settle measures a query's candidates, from the most promising until the rest are out of reach.
-func (b *queryBatch) settle(q *query) {
-	q.pending = slices.DeleteFunc(q.pending, func(c candidate) bool { return c.least > q.reach })
-	slices.SortFunc(q.pending, func(x, y candidate) int { return cmp.Compare(x.least, y.least) })
-	for _, c := range q.pending {
-		if c.least > q.reach {
-			break
-		}
-		b.measure(q, c.segment, c.row)
-	}
-	clear(q.pending) // so that the pool keeps no segment alive
-	q.pending = q.pending[:0]
 }

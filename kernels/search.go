@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	queryBlock = 256 // queries that share one pass over the gallery
+	queryBlock = 256 // queries in one pass over the gallery
 	fewQueries = 48  // for each thread; with fewer, the threads split the gallery
 
-	// mostWithin bounds the neighbours that one call of Within returns.
-	mostWithin = 1 << 28
+	// maxWithin bounds the neighbours that one call of Within returns.
+	maxWithin = 1 << 28
 )
 
 // search returns the k nearest rows for each query or, if k is zero, all those within the radius.
@@ -40,41 +40,49 @@ func (ix *Index) search(x *samples.Matrix, k int, radius float64) ([][]Neighbor,
 		b := newQueryBatch(&arena, ix.metric, x, first, end)
 		for i := range b.queries {
 			at := ((first+i)*shards + task%shards) * k
-			b.queries[i].found, b.queries[i].reach = heaps[at:at:at+k], radius
+			b.queries[i].found, b.queries[i].maxDistance = heaps[at:at:at+k], radius
 		}
 		b.k = k
 		ix.eachPiece(task%shards, shards, func(s *segment, lo, hi int) {
-			b.scan(s, lo, hi, func(found int) bool { return total.Add(int64(found)) <= mostWithin && x.Err() == nil })
+			b.scan(s, lo, hi, func(found int) bool { return total.Add(int64(found)) <= maxWithin && x.Err() == nil })
 		})
 		b.finish()
 		for i := range b.queries {
 			lists[(first+i)*shards+task%shards] = b.queries[i].found
 		}
 	})
-	if total.Load() > mostWithin {
-		return nil, fault.New(ErrTooLarge, "over %d neighbours lie within %g of the queries; search in batches, or with a smaller radius", mostWithin, radius)
+	if total.Load() > maxWithin {
+		return nil, fault.New(ErrTooLarge, "over %d neighbours lie within %g of the queries; search in batches, or with a smaller radius", maxWithin, radius)
 	}
+	results, finite := mergeShards(lists, shards, k, len(heaps)+int(total.Load()))
+	if !finite || x.Err() != nil {
+		return nil, x.NonFiniteError()
+	}
+	return results, nil
+}
 
+// mergeShards joins and sorts each query's lists, which hold total neighbours in all, and keeps the k nearest
+// unless k is zero. It reports whether every distance that it kept is finite.
+func mergeShards(lists [][]Neighbor, shards, k, total int) (_ [][]Neighbor, finite bool) {
 	var overflows atomic.Bool
-	results := make([][]Neighbor, x.Rows)
-	parallel.For(x.Rows, 1, 30*float64(int64(len(heaps))+total.Load()), func(lo, hi int) {
+	results := make([][]Neighbor, len(lists)/shards)
+	parallel.For(len(results), 1, 30*float64(total), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			found := lists[i*shards]
 			if shards > 1 {
 				found = slices.Concat(lists[i*shards : (i+1)*shards]...)
 			}
-			if slices.SortFunc(found, nearer); k > 0 {
+			slices.SortFunc(found, compareNeighbors)
+			if k > 0 {
 				found = found[:min(k, len(found))]
 			}
-			if results[i] = slices.Clip(found); len(found) > 0 && math.IsInf(found[len(found)-1].Distance, 0) {
+			results[i] = slices.Clip(found)
+			if len(found) > 0 && math.IsInf(found[len(found)-1].Distance, 0) {
 				overflows.Store(true)
 			}
 		}
 	})
-	if overflows.Load() || x.Err() != nil {
-		return nil, x.NonFiniteError()
-	}
-	return results, nil
+	return results, !overflows.Load()
 }
 
 // eachPiece visits the rows of one shard of the gallery, in rising order of number.
@@ -98,31 +106,33 @@ type queryBatch struct {
 	queries   []query
 	probes    dense.Mat[float32] // each query's w, for the current segment
 	row, work []float64
-	kept      int // since the last report
+	kept      int // rows found within the radius since scan last reported
 	k         int
 
 	arena                  *scratch.Arena
 	evenGains, blockScores []float32
 	coded                  codedQueries
 	storage                *candidateStorage
-	// measured counts the rows that were measured, and overspent those beyond what makes the codes worth using.
-	measured, overspent int
+	// measured counts the exact distances computed, and excessMeasured those beyond the number at which
+	// the codes stop being faster than float32.
+	measured, excessMeasured int
 }
 
-// keepsAll reports whether every row within reach is kept, and not only the nearest.
+// keepsAll reports whether every row within the radius is kept, and not only the nearest.
 func (b *queryBatch) keepsAll() bool { return b.k == 0 }
 
 type query struct {
-	point []float64
-	blank bool
-	found nearestSoFar
+	point  []float64
+	isZero bool // under Cosine, the query has no direction
+	found  neighborHeap
 	// bounds has the least upper bounds on the distances of rows that passed the codes, and pending those rows.
-	bounds  nearestSoFar
-	pending []candidate
-	reach   float64 // no row farther than this can be kept
-	// For the current segment, a row at distance zero scores at least base, and one within reach scores above bar.
-	base float64
-	bar  float32
+	bounds      neighborHeap
+	pending     []candidate
+	maxDistance float64 // no row farther than this can be kept
+	// For the current segment, a row at distance zero scores at least base,
+	// and one within maxDistance scores above threshold.
+	base      float64
+	threshold float32
 }
 
 func newQueryBatch(arena *scratch.Arena, metric Metric, x *samples.Matrix, first, end int) *queryBatch {
@@ -135,12 +145,13 @@ func newQueryBatch(arena *scratch.Arena, metric Metric, x *samples.Matrix, first
 		q := &b.queries[i]
 		q.point = points.Row(i)
 		samples.LoadRow(q.point, x, first+i, 0, nil, 1)
-		q.blank = metric.toPoint(q.point)
+		q.isZero = metric.toPoint(q.point)
 	}
 	return b
 }
 
-// measure finds the distance to a row that has passed a screen, and reports whether the query's reach may have shrunk.
+// measure computes the exact distance to a row that has passed a screen, and reports whether
+// the query's maxDistance may have shrunk.
 func (b *queryBatch) measure(q *query, s *segment, row int) (narrowed bool) {
 	if s.biases[row] == removedBias {
 		return false
@@ -155,19 +166,19 @@ func (b *queryBatch) measure(q *query, s *segment, row int) (narrowed bool) {
 	default:
 		copy(point, s.double.Row(row))
 	}
-	// The screen sees a blank as nearer than 1, so it rules none out wrongly.
+	// Under Cosine a zero vector is at distance 1. The screen underestimates that, so it never wrongly rejects one.
 	candidate := Neighbor{s.numbers.at(row), 1}
 	if b.metric == Euclidean {
 		candidate.Distance = euclidean(q.point, point, b.work)
-	} else if !q.blank && !b.metric.toPoint(point) {
+	} else if !q.isZero && !b.metric.toPoint(point) {
 		candidate.Distance = min(2, simd.SqDist(q.point, point)/2)
 	}
 	switch {
 	case !b.keepsAll():
 		if narrowed = q.found.offer(candidate); narrowed {
-			q.reach = min(q.reach, q.found[0].Distance)
+			q.maxDistance = min(q.maxDistance, q.found[0].Distance)
 		}
-	case candidate.Distance <= q.reach:
+	case candidate.Distance <= q.maxDistance:
 		q.found = append(q.found, candidate)
 		b.kept++
 	}

@@ -40,11 +40,15 @@ func (n numbering) slice(lo, hi int) numbering {
 	return numbering{list: n.list[lo:hi:hi]}
 }
 
-// segment is a run of an index's rows, with what it takes to screen them.
+// segment is a run of an index's rows, with the data to screen them. A screen is a cheap score, in float32 or in
+// 8-bit codes, that rejects the rows that cannot be near a query. Those that pass are measured exactly.
 //
 // A row's point p is the row itself, at unit length for Cosine. With u = scale·(p − center), and w the same
-// for a query, the squared distance between the points is (‖w‖² − 2w·u + ‖u‖²)/scale². The screen bounds
-// w·u − ‖u‖²/2 from above, as gain·(w·screen row) + bias less a constant of the query's.
+// for a query, the squared distance between the points is (‖w‖² − 2w·u + ‖u‖²)/scale². A row's score is
+//
+//	gain·(w·screen row) + bias,
+//
+// which bounds w·u − ‖u‖²/2 from above, up to a term that depends only on the query.
 //
 // A float64 row is kept in double, and its screen row is u. A float32 row is its own screen row, so that it
 // is stored once, and its gain makes it scale·p.
@@ -54,7 +58,7 @@ type segment struct {
 	numbers       numbering
 	double        dense.Mat[float64]
 	screen        floatRows
-	codes         *codes // nil where they do not pay
+	codes         *codes // nil unless suitsCodes
 	capacity      int
 	center        []float64
 	scale         float64
@@ -77,7 +81,7 @@ func newSegment(metric Metric, x samples.Matrix, numbers numbering, capacity int
 	}
 	s.biases = slices.Repeat([]float32{removedBias}, padded)
 	s.numbers = numbering{numbers.first, slices.Clone(numbers.list)}
-	size := s.chooseFrame(&x)
+	size := s.chooseCenterAndScale(&x)
 	// Products with float32 rows of an extreme size would overflow or underflow, and so would a huge gain.
 	raw, inPlace := samples.Raw[float64](x)
 	switch borrow = borrow && inPlace; {
@@ -95,9 +99,9 @@ func newSegment(metric Metric, x samples.Matrix, numbers numbering, capacity int
 	return s
 }
 
-// chooseFrame sets the centre and the scale from a few evenly spaced rows, so that outliers among them
-// change neither. It returns the size of a typical row's largest value.
-func (s *segment) chooseFrame(x *samples.Matrix) (size float64) {
+// chooseCenterAndScale sets the centre and the scale from a few evenly spaced rows, by medians, so that
+// outliers change neither. It returns the size of a typical row's largest value.
+func (s *segment) chooseCenterAndScale(x *samples.Matrix) (size float64) {
 	var arena scratch.Arena
 	defer arena.Release()
 	n := min(x.Rows, 15)
@@ -136,7 +140,7 @@ func (s *segment) chooseFrame(x *samples.Matrix) (size float64) {
 // store appends the rows, for which there is room. It copies float64 rows if asked to.
 func (s *segment) store(x *samples.Matrix, copyRows bool) {
 	const height = 16 // a cache line of the screen
-	first, slack := s.rows, s.screen.RoundingBound()
+	first, relErr := s.rows, s.screen.RoundingBound()
 	s.rows += x.Rows
 	parallel.For(x.Rows, height, 4*x.Nanos(), func(lo, hi int) {
 		var arena scratch.Arena
@@ -157,16 +161,17 @@ func (s *segment) store(x *samples.Matrix, copyRows bool) {
 			} else if copyRows {
 				copy(s.double.Row(row), u)
 			}
-			if blank := s.metric.toPoint(u); blank && s.codes != nil { // its distance is not that of its point
+			if isZero := s.metric.toPoint(u); isZero && s.codes != nil { // its distance is not that of its point
 				inRange = false
 			}
 			simd.Center(u, u, s.center, s.scale)
 			if s.double.Data != nil {
 				simd.Scale(screened, u, 1)
 			}
-			if s.biases[row] = unscreenedBias; inRange {
-				if square := simd.Dot(u, u); square < farSquare {
-					s.biases[row] = float32(-square / 2 * (1 - slack))
+			s.biases[row] = unscreenedBias
+			if inRange {
+				if square := simd.Dot(u, u); square < maxScreenedSquare {
+					s.biases[row] = float32(-square / 2 * (1 - relErr))
 					if s.codes != nil {
 						s.codes.set(row, u, work)
 					}
@@ -179,14 +184,17 @@ func (s *segment) store(x *samples.Matrix, copyRows bool) {
 	})
 }
 
-// farSquare is the ‖u‖² or ‖w‖² beyond which float32 could overflow, so that the screen is not used.
-const farSquare = 1e30
+// maxScreenedSquare is the ‖u‖² or ‖w‖² beyond which float32 could overflow, so that the screen is not used.
+const maxScreenedSquare = 1e30
 
 // extended returns a segment with x after the rows of s, unless that would cost too much. It is s itself
 // while there is room. Otherwise it is rebuilt a quarter larger, which also centres it afresh.
 func (s *segment) extended(x *samples.Matrix, first int) (_ *segment, ok bool) {
 	single := s.double.Data == nil && x.Single()
-	if fits := s.rows+x.Rows <= s.capacity && (single || s.double.Data != nil); fits && (s.numbers.list != nil || s.numbers.at(s.rows) == first) {
+	hasRoom := s.rows+x.Rows <= s.capacity
+	keepsPrecision := single || s.double.Data != nil
+	canNumber := s.numbers.list != nil || s.numbers.at(s.rows) == first
+	if hasRoom && keepsPrecision && canNumber {
 		for i := 0; s.numbers.list != nil && i < x.Rows; i++ {
 			s.numbers.list = append(s.numbers.list, first+i)
 		}
@@ -246,7 +254,7 @@ func withoutRemoved[T simd.Float](s *segment, m dense.Mat[T]) (samples.Matrix, n
 	return samples.Of("", m.RowRange(0, len(list))), compactNumbering(list)
 }
 
-// find returns the row with a number that is no greater than the last row's.
+// find returns the row with the given number, which must not exceed the last row's.
 func (s *segment) find(number int) (row int, found bool) {
 	if row, found = number-s.numbers.first, number >= s.numbers.first; s.numbers.list != nil {
 		row, found = slices.BinarySearch(s.numbers.list, number)
@@ -254,6 +262,7 @@ func (s *segment) find(number int) (row int, found bool) {
 	return row, found && s.biases[row] != removedBias
 }
 
+// remove erases every copy of a row, and marks it so that it passes no screen.
 func (s *segment) remove(row int) {
 	s.screen.Set(row, 0, dense.New[float32](1, len(s.center)))
 	if s.codes != nil {

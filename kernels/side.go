@@ -22,7 +22,7 @@ const (
 
 var errMergeOverflows = fault.New(ErrNotFinite, "the merged sums overflow; scale the data down")
 
-// symmetric publishes a total that nothing else refers to.
+// symmetric mirrors the upper triangle of a total in place, and returns a SymDense that shares its memory.
 func symmetric(total dense.Mat[float64]) *mat.SymDense {
 	if total.Rows == 0 {
 		return &mat.SymDense{}
@@ -31,7 +31,7 @@ func symmetric(total dense.Mat[float64]) *mat.SymDense {
 	return samples.Symmetric(total)
 }
 
-// stored returns the elements of a total, without the arbitrary ones below the diagonal.
+// stored returns the elements of a total, with the arbitrary lower triangle replaced by a mirror of the upper.
 func stored(total dense.Mat[float64]) []float64 {
 	return symmetric(total.Clone()).RawSymmetric().Data
 }

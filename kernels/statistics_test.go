@@ -105,9 +105,9 @@ func statistics(x mat.Matrix, labels []int, side kernels.Side) []mat.Matrix {
 
 func TestStatisticsAgreeHoweverTheyAreComputed(t *testing.T) {
 	plain, labels := whole(kit.Rand(1), 611, 11*13, 9), kit.Labels(611, 97)
-	agree := func(want, got []mat.Matrix, share float64, why ...any) {
+	agree := func(want, got []mat.Matrix, tolerance float64, why ...any) {
 		for i := range got {
-			kit.Close(t, want[i], got[i], share, append(why, i)...)
+			kit.Close(t, want[i], got[i], tolerance, append(why, i)...)
 		}
 	}
 	for _, side := range sides {

@@ -6,5 +6,5 @@ import "github.com/facekern/facekern/internal/parallel"
 // the limit before. Zero or less means no limit but GOMAXPROCS, which is the default. It is safe at any time, and
 // results do not depend on it beyond rounding.
 //
-// A program that calls from many goroutines need not set it: calls get help only from processors that are free.
+// A program that calls from many goroutines need not set it: a call takes extra threads only while processors are idle.
 func SetMaxThreads(n int) (previous int) { return parallel.SetMaxThreads(n) }

@@ -20,16 +20,16 @@ import (
 // steps P, and the preconditioned residuals W. That basis is kept orthonormal, after Hetmaniuk and Lehoucq.
 type lobpcg struct {
 	a dense.Sparse
-	// precondition overwrites a block with roughly A⁻¹ times it. constrain takes from a block the
-	// part that is not to be searched.
+	// precondition overwrites a block with roughly A⁻¹ times it. constrain projects out of a block
+	// the subspace that is excluded from the search.
 	precondition, constrain func(matrix)
-	norm                    float64 // bounds A's
+	norm                    float64 // an upper bound on ‖A‖
 	block                   int
 }
 
 const (
-	// A pair has converged when its residual is within tolerance of the largest value wanted, or within
-	// what rounding leaves of the norm.
+	// A pair has converged when its residual is at most tolerance times the largest eigenvalue wanted, or
+	// roundingFloor times the norm.
 	tolerance, roundingFloor = 1e-8, 1e-13
 	maxSteps                 = 2000
 )
@@ -58,18 +58,20 @@ func (l lobpcg) smallest(ctx context.Context, k int) (linalg.Eigen, error) {
 		if err != nil {
 			return ritz, err
 		}
-		mix, err := nextBasis(ritz, b, h)
+		transform, err := nextBasis(ritz, b, h)
 		if err != nil {
 			return ritz, err
 		}
-		kept = mix.Cols
-		linalg.Gemm(other.ColRange(0, kept), basis.ColRange(0, size), mix, 0)
+		kept = transform.Cols
+		linalg.Gemm(other.ColRange(0, kept), basis.ColRange(0, size), transform, 0)
 		basis, other = other, basis
 
+		// The residuals are W = AX − XΛ.
 		x := basis.ColRange(0, b)
 		dense.SparseMul(work, l.a, x, 0)
 		linalg.Gemm(work, x, h.Slice(0, b, 0, b), dense.Subtract)
-		if slices.Max(columnSquares(work)[:k]) <= math.Pow(max(tolerance*ritz.Values[k-1], roundingFloor*l.norm), 2) {
+		threshold := max(tolerance*ritz.Values[k-1], roundingFloor*l.norm)
+		if slices.Max(columnSquares(work)[:k]) <= math.Pow(threshold, 2) {
 			return linalg.Eigen{Values: ritz.Values[:k], Vectors: x.ColRange(0, k).Clone()}, nil
 		}
 		l.precondition(work)
@@ -95,19 +97,19 @@ func extendBasis(basis matrix, kept int, w matrix, constrain func(matrix)) (size
 		overlaps := dense.New[float64](kept, w.Cols)
 		linalg.Gemm(overlaps, old, w, dense.TransA)
 		linalg.Gemm(w, old, overlaps, dense.Subtract)
-		mix, err := orthonormalizer(w)
+		transform, err := orthonormalizer(w)
 		if err != nil {
 			return 0, err
 		}
-		added := basis.ColRange(kept, kept+mix.Cols)
-		linalg.Gemm(added, w, mix, 0)
-		// What rounding left along the old columns is now as large as mix has made the overlaps.
-		grown := dense.New[float64](kept, mix.Cols)
-		linalg.Gemm(grown, overlaps, mix, 0)
-		if size = kept + mix.Cols; pass > 0 && simd.MaxAbs(grown.Data) < 1 {
+		added := basis.ColRange(kept, kept+transform.Cols)
+		linalg.Gemm(added, w, transform, 0)
+		// The transform magnifies the rounding error along the old columns as much as it magnifies the overlaps.
+		grown := dense.New[float64](kept, transform.Cols)
+		linalg.Gemm(grown, overlaps, transform, 0)
+		if size = kept + transform.Cols; pass > 0 && simd.MaxAbs(grown.Data) < 1 {
 			break
 		}
-		w = w.ColRange(0, mix.Cols)
+		w = w.ColRange(0, transform.Cols)
 		dense.Copy(w, added)
 	}
 	return size, nil
@@ -144,17 +146,17 @@ func orthonormalizer(w matrix) (matrix, error) {
 }
 
 // nextBasis returns the new X and P as combinations of the basis, given all its Ritz pairs, and sets the
-// leading block of h to their projection of A. P spans what the old X has outside the new.
-func nextBasis(ritz linalg.Eigen, b int, h matrix) (mix matrix, err error) {
+// leading block of h to their projection of A. P spans the part of the old X that is orthogonal to the new.
+func nextBasis(ritz linalg.Eigen, b int, h matrix) (transform matrix, err error) {
 	size := len(ritz.Values)
 	// In the coordinates of the other Ritz vectors, the old X is the first rows.
 	steps := dense.New[float64](size-b, b)
 	if steps.Cols, err = extendBasis(steps, 0, ritz.Vectors.Slice(0, b, b, size).Transposed(), func(matrix) {}); err != nil {
-		return mix, err
+		return transform, err
 	}
-	mix = dense.New[float64](size, b+steps.Cols)
-	dense.Copy(mix, ritz.Vectors.ColRange(0, b))
-	linalg.Gemm(mix.ColRange(b, mix.Cols), ritz.Vectors.ColRange(b, size), steps, 0)
+	transform = dense.New[float64](size, b+steps.Cols)
+	dense.Copy(transform, ritz.Vectors.ColRange(0, b))
+	linalg.Gemm(transform.ColRange(b, transform.Cols), ritz.Vectors.ColRange(b, size), steps, 0)
 
 	h.Clear()
 	for j, value := range ritz.Values[:b] {
@@ -164,6 +166,6 @@ func nextBasis(ritz linalg.Eigen, b int, h matrix) (mix matrix, err error) {
 	for i, value := range ritz.Values[b:] {
 		simd.Scale(weighted.Row(i), weighted.Row(i), value)
 	}
-	linalg.Gemm(h.Slice(b, mix.Cols, b, mix.Cols), steps, weighted, dense.TransA)
-	return mix, nil
+	linalg.Gemm(h.Slice(b, transform.Cols, b, transform.Cols), steps, weighted, dense.TransA)
+	return transform, nil
 }

@@ -16,19 +16,19 @@ type factor struct {
 	pivots []float64
 }
 
-// eliminate is Gaussian elimination by least degree in which the clique that a node leaves among its
+// eliminate is Gaussian elimination in minimum-degree order, in which the clique that a node leaves among its
 // neighbours is replaced by a random tree with the same expectation (Kyng and Sachdeva, 2016; Gao, Kyng and
 // Spielman, 2023). The factor therefore has only a few entries for each edge, whatever the graph.
-// excess is the diagonal, and is overwritten. The columns of upper are nodes, and not yet steps.
+// excess is the added diagonal, and is overwritten. The columns of upper are numbered by node, not by elimination step.
 func eliminate(weights dense.Sparse, excess []float64) factor {
 	n := weights.Rows()
 	g := newMultigraph(weights)
 	f := factor{make([]int32, 0, n), dense.Sparse{Cols: n, Starts: make([]int, 1, n+1)}, make([]float64, 0, n)}
 	random := rand.New(rand.NewPCG(1, 1))
 	var star []halfEdge
-	var heavier []float64
+	var suffixSums []float64
 	for range n {
-		node := g.takeLeast()
+		node := g.popMinDegree()
 		star = g.detach(node, star[:0])
 		slices.SortFunc(star, func(a, b halfEdge) int {
 			if a.weight < b.weight {
@@ -36,21 +36,21 @@ func eliminate(weights dense.Sparse, excess []float64) factor {
 			}
 			return 1
 		})
-		// heavier[i] is the weight of the edges from the i-th on.
-		heavier = slices.Grow(heavier[:0], len(star)+1)[:len(star)+1]
-		heavier[len(star)] = 0
+		// suffixSums[i] is the weight of the edges from the i-th on.
+		suffixSums = slices.Grow(suffixSums[:0], len(star)+1)[:len(star)+1]
+		suffixSums[len(star)] = 0
 		for i, e := range slices.Backward(star) {
-			heavier[i] = heavier[i+1] + e.weight
+			suffixSums[i] = suffixSums[i+1] + e.weight
 		}
-		pivot := heavier[0] + excess[node]
+		pivot := suffixSums[0] + excess[node]
 		for i, e := range star {
 			fraction := e.weight / pivot
 			f.upper.Columns, f.upper.Values = append(f.upper.Columns, e.to), append(f.upper.Values, fraction)
 			excess[e.to] += fraction * excess[node]
 			if i+1 < len(star) {
-				draw := random.Float64() * heavier[i+1]
-				j := i + 1 + sort.Search(len(star)-i-2, func(j int) bool { return heavier[i+j+2] <= draw })
-				g.join(e.to, star[j].to, fraction*heavier[i+1])
+				draw := random.Float64() * suffixSums[i+1]
+				j := i + 1 + sort.Search(len(star)-i-2, func(j int) bool { return suffixSums[i+j+2] <= draw })
+				g.join(e.to, star[j].to, fraction*suffixSums[i+1])
 			}
 		}
 		for _, e := range star {
@@ -99,7 +99,8 @@ func (g *multigraph) enqueue(node int32) {
 	g.queue[degree], g.least = append(g.queue[degree], node), min(g.least, degree)
 }
 
-func (g *multigraph) takeLeast() int32 {
+// popMinDegree returns a node of least degree. It skips queue entries whose degree is out of date.
+func (g *multigraph) popMinDegree() int32 {
 	for {
 		bucket := g.queue[g.least]
 		if len(bucket) == 0 {
@@ -133,6 +134,7 @@ func (g *multigraph) detach(node int32, star []halfEdge) []halfEdge {
 	return star
 }
 
+// join adds an edge. Before a list would grow, it drops its edges to eliminated nodes, if over a quarter are such.
 func (g *multigraph) join(a, b int32, weight float64) {
 	for _, ends := range [2][2]int32{{a, b}, {b, a}} {
 		list := g.lists[ends[0]]

@@ -25,8 +25,8 @@ type Problem struct {
 	Components int
 }
 
-// Smallest returns k pairs with vᵀMv = 1. The first are the components' own, which are constant on one
-// component and have the value 0.
+// Smallest returns k pairs with vᵀMv = 1. The first span the null space: each is constant on one
+// component and has the value 0.
 //
 // The work is on the symmetric matrix A = M^−½·L·M^−½, whose eigenvectors are √M·v.
 func (p Problem) Smallest(ctx context.Context, k int) (linalg.Eigen, error) {
@@ -81,7 +81,7 @@ func (p Problem) norm() (bound float64) {
 	return bound
 }
 
-// solveDense lifts the null vectors above the rest of the spectrum, and solves directly.
+// solveDense shifts the zero eigenvalues above the rest of the spectrum (Hotelling's deflation), and solves directly.
 func (p Problem) solveDense(ctx context.Context, s scaling, k, _ int) (linalg.Eigen, []int32, error) {
 	n, lift := p.Weights.Rows(), 2*p.norm()
 	if err := fault.CheckOrder(n, "ask for fewer eigenpairs"); err != nil {
