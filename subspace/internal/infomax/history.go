@@ -7,33 +7,35 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// history is L-BFGS's memory of recent steps and the changes of gradient that they brought.
-type history []lesson
+// history holds the most recent correction pairs of L-BFGS, oldest first.
+type history []correction
 
-type lesson struct {
-	step, change []float64
-	product      float64
+// correction is a pair (s, y) of a step and the change in the gradient over it, with the product sᵀy.
+type correction struct {
+	step, gradientChange []float64
+	product              float64
 }
 
-const memory = 10
+const historyLength = 10
 
-func (h *history) remember(step, change []float64) {
-	// A step across negative curvature would spoil the descent.
-	if product := simd.Dot(step, change); product > 0 {
-		*h = append((*h)[max(0, len(*h)+1-memory):], lesson{step, change, product})
+func (h *history) add(step, gradientChange []float64) {
+	// The curvature condition sᵀy > 0 keeps the approximate Hessian positive definite.
+	if product := simd.Dot(step, gradientChange); product > 0 {
+		*h = append((*h)[max(0, len(*h)+1-historyLength):], correction{step, gradientChange, product})
 	}
 }
 
-// direction returns the step against the gradient. divide applies the inverse of the starting Hessian.
-func (h history) direction(gradient matrix, divide func(matrix)) matrix {
-	d, weights := gradient.Clone(), make([]float64, len(h))
-	for i, l := range slices.Backward(h) {
-		weights[i] = simd.Dot(l.step, d.Data) / l.product
-		simd.Accumulate(d.Data, l.change, -weights[i])
+// direction returns −H⁻¹·gradient by the L-BFGS two-loop recursion. solveInitial applies the inverse of the
+// initial Hessian in place.
+func (h history) direction(gradient matrix, solveInitial func(matrix)) matrix {
+	d, alpha := gradient.Clone(), make([]float64, len(h))
+	for i, c := range slices.Backward(h) {
+		alpha[i] = simd.Dot(c.step, d.Data) / c.product
+		simd.Accumulate(d.Data, c.gradientChange, -alpha[i])
 	}
-	divide(d)
-	for i, l := range h {
-		simd.Accumulate(d.Data, l.step, weights[i]-simd.Dot(l.change, d.Data)/l.product)
+	solveInitial(d)
+	for i, c := range h {
+		simd.Accumulate(d.Data, c.step, alpha[i]-simd.Dot(c.gradientChange, d.Data)/c.product)
 	}
 	dense.Scale(d, d, -1)
 	return d

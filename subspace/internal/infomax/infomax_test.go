@@ -34,7 +34,7 @@ func TestUnmixingUndoesTheMixing(t *testing.T) {
 	}
 }
 
-func TestHopelessSignalsEnd(t *testing.T) {
+func TestDegenerateSignalsTerminate(t *testing.T) {
 	x := kit.Normal(kit.Rand(2), 3, 200)
 	assert.NoError(t, kit.Err(unmix(x, 1e-4)), "Gaussian sources have an optimum too")
 	assert.ErrorIs(t, kit.Err(unmix(x, 1e-300)), fault.ErrNoConvergence)

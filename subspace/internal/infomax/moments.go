@@ -19,23 +19,24 @@ type moments struct {
 	logDet         float64
 }
 
-// measurer returns the function that makes one pass over sphered signals, a block of columns at a time.
-func measurer[T simd.Float](x dense.Mat[T]) func(w matrix, curvature bool) *moments {
+// momentsFunc returns a function that computes the moments at W in one pass over the sphered signals x,
+// a block of columns at a time.
+func momentsFunc[T simd.Float](x dense.Mat[T]) func(w matrix, curvature bool) *moments {
 	m, weight := x.Rows, 1/float64(x.Cols)
 	width := min(x.Cols, max(256, min(768, (64<<10)/m/64*64))) // so that y and t stay in cache
 	return func(w matrix, curvature bool) *moments {
 		rounded := dense.Convert[T](w)
-		shares := make([]*moments, parallel.Parts(x.Cols/64, dense.Nanos[T](m, 2*m, x.Cols)))
-		parallel.Each(len(shares), func(part int) {
+		partials := make([]*moments, parallel.Parts(x.Cols/64, dense.Nanos[T](m, 2*m, x.Cols)))
+		parallel.Each(len(partials), func(part int) {
 			var arena scratch.Arena
 			defer arena.Release()
 			s := &moments{logCosh: make([]float64, m), tanh2: make([]float64, m), cross: dense.New[float64](m, m)}
-			if shares[part] = s; curvature {
+			if partials[part] = s; curvature {
 				s.curvature = dense.New[float64](m, m)
 			}
 			y, t, product := dense.Borrow[T](&arena, m, width), dense.Borrow[T](&arena, m, width), dense.Borrow[T](&arena, m, m)
 			work := scratch.Take[T](&arena, simd.TanhWork)
-			for lo, hi := parallel.Span(x.Cols, 16, part, len(shares)); lo < hi; lo += width {
+			for lo, hi := parallel.Span(x.Cols, 16, part, len(partials)); lo < hi; lo += width {
 				y, t := y.ColRange(0, min(width, hi-lo)), t.ColRange(0, min(width, hi-lo))
 				linalg.Gemm(y, rounded, x.ColRange(lo, lo+y.Cols), dense.Serial)
 				for i := range m {
@@ -54,21 +55,21 @@ func measurer[T simd.Float](x dense.Mat[T]) func(w matrix, curvature bool) *mome
 				dense.Accumulate(s.curvature, product, weight)
 			}
 		})
-		sum := shares[0]
-		for _, s := range shares[1:] {
+		sum := partials[0]
+		for _, s := range partials[1:] {
 			simd.Accumulate(sum.logCosh, s.logCosh, 1)
 			simd.Accumulate(sum.tanh2, s.tanh2, 1)
 			dense.Accumulate(sum.cross, s.cross, 1)
 			dense.Accumulate(sum.curvature, s.curvature, 1)
 		}
 		// The rest must describe the very W that the pass used, or the loss would carry its rounding.
-		sum.describe(dense.Convert[float64](rounded))
+		sum.setCovariance(dense.Convert[float64](rounded))
 		return sum
 	}
 }
 
-// describe fills in what follows from W alone, the signals being sphered.
-func (s *moments) describe(w matrix) {
+// setCovariance sets the covariance and log|det W|. The signals are sphered, so the covariance is WWᵀ.
+func (s *moments) setCovariance(w matrix) {
 	s.covariance = dense.New[float64](w.Rows, w.Rows)
 	linalg.Gemm(s.covariance, w, w, dense.TransB)
 	u := s.covariance.Clone()
@@ -82,10 +83,10 @@ func (s *moments) describe(w matrix) {
 }
 
 // loss is the negative log-likelihood, but for a constant.
-func (s *moments) loss(light []bool) float64 {
+func (s *moments) loss(subGaussian []bool) float64 {
 	loss := -s.logDet
 	for i, term := range s.logCosh {
-		if light[i] {
+		if subGaussian[i] {
 			term = s.covariance.At(i, i)/2 - term
 		}
 		loss += term
@@ -93,16 +94,17 @@ func (s *moments) loss(light []bool) float64 {
 	return loss
 }
 
-// lightTailed is the test of stability: E[1 − t²]·E[y²] − E[t·y] is zero for a Gaussian at any scale.
-func (s *moments) lightTailed(i int) bool {
+// isSubGaussian is extended Infomax's stability test, E[1 − t²]·E[y²] < E[t·y]. The two sides are equal for a
+// Gaussian of any variance.
+func (s *moments) isSubGaussian(i int) bool {
 	return (1-s.tanh2[i])*s.covariance.At(i, i) < s.cross.At(i, i)
 }
 
-// gradient is E[ψ(y)yᵀ] − I, where ψ is t for heavy tails and y − t for light ones.
-func (s *moments) gradient(light []bool) matrix {
+// gradient is E[ψ(y)yᵀ] − I, where ψ is t for a super-Gaussian source and y − t for a sub-Gaussian one.
+func (s *moments) gradient(subGaussian []bool) matrix {
 	g := s.cross.Clone()
 	for i := range g.Rows {
-		if light[i] {
+		if subGaussian[i] {
 			simd.Center(g.Row(i), s.covariance.Row(i), s.cross.Row(i), 1)
 		}
 	}
@@ -110,25 +112,26 @@ func (s *moments) gradient(light []bool) matrix {
 	return g
 }
 
-// spiky is the variance past which a source counts as a few spikes. It was chosen on the digits.
-const spiky = 20
+// sparseSourceVariance is the variance past which a source counts as a few spikes.
+// It was chosen on the digits data set.
+const sparseSourceVariance = 20
 
 // hessian is E[ψ′(yᵢ)yⱼ²], from a recent curvature.
-func (s *moments) hessian(curvature matrix, light []bool) matrix {
+func (s *moments) hessian(curvature matrix, subGaussian []bool) matrix {
 	h, variances := curvature.Clone(), make([]float64, curvature.Rows)
 	for i := range variances {
 		variances[i] = s.covariance.At(i, i)
 	}
 	for i := range h.Rows {
-		if !light[i] {
+		if !subGaussian[i] {
 			simd.Center(h.Row(i), variances, curvature.Row(i), 1)
 		}
 	}
 	// A source that is a few spikes grows large. Where tanh is flat at its spikes the curvature looks small,
 	// but a short step leaves that region, so the curvature is held near what independence would give.
 	for j, variance := range variances {
-		for i := 0; variance > spiky && i < h.Rows; i++ {
-			if !light[i] && i != j {
+		for i := 0; variance > sparseSourceVariance && i < h.Rows; i++ {
+			if !subGaussian[i] && i != j {
 				h.Row(i)[j] = max(h.At(i, j), 0.25*(1-s.tanh2[i])*variance)
 			}
 		}
