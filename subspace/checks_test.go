@@ -36,7 +36,7 @@ var vectorMethods = []kit.Subject{
 
 var criteria = map[string]subspace.Criterion{"none": nil, "PCA": subspace.PCA2D{3}, "LDA": subspace.LDA2D{3}, "LPP": subspace.LPP2D{Components: 3}}
 
-// stack passes on whatever is wrong with x, as the nearest that a Stack can come.
+// stack converts x to a Stack. A nil or empty x stays invalid, so that the checks reach Fit.
 func stack(x mat.Matrix, rows int) *kernels.Stack {
 	if samples.CheckPresent("x", x) != nil {
 		images, _ := x.(*kernels.Stack)

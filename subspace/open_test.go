@@ -165,7 +165,7 @@ func TestFaultyFunctionsGetErrors(t *testing.T) {
 	}
 }
 
-// countdown ends once it has been asked so many times.
+// countdown is a context that is cancelled after a set number of calls to Err.
 type countdown struct {
 	context.Context
 	left atomic.Int64

@@ -71,7 +71,7 @@ func TestORLTopAccuracyOfLDALPP(t *testing.T) {
 	}
 }
 
-// ORL has no hard light, which is what the supervised methods are for, so Eigenfaces is the mark to stay near.
+// ORL has no hard light, which is what the supervised methods are for, so Eigenfaces is the baseline.
 func TestORLDefaults(t *testing.T) {
 	kit.Long(t)
 	const splits = 4

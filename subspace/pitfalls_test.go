@@ -107,9 +107,9 @@ func TestPitfallLDAWithoutWithinScatter(t *testing.T) {
 
 func TestPitfallLDAWeighsByWithinScatter(t *testing.T) {
 	x, labels := kit.Table(2, 1, 0, -1, 0, 0, 4, 0, -4, 3, 2, 1, 2, 2, 6, 2, -2), []int{0, 0, 0, 0, 1, 1, 1, 1}
-	for d, share := range map[int]float64{2: 1e-12, 11: 1e-6} {
+	for d, tolerance := range map[int]float64{2: 1e-12, 11: 1e-6} {
 		model := kit.Must(subspace.LDA{Ridge: subspace.NoRidge}.Fit(padded(x, d), labels))
-		assert.InEpsilon(t, 16, model.Basis().At(0, 0)/model.Basis().At(0, 1), share)
+		assert.InEpsilon(t, 16, model.Basis().At(0, 0)/model.Basis().At(0, 1), tolerance)
 		assert.Equal(t, 1, recognized(model, padded(x, d), labels, padded(kit.Table(2, 0, 10), d), []int{0}))
 	}
 }
@@ -164,10 +164,10 @@ func TestPitfallLPPKeepsEigenvalueZero(t *testing.T) {
 
 func TestPitfallHeatUnderflows(t *testing.T) {
 	images, labels := faces(3, 3, 8, 8)
-	cold := subspace.TwoSided{Left: subspace.LPP2D{Heat: 1e-3}}
+	tinyHeat := subspace.TwoSided{Left: subspace.LPP2D{Heat: 1e-3}}
 	for _, err := range []error{
 		kit.Err(subspace.LPP{Heat: 1e-3}.Fit(images, labels)), kit.Err(subspace.Laplacianfaces{Heat: 1e-3}.Fit(images, nil)),
-		kit.Err(cold.Fit(images, labels)), kit.Err(cold.FitBatches(batches(images, labels, 3))),
+		kit.Err(tinyHeat.Fit(images, labels)), kit.Err(tinyHeat.FitBatches(batches(images, labels, 3))),
 	} {
 		assert.ErrorIs(t, err, kernels.ErrSetting)
 		assert.ErrorContains(t, err, "Heat")
@@ -195,8 +195,8 @@ func TestPitfallICAOfSubGaussianSources(t *testing.T) {
 		requireSources(t, sources, found, 1-1e-6)
 		kit.Close(t, kit.Affine(kit.Identity(2), 25, 0), kit.Times(found.T(), found), 1e-3)
 	}
-	hasty := subspace.ICA{Architecture: subspace.ArchitectureII, MaxIterations: 1}
-	assert.ErrorIs(t, kit.Err(hasty.Fit(x, nil)), kernels.ErrNoConvergence)
+	oneStep := subspace.ICA{Architecture: subspace.ArchitectureII, MaxIterations: 1}
+	assert.ErrorIs(t, kit.Err(oneStep.Fit(x, nil)), kernels.ErrNoConvergence)
 }
 
 func TestPitfall256Goroutines(t *testing.T) {

@@ -34,7 +34,7 @@ func batches(images *kernels.Stack, labels []int, size int) iter.Seq2[subspace.B
 	}
 }
 
-// requireSide holds one side to its criterion, and returns the images as that side leaves them.
+// requireSide checks that one side solves its criterion, and returns the images projected on that side.
 func requireSide(t *rapid.T, name string, e *kernels.Eigen, x *kernels.Stack, labels []int, side kernels.Side) *kernels.Stack {
 	if name == "none" {
 		require.Nil(t, e)
@@ -92,7 +92,7 @@ func TestTwoSidedMatchesItsDefinition(t *testing.T) {
 	})
 }
 
-func TestFitBatchesWithOneColdBatch(t *testing.T) {
+func TestFitBatchesWithWeightUnderflowInOneBatch(t *testing.T) {
 	images, labels := faces(4, 3, 6, 5)
 	images.Row(0)[0], images.Row(1)[0] = 1e6, -1e6
 	m := subspace.TwoSided{Left: subspace.LPP2D{Heat: 1e5}}

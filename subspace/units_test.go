@@ -52,7 +52,7 @@ func TestDefaultLDAMatchesItsDefinition(t *testing.T) {
 	})
 }
 
-func TestPitfallUnitsDoNotDecide(t *testing.T) {
+func TestPitfallColumnUnitsDoNotMatter(t *testing.T) {
 	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
 		n, d := kit.OneOf(t, "n", 12, 90), kit.Int(t, "d", 3, 20)
 		x, labels := overlapping(rng, n, d, 3)
@@ -69,7 +69,7 @@ func TestPitfallUnitsDoNotDecide(t *testing.T) {
 }
 
 // A ridge that is a multiple of I recognises half of these.
-func TestPitfallOneLoudColumnOfNoise(t *testing.T) {
+func TestPitfallOneHighVarianceNoiseColumn(t *testing.T) {
 	rng := kit.Rand(1)
 	signal, labels := overlapping(rng, 400, 13, 3)
 	x := padded(signal, 14)
@@ -142,7 +142,7 @@ func TestWideLDAInFloat32MatchesFloat64(t *testing.T) {
 	kit.Property(t, func(t *rapid.T, rng *rand.Rand) {
 		n, classes := kit.OneOf(t, "n", 8, 60), kit.Int(t, "classes", 2, 4)
 		plain, labels := overlapping(rng, n, 700, classes)
-		if kit.OneOf(t, "one loud direction", false, true) {
+		if kit.OneOf(t, "one dominant direction", false, true) {
 			plain.Add(plain, kit.Times(kit.Normal(rng, n, 1), kit.Affine(kit.Normal(rng, 1, 700), 30, 0)))
 		}
 		x := kit.Single(kit.Affine(plain, kit.OneOf(t, "scale", 1, 1e-25, 1e25), kit.OneOf(t, "offset", 0, 0, 100.0)))

@@ -26,34 +26,34 @@ func TestPCAMatchesTheCovariance(t *testing.T) {
 		covariance, rank := kit.Affine(total, 1/float64(n-1), 0), min(n-1, d, inner)
 		spectrum := kit.Spectrum(covariance, nil)
 		// Squaring the data leaves each eigenvalue an error in proportion to the largest.
-		blur := 1e-8 + 1e-14*spectrum[0]/spectrum[rank-1]
+		roundingError := 1e-8 + 1e-14*spectrum[0]/spectrum[rank-1]
 
 		model := kit.Must(subspace.PCA{}.Fit(x, nil))
 		kit.Close(t, kit.Table(1, spectrum[:rank]...), kit.Table(1, model.Values()...), 1e-9)
 		kit.Solves(t, covariance, kit.Identity(d), model.Basis().T(), model.Values(), 1e-8)
-		kit.Within(t, kit.Identity(rank), kit.Times(model.Basis(), model.Basis().T()), blur)
+		kit.Within(t, kit.Identity(rank), kit.Times(model.Basis(), model.Basis().T()), roundingError)
 
 		white := kit.Must(subspace.PCA{Whiten: true}.Fit(x, nil))
 		scores := kit.Must(white.Transform(x))
-		kit.Close(t, kit.Affine(kit.Identity(rank), float64(n-1), 0), kit.Times(scores.T(), scores), blur)
+		kit.Close(t, kit.Affine(kit.Identity(rank), float64(n-1), 0), kit.Times(scores.T(), scores), roundingError)
 		kit.Within(t, x, kit.Must(white.Reconstruct(scores)), 1e-7)
 
-		share := kit.OneOf(t, "share", 0.01, 0.5, 0.9, 0.999)
+		fraction := kit.OneOf(t, "fraction", 0.01, 0.5, 0.9, 0.999)
 		held := floats.CumSum(make([]float64, d), spectrum)
-		fewest := 1 + slices.IndexFunc(held, func(v float64) bool { return v >= share*held[d-1] })
-		kit.Close(t, kit.Must(model.Truncate(fewest)).Basis(), kit.Must(subspace.PCA{Variance: share}.Fit(x, nil)).Basis(), 1e-9)
+		fewest := 1 + slices.IndexFunc(held, func(v float64) bool { return v >= fraction*held[d-1] })
+		kit.Close(t, kit.Must(model.Truncate(fewest)).Basis(), kit.Must(subspace.PCA{Variance: fraction}.Fit(x, nil)).Basis(), 1e-9)
 	})
 }
 
-// requireDiscriminants holds a model to S_b·a = λ(S_w + ρI)·a and aᵀ(S_w + ρI)a = 1.
-func requireDiscriminants(t require.TestingT, x mat.Matrix, labels []int, ridge float64, model *subspace.Linear, share float64) {
+// requireDiscriminants checks that a model satisfies S_b·a = λ(S_w + ρI)·a and aᵀ(S_w + ρI)a = 1.
+func requireDiscriminants(t require.TestingT, x mat.Matrix, labels []int, ridge float64, model *subspace.Linear, tolerance float64) {
 	n, d := x.Dims()
 	between, within := kit.Scatters(x, labels, kernels.Vector, 1)
 	within.Add(within, kit.Affine(kit.Identity(d), ridge*mat.Trace(within)/float64(min(n-1, d)), 0))
 	k, a := min(d, len(slices.Compact(slices.Sorted(slices.Values(labels))))-1), model.Basis()
-	kit.Close(t, kit.Table(1, kit.Spectrum(between, within)[:k]...), kit.Table(1, model.Values()...), share)
-	kit.Solves(t, between, within, a.T(), model.Values(), share)
-	kit.Within(t, kit.Identity(k), kit.Times(a, within, a.T()), 1000*share)
+	kit.Close(t, kit.Table(1, kit.Spectrum(between, within)[:k]...), kit.Table(1, model.Values()...), tolerance)
+	kit.Solves(t, between, within, a.T(), model.Values(), tolerance)
+	kit.Within(t, kit.Identity(k), kit.Times(a, within, a.T()), 1000*tolerance)
 }
 
 func TestLDAMatchesItsDefinition(t *testing.T) {
@@ -61,11 +61,11 @@ func TestLDAMatchesItsDefinition(t *testing.T) {
 		classes, d := kit.Int(t, "classes", 2, 7), kit.Int(t, "d", 1, 30)
 		n, ridge := classes+kit.Int(t, "more", 1, 25), kit.OneOf(t, "ridge", 0.1, 1e-6, 30)
 		x, labels := kit.Affine(kit.Normal(rng, n, d), 1, kit.OneOf(t, "offset", 0, 1e4)), kit.Labels(n, classes)
-		share := 1e-9 + 1e-13/ridge
-		requireDiscriminants(t, x, labels, ridge, kit.Must(subspace.LDA{Ridge: ridge}.Fit(x, labels)), share)
+		tolerance := 1e-9 + 1e-13/ridge
+		requireDiscriminants(t, x, labels, ridge, kit.Must(subspace.LDA{Ridge: ridge}.Fit(x, labels)), tolerance)
 		var s kernels.Scatter
 		require.NoError(t, s.Add(x, labels))
-		requireDiscriminants(t, x, labels, ridge, kit.Must(subspace.LDA{Ridge: ridge}.FitScatter(&s)), share)
+		requireDiscriminants(t, x, labels, ridge, kit.Must(subspace.LDA{Ridge: ridge}.FitScatter(&s)), tolerance)
 		kit.Close(t, kit.Must(subspace.PCA{}.Fit(x, nil)).Basis(), kit.Must(subspace.PCA{}.FitScatter(&s)).Basis(), 1e-7)
 		if n-classes > d+1 {
 			requireDiscriminants(t, x, labels, 0, kit.Must(subspace.LDA{Ridge: subspace.NoRidge}.Fit(x, labels)), 1e-9)
@@ -173,7 +173,7 @@ func TestScaleDoesNotMatter(t *testing.T) {
 	}
 }
 
-// requireSources wants each column of sources to match one of found, up to scale and sign.
+// requireSources checks that each column of sources matches one of found, up to scale and sign.
 func requireSources(t *testing.T, sources, found mat.Matrix, correlation float64) {
 	for i, source := range kit.Rows(sources.T()) {
 		best := 0.0
