@@ -57,6 +57,7 @@ func NewBilinear(rows, cols int, left, right *kernels.Eigen) (*Bilinear, error) 
 	return &Bilinear{rows, cols, a, b}, nil
 }
 
+// newFactor checks and copies e, whose vectors must have the given length. A nil e gives the identity.
 func newFactor(name string, e *kernels.Eigen, length int) (factor, error) {
 	if e == nil {
 		return factor{}, nil
@@ -95,15 +96,15 @@ func (m *Bilinear) Dims() (in, out int) {
 // Truncate returns the model of the first d and r directions, which shares this one's storage. Zero keeps
 // a side whole. B is not fitted again for the smaller A. The error is ErrComponents.
 func (m *Bilinear) Truncate(d, r int) (*Bilinear, error) {
-	cut := *m
-	for f, k := range map[*factor]int{&cut.left: d, &cut.right: r} {
+	truncated := *m
+	for f, k := range map[*factor]int{&truncated.left: d, &truncated.right: r} {
 		if k < 0 || k > f.vectors.Cols {
 			return nil, fault.New(fault.ErrComponents, "%d×%d asked for, but only %d×%d exist", d, r, m.left.vectors.Cols, m.right.vectors.Cols)
 		} else if k > 0 {
 			*f = factor{f.vectors.ColRange(0, k), f.values[:min(k, len(f.values))]}
 		}
 	}
-	return &cut, nil
+	return &truncated, nil
 }
 
 // Project returns the features as d×r images. images is a [kernels.Stack], or any matrix with one
@@ -143,12 +144,12 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 	parallel.For(x.Rows, 1, x.Nanos()+float64(x.Rows)*dense.Nanos[float64](d, m.cols, m.rows), func(lo, hi int) {
 		var arena scratch.Arena
 		defer arena.Release()
-		spare, half := scratch.Take[float64](&arena, x.Cols), dense.Borrow[float64](&arena, d, m.cols)
+		buffer, atx := scratch.Take[float64](&arena, x.Cols), dense.Borrow[float64](&arena, d, m.cols)
 		for i := lo; i < hi && x.Err() == nil; i++ {
 			// Checking the image also reads it in order, which memory serves much faster than a tile's strides.
-			image := x.Row(spare, i)
+			image := x.Row(buffer, i)
 			finite := simd.Finite(image)
-			m.apply(dense.Of(d, r, out.Row(i)), dense.Of(m.rows, m.cols, image), half, x.Ahead(i+1, 0, 1, x.Cols))
+			m.apply(dense.Of(d, r, out.Row(i)), dense.Of(m.rows, m.cols, image), atx, x.Ahead(i+1, 0, 1, x.Cols))
 			if !finite || !simd.Finite(out.Row(i)) {
 				failure.Set(i, fault.ErrNotFinite)
 			}
@@ -160,7 +161,8 @@ func (m *Bilinear) TransformTo(dst *mat.Dense, images mat.Matrix) error {
 	return nil
 }
 
-func (m *Bilinear) apply(y, x, half dense.Mat[float64], next simd.Ahead) {
+// apply sets y = AᵀXB, with atx as work space for AᵀX, and prefetches next.
+func (m *Bilinear) apply(y, x, atx dense.Mat[float64], next simd.Ahead) {
 	a, b := m.left.vectors, m.right.vectors
 	switch {
 	case a.Data == nil:
@@ -168,7 +170,7 @@ func (m *Bilinear) apply(y, x, half dense.Mat[float64], next simd.Ahead) {
 	case b.Data == nil:
 		linalg.GemmAhead(y, a, x, dense.TransA|dense.Serial, next)
 	default:
-		linalg.GemmAhead(half, a, x, dense.TransA|dense.Serial, next)
-		linalg.Gemm(y, half, b, dense.Serial)
+		linalg.GemmAhead(atx, a, x, dense.TransA|dense.Serial, next)
+		linalg.Gemm(y, atx, b, dense.Serial)
 	}
 }

@@ -70,8 +70,8 @@ type Model32 interface {
 	Transform(x mat.Matrix) (*kernels.Dense32, error)
 }
 
-// Fixed32 is [Fixed] for a [Model32]. The next step gets its features in float32. In a [Pipeline] it stands
-// for itself.
+// Fixed32 is [Fixed] for a [Model32]. The next step gets its features in float32. It is also the [Model]
+// that a [Pipeline] holds for that step.
 type Fixed32 struct{ Model Model32 }
 
 func (f Fixed32) learn(context.Context, mat.Matrix, []int) (Model, error) {

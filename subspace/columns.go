@@ -14,8 +14,8 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
-// columns holds a statistic of each column of some data, for decisions that must not depend on its unit.
-type columns struct {
+// columnStats holds per-column statistics, for decisions that must not depend on a column's unit.
+type columnStats struct {
 	n         int
 	precision float64
 	mean      []float64
@@ -23,10 +23,10 @@ type columns struct {
 	total, between []float64
 }
 
-// columnsOf makes one pass over x. Without classes it leaves between at zero. Unless centred is set, it
+// statsOfSamples makes one pass over x. Without classes it leaves between at zero. Unless centred is set, it
 // takes the mean to be zero.
-func columnsOf(x *samples.Matrix, classes [][]int, centred bool) (columns, error) {
-	c := columns{x.Rows, samples.Precision(x.Single()), make([]float64, x.Cols), make([]float64, x.Cols), make([]float64, x.Cols)}
+func statsOfSamples(x *samples.Matrix, classes [][]int, centred bool) (columnStats, error) {
+	c := columnStats{x.Rows, samples.Precision(x.Single()), make([]float64, x.Cols), make([]float64, x.Cols), make([]float64, x.Cols)}
 	const width = 512
 	parallel.For(x.Cols, width, 4*x.Nanos(), func(lo, hi int) {
 		var arena scratch.Arena
@@ -58,32 +58,32 @@ func columnsOf(x *samples.Matrix, classes [][]int, centred bool) (columns, error
 	return c, nil
 }
 
-// columnsOfScatter takes the diagonal of a scatter matrix as the totals.
-func columnsOfScatter(s *kernels.Scatter, m dense.Mat[float64]) columns {
-	c := columns{s.Count(), s.Precision(), s.Mean(), make([]float64, m.Rows), make([]float64, m.Rows)}
+// statsOfScatter takes the diagonal of a scatter matrix as the totals.
+func statsOfScatter(s *kernels.Scatter, m dense.Mat[float64]) columnStats {
+	c := columnStats{s.Count(), s.Precision(), s.Mean(), make([]float64, m.Rows), make([]float64, m.Rows)}
 	for j := range c.total {
 		c.total[j] = m.At(j, j)
 	}
 	return c
 }
 
-// spread sums the columns that vary, after multiplying them by the scales, unless those are nil.
-func (c columns) spread(scales []float64) spread {
-	s := spread{n: c.n, d: len(c.mean), precision: c.precision}
+// summary sums the columns that vary, after multiplying them by the scales, unless those are nil.
+func (c columnStats) summary(scales []float64) summary {
+	s := summary{n: c.n, d: len(c.mean), precision: c.precision}
 	for j, total := range c.total {
 		scale := 1.0
 		if scales != nil {
 			scale = scales[j]
 		}
 		if total > 0 {
-			s.trace, s.offset = s.trace+total*scale*scale, s.offset+c.mean[j]*scale*c.mean[j]*scale
+			s.trace, s.meanNorm2 = s.trace+total*scale*scale, s.meanNorm2+c.mean[j]*scale*c.mean[j]*scale
 		}
 	}
 	return s
 }
 
 // rounding bounds the scatter that rounding alone gives to column j.
-func (c columns) rounding(j int) float64 {
+func (c columnStats) rounding(j int) float64 {
 	if c.total[j] == 0 {
 		return 0
 	}
@@ -91,8 +91,8 @@ func (c columns) rounding(j int) float64 {
 }
 
 // noise returns, for each column, what its rounding can add to an eigenvalue whose direction lies along it.
-// A unit direction a gets Σ aⱼ²·noiseⱼ, which is spread.noise when the columns are alike.
-func (c columns) noise() []float64 {
+// A unit direction a gets Σ aⱼ²·noiseⱼ, which is summary.noise when the columns are alike.
+func (c columnStats) noise() []float64 {
 	noise, gain := make([]float64, len(c.mean)), float64(len(c.mean))*noiseConcentration(c.n, len(c.mean))
 	for j := range noise {
 		noise[j] = gain * c.rounding(j)

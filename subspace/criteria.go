@@ -16,7 +16,8 @@ import (
 )
 
 // Criterion finds the directions for one side of the images: it is a [PCA2D], an [LDA2D], an [LPP2D],
-// or a [CriterionFunc] of your own. In the first three, Components is how many directions to keep, by default up to 7, and all have unit length.
+// or a [CriterionFunc] of your own. In the first three, Components is how many directions to keep,
+// by default up to 7, and all have unit length.
 //
 // The Solve method of each finds its directions from statistics that were gathered elsewhere, for
 // instance on shards. It returns them one to a column, as [NewBilinear] takes them.
@@ -37,7 +38,7 @@ func (f CriterionFunc) fit(images source, side kernels.Side) (*kernels.Eigen, er
 	if f == nil {
 		return nil, fault.New(fault.ErrSetting, "the CriterionFunc is nil")
 	}
-	var failed error // ends the fit, even if the criterion passes over it
+	var failed error // ends the fit, even if the criterion ignores it
 	e, err := f(images.ctx, func(yield func(Batch, error) bool) {
 		err := images.each(func(b Batch, _ *samples.Matrix) error {
 			if !yield(b, nil) {
@@ -50,22 +51,25 @@ func (f CriterionFunc) fit(images source, side kernels.Side) (*kernels.Eigen, er
 			yield(Batch{}, err)
 		}
 	}, side)
-	if err = cmp.Or(failed, err); err == nil && (e == nil || images.model.rows == 0) {
+	if err = cmp.Or(failed, err); err == nil && (e == nil || images.size.rows == 0) {
 		err = fault.New(fault.ErrEmpty, "the CriterionFunc must range over the batches, and return directions or an error")
 	}
 	return e, err
 }
 
-const usualComponents = 7
+// defaultComponents2D is the default number of directions on each side.
+const defaultComponents2D = 7
 
-// PCA2D keeps the directions of largest total scatter.
+// PCA2D keeps the directions of largest total scatter: the largest λ in S_t·a = λ·a.
+// On the left side, S_t = Σ(Xᵢ − X̄)(Xᵢ − X̄)ᵀ. The right side uses the transposed images.
 type PCA2D struct{ Components int }
 
-// LDA2D keeps the directions of largest between-class scatter for their within-class scatter. By default it
-// leaves out those with none.
+// LDA2D keeps the directions with the largest ratio of between-class to within-class scatter: the largest λ in
+// S_b·a = λ·S_w·a. By default it leaves out those with no between-class scatter.
 type LDA2D struct{ Components int }
 
-// LPP2D keeps the directions along which joined images stay closest. The other settings are as in [LPP].
+// LPP2D keeps the directions along which joined images stay closest: the smallest λ in
+// X(L⊗I)Xᵀ·a = λ·X(D⊗I)Xᵀ·a, for the graph's Laplacian L and degrees D. The other settings are as in [LPP].
 // A Graph or Neighbors needs all the images at once, so not [TwoSided.FitBatches].
 type LPP2D struct {
 	Components, Neighbors int
@@ -90,28 +94,29 @@ func (c PCA2D) solve(ctx context.Context, s *kernels.Scatter) (*kernels.Eigen, e
 	if err := cmp.Or(checkComponents("Components", c.Components), checkScatter(s, false)); err != nil {
 		return nil, err
 	}
-	total := square(s.Total())
-	e, err := largest(ctx, total, min(cmp.Or(c.Components, usualComponents), total.Rows))
+	total := fullMatrix(s.Total())
+	e, err := largestEigenpairs(ctx, total, min(cmp.Or(c.Components, defaultComponents2D), total.Rows))
 	if err != nil {
 		return nil, err
 	}
-	k, err := choose(c.Components, usualComponents, rank(e.Values, spreadOfSide(s, total).noise(), s.Count()*total.Rows))
+	k, err := numComponents(c.Components, defaultComponents2D, numericalRank(e.Values, summaryOfSide(s, total).noise(), s.Count()*total.Rows))
 	return asEigen(directions{e.Vectors.ColRange(0, k).Transposed(), e.Values[:k]}, err)
 }
 
 func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
+	// Where classes may span batches, the scatter must keep a mean for each class.
 	split, whole := &kernels.Scatter{Side: side}, &scatter.Whole{Form: scatter.Form{Side: scatter.Side(side)}}
 	err := images.each(func(b Batch, x *samples.Matrix) error {
 		if b.Labels == nil {
 			return fault.New(fault.ErrShape, "LDA2D needs a label for each image")
-		} else if images.wholeClasses {
+		} else if images.classesUnsplit {
 			return whole.Add(x, b.Labels)
 		}
 		return split.Add(x, b.Labels)
 	})
 	if err != nil {
 		return nil, err
-	} else if !images.wholeClasses {
+	} else if !images.classesUnsplit {
 		return c.Solve(split)
 	}
 	whole.Between.Mirror()
@@ -131,11 +136,11 @@ func (c LDA2D) solve(ctx context.Context, between, within *mat.SymDense, classes
 	if err := cmp.Or(checkComponents("Components", c.Components), samples.NeedTwo("LDA2D", classes)); err != nil {
 		return nil, err
 	}
-	return asEigen(solvePencil(ctx, square(between), square(within), c.Components, usualComponents, linalg.Largest))
+	return asEigen(solveGeneralized(ctx, fullMatrix(between), fullMatrix(within), c.Components, defaultComponents2D, linalg.Largest))
 }
 
 func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
-	if !images.whole {
+	if !images.singleBatch {
 		heat, err := c.commonHeat(images)
 		if err != nil {
 			return nil, err
@@ -153,7 +158,7 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 		for _, label := range b.Labels {
 			seen[label] = true
 		}
-		graph, err := c.graph(x, b.Labels, images.whole)
+		graph, err := c.graph(x, b.Labels, images.singleBatch)
 		if errors.Is(err, fault.ErrWeightUnderflow) { // weights that underflow add nothing, but other batches may
 			noEdges = err
 			return nil
@@ -172,14 +177,14 @@ func (c LPP2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	return c.solve(images.ctx, forms)
 }
 
-func (c LPP2D) graph(x *samples.Matrix, labels []int, whole bool) (*kernels.Graph, error) {
-	if !whole && (c.Neighbors != 0 || c.Graph != nil || labels == nil) {
+func (c LPP2D) graph(x *samples.Matrix, labels []int, singleBatch bool) (*kernels.Graph, error) {
+	if !singleBatch && (c.Neighbors != 0 || c.Graph != nil || labels == nil) {
 		return nil, fault.New(fault.ErrSetting, "a Graph, or one of Neighbors, spans batches; use labels and the class graph")
 	}
-	return LPP{Neighbors: c.Neighbors, Heat: c.Heat, Graph: c.Graph}.join(x, labels)
+	return LPP{Neighbors: c.Neighbors, Heat: c.Heat, Graph: c.Graph}.buildGraph(x, labels)
 }
 
-// commonHeat returns the heat that one graph over all the batches would have. The default takes a pass.
+// commonHeat returns the heat that one graph over all the batches would have. The default needs a pass over them.
 func (c LPP2D) commonHeat(images source) (float64, error) {
 	if c.Heat != 0 {
 		return c.Heat, nil
@@ -212,9 +217,10 @@ func (c LPP2D) solve(ctx context.Context, forms *kernels.Laplacian) (*kernels.Ei
 	if forms != nil && forms.Side == kernels.Vector {
 		return nil, fault.New(fault.ErrShape, "LPP2D needs the Laplacian forms of one side of images")
 	}
-	return asEigen(smoothest(ctx, forms, c.Components, usualComponents))
+	return asEigen(solveLaplacian(ctx, forms, c.Components, defaultComponents2D))
 }
 
+// asEigen fixes the signs of the directions and returns them one to a column. It passes err through.
 func asEigen(d directions, err error) (*kernels.Eigen, error) {
 	if err != nil {
 		return nil, err

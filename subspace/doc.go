@@ -12,6 +12,9 @@
 // the left and LPP2D on the right. A [Chain] runs one method after another, and the
 // [Pipeline] that it fits is stored whole.
 //
+// Samples are rows: a fit takes N samples of d values, in c classes. S_t, S_w and S_b are their total,
+// within-class and between-class scatter matrices.
+//
 // [Fit] runs any method under a context. A method of your own is a [MethodFunc], and a criterion for one side
 // of images is a [CriterionFunc].
 //

@@ -30,12 +30,12 @@ func (f Fisherfaces) learn(ctx context.Context, x mat.Matrix, labels []int) (Mod
 }
 
 func (f Fisherfaces) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, error) {
-	data, classes, err := labelled(ctx, "Fisherfaces", x, labels)
+	data, classes, err := labelledData(ctx, "Fisherfaces", x, labels)
 	if err != nil {
 		return nil, err
 	}
-	usual := max(f.Components, principalFor(data.Rows, len(classes.Labels)))
-	return afterPCA(data, labels, f.Principal, usual, LDA{f.Components, NoRidge}.fit)
+	defaultK := max(f.Components, defaultPrincipal(data.Rows, len(classes.Labels)))
+	return afterPCA(data, labels, f.Principal, defaultK, LDA{f.Components, NoRidge}.fit)
 }
 
 // Laplacianfaces is PCA followed by [LPP], as one model.
@@ -69,19 +69,20 @@ func (l Laplacianfaces) fit(ctx context.Context, x mat.Matrix, labels []int) (*L
 			return nil, err
 		}
 	}
-	usual := max(l.Components, principalFor(data.Rows, len(classes.Labels)))
-	return afterPCA(data, labels, l.Principal, usual, LPP{l.Components, l.Neighbors, l.Heat, l.Graph}.fit)
+	defaultK := max(l.Components, defaultPrincipal(data.Rows, len(classes.Labels)))
+	return afterPCA(data, labels, l.Principal, defaultK, LPP{l.Components, l.Neighbors, l.Heat, l.Graph}.fit)
 }
 
-// principalFor keeps well short of the N−c directions in which the classes vary, where the data allows.
-func principalFor(n, classes int) int {
+// defaultPrincipal is the default of [Fisherfaces.Principal]. It stays well below N−c, the rank of S_w, where
+// the data allows.
+func defaultPrincipal(n, classes int) int {
 	free := n - classes
 	return max(free/3, min(3*classes/2, cmp.Or(free/2, classes)), 2)
 }
 
 // afterPCA fits a second method to the principal scores, and folds the two into one model.
-func afterPCA(x *samples.Matrix, labels []int, principal, usual int, fit func(context.Context, mat.Matrix, []int) (*Linear, error)) (*Linear, error) {
-	first, scores, err := principalScores(x, "Principal", principal, usual)
+func afterPCA(x *samples.Matrix, labels []int, principal, defaultK int, fit func(context.Context, mat.Matrix, []int) (*Linear, error)) (*Linear, error) {
+	first, scores, err := principalScores(x, "Principal", principal, defaultK)
 	if err != nil {
 		return nil, err
 	}
@@ -90,15 +91,16 @@ func afterPCA(x *samples.Matrix, labels []int, principal, usual int, fit func(co
 		return nil, err
 	}
 	// The scores have a mean of zero, so the second model's mean drops out.
-	return first.mixed(x.Context(), second.basis.Float64(), second.values)
+	return first.compose(x.Context(), second.basis.Float64(), second.values)
 }
 
-// principalScores runs PCA for another method, whose setting of the given name asks for the directions.
-func principalScores(x *samples.Matrix, setting string, asked, usual int) (*Linear, *mat.Dense, error) {
-	if err := checkComponents(setting, asked); err != nil {
+// principalScores runs PCA for another method, and returns the model and the scores of x. setting names the
+// field that requested came from, for error messages.
+func principalScores(x *samples.Matrix, setting string, requested, defaultK int) (*Linear, *mat.Dense, error) {
+	if err := checkComponents(setting, requested); err != nil {
 		return nil, nil, err
 	}
-	model, err := PCA{Components: asked}.fit(x.Context(), x, usual)
+	model, err := PCA{Components: requested}.fit(x.Context(), x, defaultK)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -10,53 +10,54 @@ import (
 	"github.com/facekern/facekern/internal/samples"
 )
 
-// When columns differ in scale by 10⁴ or more, as timestamps do beside measurements, the directions of the
-// small ones lie below the rounding of the large ones in any one eigenproblem. This file finds them all. It
-// settles the rank with every column scaled by its own uncertainty, and then takes the directions in
-// stages, each on what the stages before have left.
+// This file is PCA of graded data, whose columns differ in scale by 10⁴ or more, as timestamps do from
+// measurements. In a single eigenproblem, the directions of the small columns are lost in the rounding error
+// of the large ones. So the rank is found first, with each column scaled by its own uncertainty. That gives
+// a factor R of full row rank with RᵀR = S_t, and the directions come from its SVD by deflation.
 
 // wellResolved is the least fraction of the largest eigenvalue that is accurate to about seven digits.
 const wellResolved = 1e-9
 
-// hidesColumns reports whether one eigenproblem may have lost directions that belong to small columns,
-// given its values and how many of them were to exist. measure is called only if that depends on the columns.
-func hidesColumns(values []float64, exist int, s spread, measure func() (columns, error)) (columns, bool, error) {
+// needsGradedSolve reports whether a single eigenproblem, with these eigenvalues and this numerical rank, may
+// have lost the directions of small columns. It calls measure only if the eigenvalues leave that open.
+func needsGradedSolve(values []float64, available int, s summary, measure func() (columnStats, error)) (columnStats, bool, error) {
 	floor := max(s.noise(), wellResolved*values[0])
-	if exist == len(values) && values[exist-1] > floor {
-		return columns{}, false, nil
+	if available == len(values) && values[available-1] > floor {
+		return columnStats{}, false, nil
 	}
 	c, err := measure()
 	for j, noise := range c.noise() {
-		if c.total[j] > max(noise, faintest) && c.total[j] < 100*floor {
+		if c.total[j] > max(noise, minScatter) && c.total[j] < 100*floor {
 			return c, true, err
 		}
 	}
 	return c, false, err
 }
 
-// uncertaintyScales brings each column's uncertainty to 1, and leaves out those that vary by no more.
-func (c columns) uncertaintyScales() []float64 {
+// uncertaintyScales returns the scales that bring each column's rounding uncertainty to 1. A column that
+// varies by no more than its uncertainty gets a scale of zero.
+func (c columnStats) uncertaintyScales() []float64 {
 	scales := c.noise()
 	for j, noise := range scales {
-		if scales[j] = 0; c.total[j] > max(noise, faintest) {
+		if scales[j] = 0; c.total[j] > max(noise, minScatter) {
 			scales[j] = 1 / math.Sqrt(c.total[j]) / math.Sqrt(max(noise/c.total[j], resolution(max(c.n, len(c.mean)))))
 		}
 	}
 	return scales
 }
 
-// significant returns the eigenpairs that stand above the uncertainty, of a matrix that has been so scaled.
-func (c columns) significant(ctx context.Context, scaled dense.Mat[float64]) (linalg.Eigen, error) {
-	e, err := largest(ctx, scaled, scaled.Rows)
+// significant returns the eigenpairs with λ > 1 of a scatter or Gram matrix under uncertaintyScales.
+func (c columnStats) significant(ctx context.Context, scaled dense.Mat[float64]) (linalg.Eigen, error) {
+	e, err := largestEigenpairs(ctx, scaled, scaled.Rows)
 	if err != nil {
 		return e, err
 	}
-	r, err := choose(0, scaled.Rows, rank(e.Values, 1, max(c.n, len(c.mean))))
+	r, err := numComponents(0, scaled.Rows, numericalRank(e.Values, 1, max(c.n, len(c.mean))))
 	return linalg.Eigen{Values: e.Values[:r], Vectors: e.Vectors.ColRange(0, r)}, err
 }
 
 // gradedFromScatter returns the principal directions of a total scatter, which it overwrites.
-func gradedFromScatter(ctx context.Context, total dense.Mat[float64], c columns) (directions, error) {
+func gradedFromScatter(ctx context.Context, total dense.Mat[float64], c columnStats) (directions, error) {
 	scales := c.uncertaintyScales()
 	scaleRows(total, scales)
 	scaleColumns(total, scales)
@@ -71,11 +72,11 @@ func gradedFromScatter(ctx context.Context, total dense.Mat[float64], c columns)
 		}
 	}
 	scaleColumns(factor, scales)
-	return inStages(ctx, factor)
+	return deflatedSVD(ctx, factor)
 }
 
 // gradedFromSamples returns the principal directions of wide data about mean, which may be nil.
-func gradedFromSamples(x *samples.Matrix, mean []float64, c columns) (directions, error) {
+func gradedFromSamples(x *samples.Matrix, mean []float64, c columnStats) (directions, error) {
 	scales := c.uncertaintyScales()
 	g, err := finiteGram(x, mean, scales)
 	if err != nil {
@@ -92,13 +93,14 @@ func gradedFromSamples(x *samples.Matrix, mean []float64, c columns) (directions
 		}
 	}
 	scaleColumns(factor, scales)
-	return inStages(x.Context(), factor)
+	return deflatedSVD(x.Context(), factor)
 }
 
-// inStages returns the right singular vectors of R, whose rows are independent, and its squared singular
-// values. Each stage keeps the pairs that R·Rᵀ resolves well, and projects their directions out of the rest.
-func inStages(ctx context.Context, r dense.Mat[float64]) (directions, error) {
-	return orAbandon(ctx, max(r.Rows, r.Cols/50), func() (directions, error) {
+// deflatedSVD returns the right singular vectors of R, whose rows are independent, and its squared singular
+// values. Each stage keeps the eigenpairs of RRᵀ within a factor of 10⁵ of the largest, and deflates: it
+// projects their directions out of the remaining rows.
+func deflatedSVD(ctx context.Context, r dense.Mat[float64]) (directions, error) {
+	return runCancellable(ctx, max(r.Rows, r.Cols/50), func() (directions, error) {
 		d := directions{rows: dense.New[float64](r.Rows, r.Cols)}
 		for r.Rows > 0 {
 			g, done := dense.New[float64](r.Rows, r.Rows), len(d.values)
@@ -107,7 +109,7 @@ func inStages(ctx context.Context, r dense.Mat[float64]) (directions, error) {
 			if err != nil {
 				return d, err
 			}
-			kept := sort.Search(g.Rows, func(i int) bool { return !(e.Values[i] > max(1e-5*e.Values[0], faintest)) })
+			kept := sort.Search(g.Rows, func(i int) bool { return !(e.Values[i] > max(1e-5*e.Values[0], minScatter)) })
 			if kept == 0 {
 				break
 			}
@@ -118,7 +120,7 @@ func inStages(ctx context.Context, r dense.Mat[float64]) (directions, error) {
 			d.values = append(d.values, e.Values[:kept]...)
 			found, overlaps := d.rows.RowRange(0, done+kept), dense.New[float64](g.Rows-kept, done+kept)
 			r = d.rows.RowRange(done+kept, d.rows.Rows).Clone()
-			for range 2 { // once leaves rounding of the size of what was taken out
+			for range 2 { // Gram–Schmidt twice: one pass leaves an error proportional to what it removed
 				linalg.Gemm(overlaps, r, found, dense.TransB)
 				linalg.Gemm(r, overlaps, found, dense.Subtract)
 			}

@@ -52,11 +52,11 @@ func (c ICA) fit(ctx context.Context, x mat.Matrix) (*Linear, error) {
 	if err != nil {
 		return nil, err
 	}
-	usual := 100
+	defaultK := 100
 	if c.Architecture == ArchitectureI { // centring the pixels costs a direction
-		usual = max(1, min(usual, data.Cols-1))
+		defaultK = max(1, min(defaultK, data.Cols-1))
 	}
-	principal, scores, err := principalScores(data, "Components", c.Components, usual)
+	principal, scores, err := principalScores(data, "Components", c.Components, defaultK)
 	if err != nil {
 		return nil, err
 	}
@@ -69,18 +69,18 @@ func (c ICA) fit(ctx context.Context, x mat.Matrix) (*Linear, error) {
 		MaxIterations: cmp.Or(c.MaxIterations, 5000),
 		Seed:          c.Seed,
 	}
-	unmixing, err := orAbandon(ctx, signals.Rows*signals.Cols/1000, func() (dense.Mat[float64], error) { return infomax.Unmix(ctx, signals, settings) })
+	unmixing, err := runCancellable(ctx, signals.Rows*signals.Cols/1000, func() (dense.Mat[float64], error) { return infomax.Unmix(ctx, signals, settings) })
 	if err != nil {
 		return nil, err
 	}
 	if c.Architecture == ArchitectureI {
 		// The sources are W·P, so a sample's scores·P is (scores·W⁻¹)·sources, and W⁻ᵀ = (WWᵀ)⁻¹W.
-		overlaps := dense.New[float64](unmixing.Rows, unmixing.Rows)
-		linalg.Syrk(overlaps, unmixing, 0)
-		if linalg.Cholesky(overlaps, 0) != nil {
+		wwt := dense.New[float64](unmixing.Rows, unmixing.Rows)
+		linalg.Syrk(wwt, unmixing, 0)
+		if linalg.Cholesky(wwt, 0) != nil {
 			return nil, fault.New(fault.ErrNoConvergence, "ICA's sources are not distinct")
 		}
-		linalg.Potrs(overlaps, unmixing)
+		linalg.Potrs(wwt, unmixing)
 	}
-	return principal.mixed(ctx, unmixing, nil)
+	return principal.compose(ctx, unmixing, nil)
 }

@@ -42,8 +42,8 @@ const (
 // NoRidge is the Ridge of textbook LDA: none where S_w is invertible, and otherwise the least that makes it so.
 const NoRidge = -1
 
-// leastRidge is about as small as rounding allows.
-const leastRidge = 1e-8
+// minRidge is about the smallest relative ridge that rounding allows. It is near √ε.
+const minRidge = 1e-8
 
 func (l LDA) check() error {
 	if l.Ridge != NoRidge && !(l.Ridge >= 0 && l.Ridge <= 1e12) {
@@ -65,7 +65,7 @@ func (l LDA) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 	if err := l.check(); err != nil {
 		return nil, err
 	}
-	data, classes, err := labelled(ctx, "LDA", x, labels)
+	data, classes, err := labelledData(ctx, "LDA", x, labels)
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +76,11 @@ func (l LDA) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 	if err := scatter.Add(data, labels); err != nil {
 		return nil, err
 	}
-	return orAbandon(ctx, data.Cols, func() (*Linear, error) { return l.fitScatter(ctx, &scatter) })
+	return runCancellable(ctx, data.Cols, func() (*Linear, error) { return l.fitScatter(ctx, &scatter) })
 }
 
-func labelled(ctx context.Context, method string, x mat.Matrix, labels []int) (data *samples.Matrix, classes samples.Classes, err error) {
+// labelledData is trainingData for a method that needs at least two classes.
+func labelledData(ctx context.Context, method string, x mat.Matrix, labels []int) (data *samples.Matrix, classes samples.Classes, err error) {
 	if data, err = trainingData(ctx, x); err == nil {
 		classes, err = samples.Group(labels, data.Rows)
 	}
@@ -89,58 +90,61 @@ func labelled(ctx context.Context, method string, x mat.Matrix, labels []int) (d
 	return data, classes, err
 }
 
-// standardization is the scales of the columns under which the default ridge is a multiple of I.
-// Its zero value, for a Ridge that was given, leaves them alone.
+// standardization holds the column scales under which the default ridge R becomes ρI, and that ρ.
+// The zero value, used when Ridge is set, leaves the columns unscaled.
 type standardization struct {
 	scales []float64
 	ridge  float64
 }
 
-func (l LDA) standardize(c columns) (st standardization, err error) {
-	if !(floats.Sum(c.total) > faintest) {
-		return st, errNoDirection
+// standardize scales column j by 1/√(S_w + betweenWeight·S_b)ⱼⱼ, if Ridge has its default.
+func (l LDA) standardize(c columnStats) (std standardization, err error) {
+	if !(floats.Sum(c.total) > minScatter) {
+		return std, errNoDirection
 	} else if l.Ridge != 0 {
-		return st, nil
+		return std, nil
 	}
-	st.scales = make([]float64, len(c.total))
+	std.scales = make([]float64, len(c.total))
 	for j, total := range c.total {
-		// The rounding keeps a column that is constant but for it from being magnified.
-		if unit := max(0, total-c.between[j]) + betweenWeight*c.between[j] + c.rounding(j); unit > 1e-307 {
-			st.scales[j] = 1 / math.Sqrt(unit)
-			st.ridge += defaultRidge / float64(c.n-1)
+		// The rounding term keeps a column that varies only by rounding error from being magnified.
+		if diagonal := max(0, total-c.between[j]) + betweenWeight*c.between[j] + c.rounding(j); diagonal > 1e-307 {
+			std.scales[j] = 1 / math.Sqrt(diagonal)
+			std.ridge += defaultRidge / float64(c.n-1)
 		}
 	}
-	return st, nil
+	return std, nil
 }
 
-// finishStandardized takes directions, one to a row, from the standardised columns back to the data's. scales may be nil.
-func finishStandardized[T simd.Float](basis dense.Mat[T], scales []T, mean, values []float64, varies bool) (*Linear, error) {
+// finishStandardized maps the rows of basis, in place, from the standardised columns back to the data's.
+// scales may be nil. With no within-class scatter, it gives the first direction unit length.
+func finishStandardized[T simd.Float](basis dense.Mat[T], scales []T, mean, values []float64, hasWithin bool) (*Linear, error) {
 	if scales != nil {
-		if scaleColumns(basis, scales); !varies { // only float64 comes here
+		if scaleColumns(basis, scales); !hasWithin { // only float64 comes here
 			dense.Scale(basis, basis, 1/floats.Norm(simd.As[float64](basis.Row(0)), 2))
 		}
 	}
 	return finish(basis, mean, values)
 }
 
-// factor overwrites within with the Cholesky factor of within + ρI, and returns ρ.
-func (l LDA) factor(within dense.Mat[float64], s spread, st standardization, varies bool) (ridge float64, err error) {
-	if !(s.trace > faintest) {
+// factorWithin overwrites within with the Cholesky factor U of S_w + ρI, and returns ρ. hasWithin says whether
+// any class varies; if none does, U is the identity.
+func (l LDA) factorWithin(within dense.Mat[float64], s summary, std standardization, hasWithin bool) (ridge float64, err error) {
+	if !(s.trace > minScatter) {
 		return 0, errNoDirection
 	}
-	if !varies {
+	if !hasWithin {
 		within.Clear()
 		within.AddDiagonal(1)
 		return 1, nil
 	}
-	unit := within.Trace() / float64(min(s.n-1, s.d))
-	if ridge = st.ridge; l.Ridge > 0 {
-		ridge = l.Ridge * unit
+	meanEigenvalue := within.Trace() / float64(min(s.n-1, s.d))
+	if ridge = std.ridge; l.Ridge > 0 {
+		ridge = l.Ridge * meanEigenvalue
 	}
 	if s.n < s.d { // the Gram form divides by ρ
-		ridge = max(ridge, leastRidge*unit)
+		ridge = max(ridge, minRidge*meanEigenvalue)
 	}
-	return factorWithRidge(within, ridge, leastRidge*unit)
+	return factorWithRidge(within, ridge, minRidge*meanEigenvalue)
 }
 
 // FitScatter learns from the statistics of labelled vectors.
@@ -154,78 +158,80 @@ func (l LDA) FitScatter(scatter *kernels.Scatter) (*Linear, error) {
 	return l.fitScatter(context.Background(), scatter)
 }
 
-// With S_b = FᵀF and S_w + ρI = UᵀU, the directions are U⁻¹ times the left singular vectors of G = U⁻ᵀFᵀ.
+// fitScatter solves the d×d form. With S_b = FᵀF and S_w + ρI = UᵀU, the directions are U⁻¹ times the left
+// singular vectors of G = U⁻ᵀFᵀ, and the λ are its squared singular values.
 func (l LDA) fitScatter(ctx context.Context, scatter *kernels.Scatter) (*Linear, error) {
-	u, g := square(scatter.Within()), dense.Mat[float64](scatter.BetweenFactor().RawMatrix()).Transposed()
-	c := columnsOfScatter(scatter, u)
+	u, g := fullMatrix(scatter.Within()), dense.Mat[float64](scatter.BetweenFactor().RawMatrix()).Transposed()
+	c := statsOfScatter(scatter, u)
 	for j := range c.total {
 		c.between[j] = simd.Dot(g.Row(j), g.Row(j))
 		c.total[j] += c.between[j]
 	}
-	st, err := l.standardize(c)
+	std, err := l.standardize(c)
 	if err != nil {
 		return nil, err
-	} else if st.scales != nil {
-		scaleRows(g, st.scales)
-		scaleRows(u, st.scales)
-		scaleColumns(u, st.scales)
+	} else if std.scales != nil {
+		scaleRows(g, std.scales)
+		scaleRows(u, std.scales)
+		scaleColumns(u, std.scales)
 	}
-	varies := u.Trace() > 0
-	if _, err := l.factor(u, c.spread(st.scales), st, varies); err != nil {
+	hasWithin := u.Trace() > 0
+	if _, err := l.factorWithin(u, c.summary(std.scales), std, hasWithin); err != nil {
 		return nil, err
 	}
 	linalg.Trsm(u, g, dense.TransA)
 
+	// Solve the smaller of GᵀG and GGᵀ. An eigenvector v of GᵀG gives the left singular vector Gv/√λ.
 	order, mode := g.Cols, dense.TransA
 	if g.Rows < g.Cols {
 		order, mode = g.Rows, 0
 	}
-	small := dense.New[float64](order, order)
-	linalg.Syrk(small, g, mode)
-	e, err := l.discriminants(ctx, small, g.Cols, 0, max(c.n, g.Rows))
+	reduced := dense.New[float64](order, order)
+	linalg.Syrk(reduced, g, mode)
+	e, err := l.discriminants(ctx, reduced, g.Cols, 0, max(c.n, g.Rows))
 	if err != nil {
 		return nil, err
 	}
-	directions, scale := e.Vectors, func(int) float64 { return 1 }
+	vectors, scale := e.Vectors, func(int) float64 { return 1 }
 	if mode == dense.TransA {
-		directions, scale = dense.New[float64](g.Rows, len(e.Values)), func(i int) float64 { return 1 / math.Sqrt(e.Values[i]) }
-		linalg.Gemm(directions, g, e.Vectors, 0)
+		vectors, scale = dense.New[float64](g.Rows, len(e.Values)), func(i int) float64 { return 1 / math.Sqrt(e.Values[i]) }
+		linalg.Gemm(vectors, g, e.Vectors, 0)
 	}
-	linalg.Trsm(u, directions, 0)
-	basis := scaledRows(directions, len(e.Values), scale)
-	k, err := choose(l.Components, g.Cols, aboveRounding(basis, e.Values, c, st.scales))
+	linalg.Trsm(u, vectors, 0)
+	basis := scaledRows(vectors, len(e.Values), scale)
+	k, err := numComponents(l.Components, g.Cols, countAboveRounding(basis, e.Values, c, std.scales))
 	if err != nil {
 		return nil, err
 	}
-	return finishStandardized(basis.RowRange(0, k), st.scales, c.mean, e.Values[:k], varies)
+	return finishStandardized(basis.RowRange(0, k), std.scales, c.mean, e.Values[:k], hasWithin)
 }
 
-// aboveRounding counts the leading directions along which the class means differ by more than the rounding
+// countAboveRounding counts the leading directions along which the class means differ by more than the rounding
 // of the columns that they use. The directions are for columns times the scales, unless those are nil.
-func aboveRounding(basis dense.Mat[float64], values []float64, c columns, scales []float64) int {
-	errors, weighted := c.noise(), make([]float64, basis.Cols)
-	for j, noise := range errors {
-		// No more can be rounding than the column has between its classes. The second term is the rounding of the sums.
+func countAboveRounding(basis dense.Mat[float64], values []float64, c columnStats, scales []float64) int {
+	bounds, weighted := c.noise(), make([]float64, basis.Cols)
+	for j, noise := range bounds {
+		// The column's between-class scatter caps its noise. The second term is the rounding error of the sums.
 		noise = min(noise, float64(basis.Cols)*c.between[j])
-		errors[j] = math.Hypot(math.Sqrt(noise), dense.Epsilon*math.Sqrt(c.total[j])*math.Sqrt(float64(c.n)*float64(basis.Cols)))
+		bounds[j] = math.Hypot(math.Sqrt(noise), dense.Epsilon*math.Sqrt(c.total[j])*math.Sqrt(float64(c.n)*float64(basis.Cols)))
 	}
 	if scales != nil {
-		simd.Multiply(errors, errors, scales)
+		simd.Multiply(bounds, bounds, scales)
 	}
 	for i, value := range values {
-		if simd.Multiply(weighted, basis.Row(i), errors); !(value > simd.Dot(weighted, weighted)) {
+		if simd.Multiply(weighted, basis.Row(i), bounds); !(value > simd.Dot(weighted, weighted)) {
 			return i
 		}
 	}
 	return len(values)
 }
 
-// discriminants returns the wanted pairs of the small problem, less those under the noise.
+// discriminants returns the requested leading eigenpairs of the reduced problem m, up to its numerical rank.
 func (l LDA) discriminants(ctx context.Context, m dense.Mat[float64], classes int, noise float64, terms int) (linalg.Eigen, error) {
-	e, err := linalg.Syev(ctx, m, upTo(l.Components, min(m.Rows, classes-1)), linalg.Largest)
+	e, err := linalg.Syev(ctx, m, pairsToSolve(l.Components, min(m.Rows, classes-1)), linalg.Largest)
 	if err != nil {
 		return e, err
 	}
-	k, err := choose(l.Components, classes, rank(e.Values, noise, terms))
+	k, err := numComponents(l.Components, classes, numericalRank(e.Values, noise, terms))
 	return linalg.Eigen{Values: e.Values[:k], Vectors: e.Vectors.ColRange(0, k)}, err
 }

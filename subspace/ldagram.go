@@ -12,116 +12,141 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// fitGram is LDA for fewer samples than values.
+// fitGram is LDA for fewer samples than columns. It tries float32 products where the data is float32, and
+// falls back on float64.
 func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error) {
-	var c columns
-	var st standardization
+	var c columnStats
+	var std standardization
 	if l.Ridge == 0 {
 		var err error
-		if c, err = columnsOf(x, classes.Members, true); err != nil {
+		if c, err = statsOfSamples(x, classes.Members, true); err != nil {
 			return nil, err
-		} else if st, err = l.standardize(c); err != nil {
+		} else if std, err = l.standardize(c); err != nil {
 			return nil, err
 		}
 	}
 	if x.Single() && l.Ridge != NoRidge {
-		if model, err := fitGramIn[float32](l, x, classes, c, st); model != nil || x.Err() != nil {
+		if model, err := fitGramIn[float32](l, x, classes, c, std); model != nil || x.Err() != nil {
 			return model, cmp.Or(x.Err(), err)
 		}
 	}
-	return fitGramIn[float64](l, x, classes, c, st)
+	return fitGramIn[float64](l, x, classes, c, std)
 }
 
-// fitGramIn makes its two passes over the data in precision T. In float32 it returns no model unless that suffices.
-func fitGramIn[T simd.Float](l LDA, x *samples.Matrix, classes samples.Classes, c columns, st standardization) (*Linear, error) {
+// fitGramIn makes two passes over the data in precision T: one for the Gram matrix, and one to combine the
+// samples into directions. It returns nil, nil if T is float32 and that is not accurate enough.
+func fitGramIn[T simd.Float](l LDA, x *samples.Matrix, classes samples.Classes, c columnStats, std standardization) (*Linear, error) {
 	var scales []T
-	if st.scales != nil {
+	if std.scales != nil {
 		scales = make([]T, x.Cols)
-		simd.Scale(scales, st.scales, 1)
+		simd.Scale(scales, std.scales, 1)
 	}
 	mean := make([]float64, x.Cols)
-	k, err := finiteGram(x, mean, scales)
+	gramMatrix, err := finiteGram(x, mean, scales)
 	if err != nil {
 		return nil, err
 	}
-	s := c.spread(st.scales)
-	if st.scales == nil {
-		s = spreadOfGram(x, k, mean)
+	s := c.summary(std.scales)
+	if std.scales == nil {
+		s = summaryOfGram(x, gramMatrix, mean)
 	}
-	solved, err := orAbandon(x.Context(), x.Rows, func() (gramSolution, error) { return l.solveGram(x.Context(), k, classes, s, st) })
-	if err != nil || simd.Size[T]() == 4 && !solved.float32Suffices(s.trace, cmp.Or(l.Components, len(classes.Members)-1), st) {
+	solved, err := runCancellable(x.Context(), x.Rows, func() (gramSolution, error) { return l.solveGram(x.Context(), gramMatrix, classes, s, std) })
+	if err != nil {
 		return nil, err
+	}
+	isFloat32, wanted := simd.Size[T]() == 4, cmp.Or(l.Components, len(classes.Members)-1)
+	if isFloat32 && !solved.float32Suffices(s.trace, wanted, std) {
+		return nil, nil
 	}
 	basis := combine[T](solved.weights, x, mean)
 	if err := x.Err(); err != nil {
 		return nil, err
-	} else if st.scales == nil {
+	} else if std.scales == nil {
 		return finish(basis, mean, solved.values)
 	}
+	// The scales apply twice: here to standardise the combined samples, and then to map the directions back.
 	scaleColumns(basis, scales)
-	return finishStandardized(basis, scales, mean, solved.values, solved.varies)
+	return finishStandardized(basis, scales, mean, solved.values, solved.hasWithin)
 }
 
 // float32Suffices reports whether a Gram matrix K from float32 products gives the wanted directions. Rounding
 // changes K by about δ = 2⁻²⁴·tr(K) in norm at most. The solve divides that by the ridge ρ at worst, and each
-// eigenvalue ρλ of the small problem moves by about δ. Both effects must be under 0.2%, and are mostly far smaller.
-func (g gramSolution) float32Suffices(trace float64, wanted int, st standardization) bool {
-	const range32 = 1e12 // products of three such factors stay within float32
-	inRange := func(x float64) bool { return x == 0 || x > 1/range32 && x < range32 }
-	blur := 0x1p-24 * trace
-	return g.varies && len(g.values) == wanted && blur <= 2e-3*g.ridge*min(1, g.values[wanted-1]) &&
-		inRange(math.Sqrt(trace)) && !slices.ContainsFunc(st.scales, func(x float64) bool { return !inRange(x) })
+// eigenvalue ρλ of the reduced problem moves by about δ. Both effects must be under 0.2%, and are mostly far smaller.
+func (g gramSolution) float32Suffices(trace float64, wanted int, std standardization) bool {
+	if !g.hasWithin || len(g.values) != wanted {
+		return false
+	}
+	delta := 0x1p-24 * trace
+	accurate := delta <= 2e-3*g.ridge*min(1, g.values[wanted-1])
+	return accurate && !outsideFloat32Range(math.Sqrt(trace)) && !slices.ContainsFunc(std.scales, outsideFloat32Range)
+}
+
+// outsideFloat32Range reports whether a product of three factors like x ≥ 0 could overflow or underflow float32.
+func outsideFloat32Range(x float64) bool {
+	const limit = 1e12
+	safe := x == 0 || x > 1/limit && x < limit
+	return !safe
 }
 
 // gramSolution gives each direction as a combination of the centred samples.
 type gramSolution struct {
-	weights dense.Mat[float64]
-	values  []float64
-	varies  bool
-	ridge   float64
+	weights   dense.Mat[float64]
+	values    []float64
+	hasWithin bool
+	ridge     float64
 }
 
-// solveGram writes the centred data X as class means F = EX and deviations PX, where P = I − EᵀE. By
-// Woodbury's identity, ρ(S_w + ρI)⁻¹Fᵀ = Xᵀ(Eᵀ − Z), with Z = (PKP + ρI)⁻¹PKEᵀ for the Gram matrix K.
-func (l LDA) solveGram(ctx context.Context, k dense.Mat[float64], classes samples.Classes, s spread, st standardization) (gramSolution, error) {
-	z := splitRows(k, classes).Transposed() // KEᵀ, and k is now PK
-	small := splitRows(z, classes)          // EKEᵀ, and z is now PKEᵀ
-	u := k.Transposed()
-	splitRows(u, classes)
+// solveGram solves LDA from the Gram matrix K = XXᵀ of the centred data X. It overwrites K.
+//
+// Let E be the c×N class indicator matrix with rows of unit length, and P = I − EᵀE. Then S_b = FᵀF with
+// F = EX, and S_w = XᵀPX. By the Woodbury identity,
+//
+//	ρ(S_w + ρI)⁻¹Fᵀ = Xᵀ(Eᵀ − Z),  where Z = (PKP + ρI)⁻¹PKEᵀ.
+//
+// Multiplying by F gives the reduced c×c problem (EKEᵀ − EKP·Z)·v = ρλ·v. Each direction is then
+// Xᵀ(Eᵀ − Z)·v/(ρ√λ), up to its sign.
+func (l LDA) solveGram(ctx context.Context, gramMatrix dense.Mat[float64], classes samples.Classes, s summary, std standardization) (gramSolution, error) {
+	z := splitClassMeans(gramMatrix, classes).Transposed() // KEᵀ, leaving PK in gramMatrix
+	reduced := splitClassMeans(z, classes)                 // EKEᵀ, leaving PKEᵀ in z
+	u := gramMatrix.Transposed()
+	splitClassMeans(u, classes) // u = PKP
 
-	blur := resolution(s.d) * s.trace
-	varies := u.Trace() > blur
-	ridge, err := l.factor(u, s, st, varies)
+	roundingError := resolution(s.d) * s.trace
+	hasWithin := u.Trace() > roundingError
+	ridge, err := l.factorWithin(u, s, std, hasWithin)
 	if err != nil {
 		return gramSolution{}, err
 	}
-	if !varies {
+	if !hasWithin {
 		z.Clear()
 	}
-	linalg.Trsm(u, z, dense.TransA)
-	linalg.Syrk(small, z, dense.TransA|dense.Subtract)
-	e, err := l.discriminants(ctx, small, small.Rows, s.noise()+blur/float64(s.n), s.d)
+	linalg.Trsm(u, z, dense.TransA)                      // z = U⁻ᵀPKEᵀ, where UᵀU = PKP + ρI
+	linalg.Syrk(reduced, z, dense.TransA|dense.Subtract) // reduced = EKEᵀ − EKP·Z
+	e, err := l.discriminants(ctx, reduced, reduced.Rows, s.noise()+roundingError/float64(s.n), s.d)
 	if err != nil {
 		return gramSolution{}, err
 	}
-	linalg.Trsm(u, z, 0)
-	splitRows(z, classes) // rounding leaves a little outside P's range, which 1/ρ would magnify
+	linalg.Trsm(u, z, 0)        // z = Z
+	splitClassMeans(z, classes) // rounding leaves a little outside P's range, which 1/ρ would magnify
+
+	// Form Z − Eᵀ, and multiply it by the eigenvectors.
 	for class, members := range classes.Members {
 		for _, i := range members {
 			z.Row(i)[class] -= 1 / math.Sqrt(float64(len(members)))
 		}
 	}
-	weights := dense.New[float64](k.Rows, len(e.Values))
+	weights := dense.New[float64](gramMatrix.Rows, len(e.Values))
 	linalg.Gemm(weights, z, e.Vectors, 0)
 	for i := range e.Values {
 		e.Values[i] /= ridge
 	}
 	weights = scaledRows(weights, len(e.Values), func(i int) float64 { return 1 / (ridge * math.Sqrt(e.Values[i])) })
-	return gramSolution{weights, e.Values, varies, ridge}, nil
+	return gramSolution{weights, e.Values, hasWithin, ridge}, nil
 }
 
-// splitRows returns E·m, each class's sum of rows over the root of their number, and replaces m by P·m.
-func splitRows(m dense.Mat[float64], classes samples.Classes) dense.Mat[float64] {
+// splitClassMeans returns E·m, whose rows are the class sums divided by √(class size). It overwrites m with
+// P·m, which is each row less its class mean.
+func splitClassMeans(m dense.Mat[float64], classes samples.Classes) dense.Mat[float64] {
 	sums := dense.New[float64](len(classes.Members), m.Cols)
 	for class, members := range classes.Members {
 		weight := 1 / math.Sqrt(float64(len(members)))

@@ -18,19 +18,19 @@ import (
 // Linear is the map y = Basis·(x − Mean) from d values to k. It is safe for concurrent use.
 type Linear struct {
 	mean   []float64
-	basis  samples.Matrix // k×d; float32 only where the data was and the answer stays right
+	basis  samples.Matrix // k×d; float32 only where the data was, and that is accurate enough
 	values []float64
 	// totalVariance is that of the data, in a model from PCA, and otherwise zero.
 	totalVariance float64
 	derived       *derived
 }
 
-// derived holds what some calls need of a model, once one of them has.
+// derived caches quantities that are computed from a model on first use.
 type derived struct {
-	scoresOnce, overlapsOnce sync.Once
-	meanScores               []float64
-	overlaps                 dense.Mat[float64]
-	dependent                bool
+	scoresOnce, gramOnce sync.Once
+	meanScores           []float64
+	gramFactor           dense.Mat[float64]
+	dependent            bool
 }
 
 func newLinear(basis samples.Matrix, mean, values []float64, totalVariance float64) *Linear {
@@ -47,17 +47,17 @@ func (m *Linear) meanScores() []float64 {
 	return m.derived.meanScores
 }
 
-// overlaps returns the Cholesky factor of Basis·Basisᵀ.
-func (m *Linear) overlaps() (dense.Mat[float64], error) {
+// gramFactor returns the Cholesky factor of Basis·Basisᵀ.
+func (m *Linear) gramFactor() (dense.Mat[float64], error) {
 	d := m.derived
-	d.overlapsOnce.Do(func() {
-		d.overlaps = gram[float64](&m.basis, nil, nil)
-		d.dependent = linalg.Cholesky(d.overlaps, 1e-13) != nil
+	d.gramOnce.Do(func() {
+		d.gramFactor = gram[float64](&m.basis, nil, nil)
+		d.dependent = linalg.Cholesky(d.gramFactor, 1e-13) != nil
 	})
 	if d.dependent {
-		return d.overlaps, fault.New(fault.ErrNotPositiveDefinite, "the directions are not independent")
+		return d.gramFactor, fault.New(fault.ErrNotPositiveDefinite, "the directions are not independent")
 	}
-	return d.overlaps, nil
+	return d.gramFactor, nil
 }
 
 var (
@@ -86,7 +86,7 @@ func NewLinear(basis mat.Matrix, mean []float64) (*Linear, error) {
 	return m, nil
 }
 
-// finish orients the directions of a new model.
+// finish returns the model of basis, after flipping signs in place so that the largest entry of each row is positive.
 func finish[T simd.Float](basis dense.Mat[T], mean, values []float64) (*Linear, error) {
 	if !linalg.Orient(basis) {
 		return nil, errOverflow
@@ -175,12 +175,12 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 	if err := samples.CheckResult[float64](y.Rows, m.basis.Cols); err != nil {
 		return nil, err
 	}
-	overlaps, err := m.overlaps()
+	gramFactor, err := m.gramFactor()
 	if err != nil {
 		return nil, err
 	}
 	weights := y.Float64().Transposed()
-	linalg.Potrs(overlaps, weights)
+	linalg.Potrs(gramFactor, weights)
 	x := combine[float64](weights.Transposed(), &m.basis, nil)
 	for i := range x.Rows {
 		simd.Accumulate(x.Row(i), m.mean, 1)
@@ -191,8 +191,8 @@ func (m *Linear) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 	return samples.Dense(x), nil
 }
 
-// mixed returns the model whose directions are the given combinations of m's, one to a row.
-func (m *Linear) mixed(ctx context.Context, weights dense.Mat[float64], values []float64) (model *Linear, err error) {
+// compose returns the model whose basis is weights·Basis, with m's mean.
+func (m *Linear) compose(ctx context.Context, weights dense.Mat[float64], values []float64) (model *Linear, err error) {
 	if basis := m.basis.Until(ctx); basis.Single() {
 		model, err = finish(combine[float32](weights, &basis, nil), m.mean, values)
 	} else {

@@ -49,15 +49,15 @@ func (l LPP) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 	if err != nil {
 		return nil, err
 	}
-	usual := 10
+	defaultK := 10
 	if labels != nil {
 		classes, err := samples.Group(labels, data.Rows)
 		if err != nil {
 			return nil, err
 		}
-		usual = len(classes.Labels)
+		defaultK = len(classes.Labels)
 	}
-	graph, err := l.join(data, labels)
+	graph, err := l.buildGraph(data, labels)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (l LPP) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 	}
 	points, lift := data, func(rows dense.Mat[float64]) dense.Mat[float64] { return rows }
 	if wide(data) {
-		if points, lift, err = coordinates(data); err != nil {
+		if points, lift, err = spanCoordinates(data); err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +74,7 @@ func (l LPP) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 	if err := forms.Add(new(points.Until(ctx)), graph); err != nil {
 		return nil, err
 	}
-	d, err := smoothest(ctx, &forms, l.Components, usual)
+	d, err := solveLaplacian(ctx, &forms, l.Components, defaultK)
 	if err != nil {
 		return nil, err
 	}
@@ -84,23 +84,24 @@ func (l LPP) fit(ctx context.Context, x mat.Matrix, labels []int) (*Linear, erro
 	return finish(d.rows, make([]float64, data.Cols), d.values)
 }
 
-// coordinates returns the samples in an orthonormal basis of their span, and the function that takes
-// directions in that basis back to the data's columns.
-func coordinates(x *samples.Matrix) (points *samples.Matrix, lift func(dense.Mat[float64]) dense.Mat[float64], err error) {
+// spanCoordinates returns the samples in an orthonormal basis of their span, and the function that takes
+// directions in that basis back to the data's columns. With XXᵀ = VΛVᵀ, the basis is Λ^(−½)VᵀX and the
+// coordinates are VΛ^½.
+func spanCoordinates(x *samples.Matrix) (points *samples.Matrix, lift func(dense.Mat[float64]) dense.Mat[float64], err error) {
 	g, err := finiteGram[float64](x, nil, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := largest(x.Context(), g, g.Rows)
+	e, err := largestEigenpairs(x.Context(), g, g.Rows)
 	if err != nil {
 		return nil, nil, err
 	}
-	s := spreadOfGram(x, g, nil)
-	r := rank(e.Values, s.noise(), x.Cols)
-	c, hidden, err := hidesColumns(e.Values, r, s, func() (columns, error) { return columnsOf(x, nil, false) })
+	s := summaryOfGram(x, g, nil)
+	r := numericalRank(e.Values, s.noise(), x.Cols)
+	c, graded, err := needsGradedSolve(e.Values, r, s, func() (columnStats, error) { return statsOfSamples(x, nil, false) })
 	if err != nil {
 		return nil, nil, err
-	} else if hidden {
+	} else if graded {
 		axes, err := gradedFromSamples(x, nil, c)
 		if err != nil {
 			return nil, nil, err
@@ -126,8 +127,8 @@ func (l LPP) errNoEdges() error {
 	return fault.New(fault.ErrClasses, "LPP joins samples of one class, and no class has two; add samples, or set Neighbors")
 }
 
-// join returns the graph that the settings ask for.
-func (l LPP) join(x *samples.Matrix, labels []int) (*kernels.Graph, error) {
+// buildGraph returns the graph that the settings ask for.
+func (l LPP) buildGraph(x *samples.Matrix, labels []int) (*kernels.Graph, error) {
 	switch {
 	case l.Graph == nil && l.Neighbors == 0 && labels != nil:
 		return kernels.SparseClassGraph(x, labels, l.Heat)
@@ -141,7 +142,8 @@ func (l LPP) join(x *samples.Matrix, labels []int) (*kernels.Graph, error) {
 	return l.Graph, nil
 }
 
-func smoothest(ctx context.Context, forms *kernels.Laplacian, asked, usual int) (directions, error) {
+// solveLaplacian returns the directions of smallest λ in XᵀLX·a = λ·XᵀDX·a.
+func solveLaplacian(ctx context.Context, forms *kernels.Laplacian, requested, defaultK int) (directions, error) {
 	if forms == nil {
 		forms = &kernels.Laplacian{}
 	}
@@ -149,5 +151,5 @@ func smoothest(ctx context.Context, forms *kernels.Laplacian, asked, usual int) 
 	if l.IsEmpty() {
 		return directions{}, fault.New(fault.ErrEmpty, "the Laplacian has seen no samples")
 	}
-	return solvePencil(ctx, square(l), square(d), asked, usual, linalg.Smallest)
+	return solveGeneralized(ctx, fullMatrix(l), fullMatrix(d), requested, defaultK, linalg.Smallest)
 }

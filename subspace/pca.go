@@ -32,7 +32,7 @@ type PCA struct {
 
 func (p PCA) check() error {
 	if !(p.Variance >= 0 && p.Variance <= 1) || p.Variance > 0 && p.Components != 0 {
-		return fault.New(fault.ErrSetting, "Variance is %v; give a fraction from 0 to 1, and no Components beside it", p.Variance)
+		return fault.New(fault.ErrSetting, "Variance is %v; give a fraction from 0 to 1, and leave Components at zero", p.Variance)
 	}
 	return checkComponents("Components", p.Components)
 }
@@ -46,8 +46,9 @@ func (p PCA) learn(ctx context.Context, x mat.Matrix, _ []int) (Model, error) {
 	return p.fit(ctx, x, math.MaxInt)
 }
 
-// fit keeps up to usual directions by default.
-func (p PCA) fit(ctx context.Context, x mat.Matrix, usual int) (*Linear, error) {
+// fit picks among the Lanczos method, the Gram form and the covariance form. It keeps up to defaultK
+// directions if Components is zero.
+func (p PCA) fit(ctx context.Context, x mat.Matrix, defaultK int) (*Linear, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
@@ -56,18 +57,18 @@ func (p PCA) fit(ctx context.Context, x mat.Matrix, usual int) (*Linear, error) 
 		return nil, err
 	}
 	if budget := lanczosBudget(data, min(p.Components, data.Rows)); budget > 0 {
-		if d, mean, trace, ok := byLanczos(data, p.Components, budget); ok {
-			return p.model(d, mean, spread{n: data.Rows, trace: trace}, usual)
+		if d, mean, trace, ok := lanczosPCA(data, p.Components, budget); ok {
+			return p.model(d, mean, summary{n: data.Rows, trace: trace}, defaultK)
 		}
 	}
 	if wide(data) {
-		return p.fitGram(data, usual)
+		return p.fitGram(data, defaultK)
 	}
 	var scatter kernels.Scatter
 	if err := scatter.Add(data, nil); err != nil {
 		return nil, err
 	}
-	return p.fitScatter(ctx, &scatter, usual)
+	return p.fitScatter(ctx, &scatter, defaultK)
 }
 
 // FitScatter learns from the statistics of vectors, however they were labelled.
@@ -78,92 +79,106 @@ func (p PCA) FitScatter(s *kernels.Scatter) (*Linear, error) {
 	return p.fitScatter(context.Background(), s, math.MaxInt)
 }
 
-func (p PCA) fitScatter(ctx context.Context, scatter *kernels.Scatter, usual int) (*Linear, error) {
-	total := square(scatter.Total())
-	c := columnsOfScatter(scatter, total)
-	s := c.spread(nil)
-	e, exist, err := p.principal(ctx, total, s, usual)
+// fitScatter solves the covariance form, S_t·a = λ·a.
+func (p PCA) fitScatter(ctx context.Context, scatter *kernels.Scatter, defaultK int) (*Linear, error) {
+	total := fullMatrix(scatter.Total())
+	c := statsOfScatter(scatter, total)
+	s := c.summary(nil)
+	e, available, err := p.eigenpairs(ctx, total, s, defaultK)
 	if err != nil {
 		return nil, err
 	}
-	d := directions{e.Vectors.ColRange(0, exist).Transposed(), e.Values[:exist]}
-	if _, hidden, _ := hidesColumns(e.Values, exist, s, func() (columns, error) { return c, nil }); hidden {
+	d := directions{e.Vectors.ColRange(0, available).Transposed(), e.Values[:available]}
+	if _, graded, _ := needsGradedSolve(e.Values, available, s, func() (columnStats, error) { return c, nil }); graded {
 		if d, err = gradedFromScatter(ctx, total, c); err != nil {
 			return nil, err
 		}
 	}
-	return p.model(d, c.mean, s, usual)
+	return p.model(d, c.mean, s, defaultK)
 }
 
-func (p PCA) fitGram(x *samples.Matrix, usual int) (*Linear, error) {
+// fitGram solves the Gram form. For centred X, each eigenpair XXᵀ·v = λ·v gives the direction a = Xᵀv/√λ.
+func (p PCA) fitGram(x *samples.Matrix, defaultK int) (*Linear, error) {
 	mean := make([]float64, x.Cols)
 	if x.Single() {
-		g := gram[float32](x, mean, nil)
-		s := spreadOfGram(x, g, mean)
-		if e, exist, err := p.principal(x.Context(), g, s, usual); err == nil {
-			if k, err := p.count(e.Values[:exist], s, usual); err == nil && p.float32Suffices(e.Values, k) {
-				return combined[float32](p, x, mean, e, k, s)
-			}
+		if e, k, s, ok := p.solveGram32(x, mean, defaultK); ok {
+			return modelFromGram[float32](p, x, mean, e, k, s)
 		}
 	}
 	g, err := finiteGram[float64](x, mean, nil)
 	if err != nil {
 		return nil, err
 	}
-	s := spreadOfGram(x, g, mean)
-	e, exist, err := p.principal(x.Context(), g, s, usual)
+	s := summaryOfGram(x, g, mean)
+	e, available, err := p.eigenpairs(x.Context(), g, s, defaultK)
 	if err != nil {
 		return nil, err
 	}
-	c, hidden, err := hidesColumns(e.Values, exist, s, func() (columns, error) { return columnsOf(x, nil, true) })
+	c, graded, err := needsGradedSolve(e.Values, available, s, func() (columnStats, error) { return statsOfSamples(x, nil, true) })
 	if err != nil {
 		return nil, err
-	} else if hidden {
+	} else if graded {
 		d, err := gradedFromSamples(x, mean, c)
 		if err != nil {
 			return nil, err
 		}
-		return p.model(d, mean, s, usual)
+		return p.model(d, mean, s, defaultK)
 	}
-	k, err := p.count(e.Values[:exist], s, usual)
+	k, err := p.numToKeep(e.Values[:available], s, defaultK)
 	if err != nil {
 		return nil, err
 	}
-	return combined[float64](p, x, mean, e, k, s)
+	return modelFromGram[float64](p, x, mean, e, k, s)
 }
 
-// float32Suffices reports whether a float32 Gram matrix gives the first k of its values well. Its products
-// blur each by about 10⁻⁸ of the largest, so those kept must stand far above that, and no other may be wanted.
-func (p PCA) float32Suffices(values []float64, k int) bool {
-	inRange := values[k-1] > max(1e-4*values[0], 1e-20) && values[0] < 1e30
-	return inRange && (k == len(values) || p.Variance > 0 && p.Variance < 0.999)
-}
-
-// principal returns the eigenpairs that may be kept, of a total scatter or of its Gram form, which has the
-// same values. It also returns how many of them stand above rounding.
-func (p PCA) principal(ctx context.Context, total dense.Mat[float64], s spread, usual int) (e linalg.Eigen, exist int, err error) {
-	most := max(1, min(s.n-1, total.Rows))
-	if p.Components == 0 {
-		most = min(most, usual)
+// solveGram32 fills mean, and returns the eigenpairs of a Gram matrix from float32 products and how many to
+// keep. If ok is false, the caller must solve in float64, which also reports any error.
+func (p PCA) solveGram32(x *samples.Matrix, mean []float64, defaultK int) (e linalg.Eigen, k int, s summary, ok bool) {
+	g := gram[float32](x, mean, nil)
+	s = summaryOfGram(x, g, mean)
+	e, available, err := p.eigenpairs(x.Context(), g, s, defaultK)
+	if err == nil {
+		k, err = p.numToKeep(e.Values[:available], s, defaultK)
 	}
-	e, err = largest(ctx, total, upTo(p.Components, most))
-	return e, rank(e.Values, s.noise(), max(s.n, s.d)), err
+	return e, k, s, err == nil && p.float32Suffices(e.Values, k)
 }
 
-// count returns how many directions to keep, given the values of all that exist.
-func (p PCA) count(values []float64, s spread, usual int) (int, error) {
-	k, err := choose(p.Components, usual, len(values))
-	for i, held := 0, 0.0; p.Variance > 0 && p.Variance < 1 && i < k; i++ {
-		if held += values[i]; held >= p.Variance*s.trace*(1-1e-12) {
+// float32Suffices reports whether a Gram matrix from float32 products is accurate enough to keep the first k
+// of its eigenvalues. Rounding moves each by about 10⁻⁸ of the largest.
+func (p PCA) float32Suffices(values []float64, k int) bool {
+	first, last := values[0], values[k-1]
+	accurate := last > 1e-4*first           // about four digits survive
+	inRange := last > 1e-20 && first < 1e30 // the products neither underflow nor overflow
+	// If k is short of what was computed, it must be Variance that cut it, and not a rank that float32 misjudged.
+	keepsAll, cutByVariance := k == len(values), p.Variance > 0 && p.Variance < 0.999
+	return accurate && inRange && (keepsAll || cutByVariance)
+}
+
+// eigenpairs returns the leading eigenpairs of the total scatter, or of the Gram matrix, which has the same
+// non-zero eigenvalues. available is how many of them exceed the rounding error.
+func (p PCA) eigenpairs(ctx context.Context, total dense.Mat[float64], s summary, defaultK int) (e linalg.Eigen, available int, err error) {
+	limit := max(1, min(s.n-1, total.Rows))
+	if p.Components == 0 {
+		limit = min(limit, defaultK)
+	}
+	e, err = largestEigenpairs(ctx, total, pairsToSolve(p.Components, limit))
+	return e, numericalRank(e.Values, s.noise(), max(s.n, s.d)), err
+}
+
+// numToKeep applies Components or Variance to the eigenvalues of the available directions.
+func (p PCA) numToKeep(values []float64, s summary, defaultK int) (int, error) {
+	k, err := numComponents(p.Components, defaultK, len(values))
+	for i, explained := 0, 0.0; p.Variance > 0 && p.Variance < 1 && i < k; i++ {
+		if explained += values[i]; explained >= p.Variance*s.trace*(1-1e-12) {
 			k = i + 1
 		}
 	}
 	return k, err
 }
 
-// model keeps the wanted ones of the unit directions that exist.
-func (p PCA) model(d directions, mean []float64, s spread, usual int) (*Linear, error) {
-	k, err := p.count(d.values, s, usual)
+// model truncates the unit directions d as the settings ask, and whitens them in place if Whiten is set.
+func (p PCA) model(d directions, mean []float64, s summary, defaultK int) (*Linear, error) {
+	k, err := p.numToKeep(d.values, s, defaultK)
 	if err != nil {
 		return nil, err
 	}
@@ -171,14 +186,14 @@ func (p PCA) model(d directions, mean []float64, s spread, usual int) (*Linear, 
 		d.rows = d.rows.RowRange(0, k).Clone()
 	}
 	for i := 0; p.Whiten && i < k; i++ {
-		simd.Scale(d.rows.Row(i), d.rows.Row(i), p.length(d.values[i], s))
+		simd.Scale(d.rows.Row(i), d.rows.Row(i), p.directionNorm(d.values[i], s))
 	}
 	return finishPCA(d.rows, mean, d.values[:k], s)
 }
 
-// combined builds k directions from the eigenpairs of the Gram matrix.
-func combined[T simd.Float](p PCA, x *samples.Matrix, mean []float64, e linalg.Eigen, k int, s spread) (*Linear, error) {
-	weights := scaledRows(e.Vectors, k, func(i int) float64 { return p.length(e.Values[i], s) / math.Sqrt(e.Values[i]) })
+// modelFromGram builds the directions Xᵀv/√λ from the first k eigenpairs of the Gram matrix, in precision T.
+func modelFromGram[T simd.Float](p PCA, x *samples.Matrix, mean []float64, e linalg.Eigen, k int, s summary) (*Linear, error) {
+	weights := scaledRows(e.Vectors, k, func(i int) float64 { return p.directionNorm(e.Values[i], s) / math.Sqrt(e.Values[i]) })
 	basis := combine[T](weights, x, mean)
 	if err := x.Err(); err != nil {
 		return nil, err
@@ -186,16 +201,16 @@ func combined[T simd.Float](p PCA, x *samples.Matrix, mean []float64, e linalg.E
 	return finishPCA(basis, mean, e.Values[:k], s)
 }
 
-// length is that of the direction with the given scatter.
-func (p PCA) length(value float64, s spread) float64 {
+// directionNorm is the length to give the direction with this eigenvalue: 1, or √((N−1)/λ) when whitening.
+func (p PCA) directionNorm(value float64, s summary) float64 {
 	if p.Whiten {
 		return 1 / math.Sqrt(value/float64(s.n-1))
 	}
 	return 1
 }
 
-// finishPCA turns the scatter along each direction into a variance.
-func finishPCA[T simd.Float](basis dense.Mat[T], mean, values []float64, s spread) (*Linear, error) {
+// finishPCA returns the model, with each eigenvalue λ of the scatter as the variance λ/(N−1).
+func finishPCA[T simd.Float](basis dense.Mat[T], mean, values []float64, s summary) (*Linear, error) {
 	variances := make([]float64, len(values))
 	for i, value := range values {
 		variances[i] = value / float64(s.n-1)
@@ -207,8 +222,8 @@ func finishPCA[T simd.Float](basis dense.Mat[T], mean, values []float64, s sprea
 	return m, err
 }
 
-// square views a symmetric matrix from package kernels, which fills both triangles.
-func square(s *mat.SymDense) dense.Mat[float64] {
+// fullMatrix views a symmetric matrix from package kernels, which fills both triangles.
+func fullMatrix(s *mat.SymDense) dense.Mat[float64] {
 	return dense.Of(s.SymmetricDim(), s.SymmetricDim(), s.RawSymmetric().Data)
 }
 

@@ -18,18 +18,18 @@ type directions struct {
 	values []float64
 }
 
-// singular is the share of its diagonal element below which a Cholesky pivot is taken for rounding.
-const singular = 1e-11
+// pivotTolerance is the fraction of its diagonal element below which a Cholesky pivot counts as zero.
+const pivotTolerance = 1e-11
 
-// factorWithRidge replaces b by the Cholesky factor of b + ρI. It tries the given ρ first, then ever larger
-// ones from least on, and returns the one that served.
+// factorWithRidge overwrites b with the Cholesky factor of b + ρI, and returns ρ. It tries ρ = ridge first.
+// After each failure it multiplies ρ by 100, and raises it to least if it is smaller.
 func factorWithRidge(b dense.Mat[float64], ridge, least float64) (float64, error) {
 	var arena scratch.Arena
 	defer arena.Release()
 	original := dense.Borrow[float64](&arena, b.Rows, b.Cols)
 	dense.ScaleUpper(original, b, 1)
 	for range 8 {
-		if b.AddDiagonal(ridge); linalg.Cholesky(b, singular) == nil {
+		if b.AddDiagonal(ridge); linalg.Cholesky(b, pivotTolerance) == nil {
 			return ridge, nil
 		}
 		dense.ScaleUpper(b, original, 1)
@@ -38,70 +38,98 @@ func factorWithRidge(b dense.Mat[float64], ridge, least float64) (float64, error
 	return 0, fault.New(fault.ErrNotPositiveDefinite, "no ridge makes the right-hand matrix invertible")
 }
 
-// solvePencil solves A·v = λ·B·v for semi-definite A and B, and overwrites A. Where B is singular, as it is
-// for images with a black border, it leaves out the directions that neither matrix sees. From the largest
-// end, it also leaves out those that A does not see, unless they are asked for.
-func solvePencil(ctx context.Context, a, b dense.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
-	return orAbandon(ctx, a.Rows, func() (directions, error) { return pencilDirections(ctx, a, b, asked, usual, end) })
+// solveGeneralized solves A·v = λ·B·v for positive semi-definite A and B, and returns unit directions from
+// the given end of the spectrum. It may overwrite A.
+//
+// Where B is singular, as it is for images with a black border, it leaves out the common null space of A and B.
+// From the largest end it also leaves out the directions with λ = 0, unless they are requested.
+func solveGeneralized(ctx context.Context, a, b dense.Mat[float64], requested, defaultK int, end linalg.End) (directions, error) {
+	return runCancellable(ctx, a.Rows, func() (directions, error) { return generalizedDirections(ctx, a, b, requested, defaultK, end) })
 }
 
-func pencilDirections(ctx context.Context, a, b dense.Mat[float64], asked, usual int, end linalg.End) (directions, error) {
-	if !(a.Trace()+b.Trace() > faintest) {
+// generalizedDirections is the body of solveGeneralized.
+func generalizedDirections(ctx context.Context, a, b dense.Mat[float64], requested, defaultK int, end linalg.End) (directions, error) {
+	if !(a.Trace()+b.Trace() > minScatter) {
 		return directions{}, errNoDirection
 	}
-	zero := 1e-9 * typicalValue(a, b)
-	u, span := b.Clone(), dense.Mat[float64]{}
-	if linalg.FactorPencil(u, singular, min(cmp.Or(asked, usual)+1, b.Rows)) != nil {
-		both := a.Clone()
-		dense.Accumulate(both, b, 1)
-		scales := equilibrate(both)
-		e, err := linalg.Syev(ctx, both, both.Rows, linalg.Largest)
-		if err != nil {
-			return directions{}, err
-		}
-		span = e.Vectors.ColRange(0, rank(e.Values, 1e-13*e.Values[0], both.Rows))
-		scaleRows(span, scales)
-		a, u = restricted(a, span), restricted(b, span)
-		least, ridge := leastRidge*both.Trace()/float64(both.Rows), 0.0
-		if end == linalg.Largest { // B may vanish where A does not, and those directions must lead
-			ridge = least
-		}
-		if _, err := factorWithRidge(u, ridge, least); err != nil {
-			return directions{}, err
-		}
-	}
-	k, err := choose(asked, usual, a.Rows)
+	tolerance := 1e-9 * eigenvalueScale(a, b)
+	pairs := min(cmp.Or(requested, defaultK)+1, b.Rows) // one extra shows whether the last is tied
+	p, err := newDefinitePencil(ctx, a, b, pairs, end)
 	if err != nil {
 		return directions{}, err
 	}
-	e, err := pairsWithoutTies(ctx, a, u, k, end, zero)
-	if err == nil && end == linalg.Largest {
-		// A ratio of scatters under Epsilon is rounding, whatever the rest are.
-		discriminating := rank(e.Values, max(zero, dense.Epsilon), a.Rows)
-		if discriminating == 0 || asked == 0 {
-			k, err = choose(asked, usual, discriminating)
-		}
-	}
+	k, err := numComponents(requested, defaultK, p.a.Rows)
 	if err != nil {
 		return directions{}, err
 	}
-	e = linalg.Eigen{Values: e.Values[:k], Vectors: e.Vectors.ColRange(0, k)}
-	d := directions{e.Vectors.Transposed(), e.Values}
-	if span.Data != nil {
-		d.rows = dense.New[float64](k, span.Rows)
-		linalg.Gemm(d.rows, e.Vectors, span, dense.TransA|dense.TransB)
+	e, err := sygvBreakingTies(ctx, p.a, p.u, k, end, tolerance)
+	if err != nil {
+		return directions{}, err
+	}
+	if end == linalg.Largest {
+		// A ratio of scatters under Epsilon is rounding error, whatever the other eigenvalues are.
+		nonZero := numericalRank(e.Values, max(tolerance, dense.Epsilon), p.a.Rows)
+		if nonZero == 0 || requested == 0 {
+			if k, err = numComponents(requested, defaultK, nonZero); err != nil {
+				return directions{}, err
+			}
+		}
+	}
+	return p.unitDirections(e, k), nil
+}
+
+// definitePencil is the problem A·v = λ·UᵀU·v, for an invertible upper triangular U.
+type definitePencil struct {
+	a, u dense.Mat[float64]
+	// q, unless it is empty, is the basis that the problem was restricted to: v stands for Q·v.
+	q dense.Mat[float64]
+}
+
+// newDefinitePencil factors B = UᵀU, for a solve of the given number of pairs. If B is singular, it restricts
+// both matrices to the range of A + B, and adds a ridge to B where that needs one.
+func newDefinitePencil(ctx context.Context, a, b dense.Mat[float64], pairs int, end linalg.End) (definitePencil, error) {
+	if u := b.Clone(); linalg.FactorPencil(u, pivotTolerance, pairs) == nil {
+		return definitePencil{a: a, u: u}, nil
+	}
+	sum := a.Clone()
+	dense.Accumulate(sum, b, 1)
+	scales := equilibrate(sum)
+	e, err := linalg.Syev(ctx, sum, sum.Rows, linalg.Largest)
+	if err != nil {
+		return definitePencil{}, err
+	}
+	q := e.Vectors.ColRange(0, numericalRank(e.Values, 1e-13*e.Values[0], sum.Rows))
+	scaleRows(q, scales)
+	p := definitePencil{a: congruence(a, q), u: congruence(b, q), q: q}
+
+	least, ridge := minRidge*sum.Trace()/float64(sum.Rows), 0.0
+	if end == linalg.Largest { // B may vanish where A does not, and those directions must come first
+		ridge = least
+	}
+	_, err = factorWithRidge(p.u, ridge, least)
+	return p, err
+}
+
+// unitDirections returns the first k eigenvectors in the original coordinates, at unit length, with their
+// eigenvalues clamped at zero.
+func (p definitePencil) unitDirections(e linalg.Eigen, k int) directions {
+	vectors := e.Vectors.ColRange(0, k)
+	d := directions{vectors.Transposed(), e.Values[:k]}
+	if p.q.Data != nil {
+		d.rows = dense.New[float64](k, p.q.Rows)
+		linalg.Gemm(d.rows, vectors, p.q, dense.TransA|dense.TransB)
 	}
 	for i := range k {
 		row := d.rows.Row(i)
-		simd.Scale(row, row, dense.UnitScale(simd.MaxAbs(row))) // or its squares could overflow
+		simd.Scale(row, row, dense.UnitScale(simd.MaxAbs(row))) // so that its squares cannot overflow
 		linalg.Normalize(row)
 		d.values[i] = max(0, d.values[i])
 	}
-	return d, nil
+	return d
 }
 
-// typicalValue is the mean of Aⱼⱼ/(Aⱼⱼ + Bⱼⱼ): a scale for the eigenvalues that no column's unit changes.
-func typicalValue(a, b dense.Mat[float64]) (mean float64) {
+// eigenvalueScale is the mean of Aⱼⱼ/(Aⱼⱼ + Bⱼⱼ): a scale for the eigenvalues that no column's unit changes.
+func eigenvalueScale(a, b dense.Mat[float64]) (mean float64) {
 	for j := range a.Rows {
 		if element := a.At(j, j); element > 0 {
 			mean += element / (element + b.At(j, j)) / float64(a.Rows)
@@ -110,13 +138,13 @@ func typicalValue(a, b dense.Mat[float64]) (mean float64) {
 	return mean
 }
 
-// equilibrate scales a semi-definite matrix to a unit diagonal, and returns the scales, if the diagonal spans
-// so many orders that its small rows would pass for rounding. Otherwise it returns nil.
+// equilibrate scales the semi-definite m in place to a unit diagonal (Jacobi scaling), and returns the scales.
+// It does so only if m is so graded that its small rows would pass for rounding error, and otherwise returns nil.
 func equilibrate(m dense.Mat[float64]) (scales []float64) {
 	graded, trace := false, m.Trace()
 	scales = make([]float64, m.Rows)
 	for j := range scales {
-		if element := m.At(j, j); element > faintest {
+		if element := m.At(j, j); element > minScatter {
 			scales[j], graded = 1/math.Sqrt(element), graded || element < wellResolved*trace
 		}
 	}
@@ -128,10 +156,10 @@ func equilibrate(m dense.Mat[float64]) (scales []float64) {
 	return scales
 }
 
-// pairsWithoutTies returns at least k pairs of A·v = λ·UᵀU·v. Values within the tolerance of each other, or
-// of zero, count as equal. Any mixture of their vectors is a solution too, so in place of the one that
-// rounding chose it takes the orthogonal ones, shortest first.
-func pairsWithoutTies(ctx context.Context, a, u dense.Mat[float64], k int, end linalg.End, tolerance float64) (linalg.Eigen, error) {
+// sygvBreakingTies returns at least k eigenpairs of A·v = λ·UᵀU·v, and may overwrite A. Eigenvalues within the
+// tolerance of each other, or of zero, count as repeated. Rounding would decide the basis of a repeated
+// eigenvalue's eigenspace, so it is replaced by the one that is also orthogonal, shortest vector first.
+func sygvBreakingTies(ctx context.Context, a, u dense.Mat[float64], k int, end linalg.End, tolerance float64) (linalg.Eigen, error) {
 	e, err := linalg.Sygv(ctx, a.Clone(), u, min(k+1, a.Rows), end)
 	if err != nil {
 		return e, err
@@ -159,22 +187,23 @@ func pairsWithoutTies(ctx context.Context, a, u dense.Mat[float64], k int, end l
 	return e, err
 }
 
-// orthogonalize rotates the columns among themselves until they are orthogonal, shortest first.
+// orthogonalize overwrites the columns V with VQ, where Q holds the eigenvectors of VᵀV. They are then
+// orthogonal, shortest first.
 func orthogonalize(ctx context.Context, columns dense.Mat[float64]) error {
-	v, overlaps := columns.Clone(), dense.New[float64](columns.Cols, columns.Cols)
+	v, vtv := columns.Clone(), dense.New[float64](columns.Cols, columns.Cols)
 	dense.Scale(v, v, dense.UnitScale(simd.MaxAbs(v.Data)))
-	linalg.Syrk(overlaps, v, dense.TransA)
-	rotation, err := linalg.Syev(ctx, overlaps, overlaps.Rows, linalg.Smallest)
+	linalg.Syrk(vtv, v, dense.TransA)
+	rotation, err := linalg.Syev(ctx, vtv, vtv.Rows, linalg.Smallest)
 	if err == nil {
 		linalg.Gemm(columns, v, rotation.Vectors, 0)
 	}
 	return err
 }
 
-// restricted returns QᵀMQ.
-func restricted(m, q dense.Mat[float64]) dense.Mat[float64] {
-	half, whole := dense.New[float64](m.Rows, q.Cols), dense.New[float64](q.Cols, q.Cols)
-	linalg.Gemm(half, m, q, 0)
-	linalg.Gemm(whole, q, half, dense.TransA)
-	return whole
+// congruence returns QᵀMQ.
+func congruence(m, q dense.Mat[float64]) dense.Mat[float64] {
+	mq, qtmq := dense.New[float64](m.Rows, q.Cols), dense.New[float64](q.Cols, q.Cols)
+	linalg.Gemm(mq, m, q, 0)
+	linalg.Gemm(qtmq, q, mq, dense.TransA)
+	return qtmq
 }

@@ -32,8 +32,8 @@ func sparseGram(x *samples.Matrix, rows dense.Sparse, mean, scales []float64) de
 	}
 	filled := dense.New[float64](n, len(full))
 	for at, j := range full {
-		samplesIn, values := columns.Row(j)
-		for e, i := range samplesIn {
+		indices, values := columns.Row(j)
+		for e, i := range indices {
 			filled.Row(int(i))[at] = values[e]
 		}
 		fullScales[at], weights[j] = math.Sqrt(weights[j]), 0
@@ -44,6 +44,7 @@ func sparseGram(x *samples.Matrix, rows dense.Sparse, mean, scales []float64) de
 	}
 	g := gram(new(samples.Of("", filled).Until(x.Context())), fullMean, fullScales)
 
+	// Centre by (xᵢ − m)·(xⱼ − m) = xᵢ·xⱼ − xᵢ·m − xⱼ·m + m·m.
 	alongMean, meanSquare := dense.New[float64](n, 1), 0.0
 	if mean != nil {
 		copy(mean, x.Mean())
@@ -58,12 +59,12 @@ func sparseGram(x *samples.Matrix, rows dense.Sparse, mean, scales []float64) de
 	parallel.For(n, 1, float64(n*n+20*rows.Entries()), func(lo, hi int) {
 		for i := lo; i < hi && x.Err() == nil; i++ {
 			sums := g.Row(i)
-			own, values := rows.Row(i)
-			for at, j := range own {
+			indices, values := rows.Row(i)
+			for at, j := range indices {
 				if weight := weights[j] * values[at]; weight != 0 {
-					others, theirs := columns.Row(int(j))
+					others, otherValues := columns.Row(int(j))
 					for e, other := range others {
-						sums[other] += weight * theirs[e]
+						sums[other] += weight * otherValues[e]
 					}
 				}
 			}
@@ -89,7 +90,8 @@ func sparseCombine(out, weights dense.Mat[float64], x dense.Sparse, mean []float
 	}
 }
 
-// sparseProject takes a direction at a time over many samples, so that it stays in cache.
+// sparseProject sets out to x·basisᵀ − meanScores. It applies one direction to many samples at a time, so that
+// the direction stays in cache.
 func sparseProject[T simd.Float](out dense.Mat[float64], x dense.Sparse, basis dense.Mat[T], meanScores []float64) {
 	const height = 4096
 	groups := (out.Rows + height - 1) / height

@@ -46,12 +46,12 @@ func (t TwoSided) learn(ctx context.Context, x mat.Matrix, labels []int) (Model,
 //
 // It ranges over the sequence once for each side, and once more for each LPP2D with the default Heat.
 // LPP2D needs labels, with all the images of a class in one batch. Without it, batches may be
-// cut anyhow, and LDA2D then holds a mean for each class.
+// split anywhere, and LDA2D then holds a mean for each class.
 func (t TwoSided) FitBatches(batches iter.Seq2[Batch, error]) (*Bilinear, error) {
 	if batches == nil {
 		return nil, errNoBatches
 	}
-	return t.fit(source{ctx: context.Background(), batches: batches})
+	return t.fit(newSource(context.Background(), batches))
 }
 
 func isLPP(c Criterion) bool {
@@ -59,33 +59,39 @@ func isLPP(c Criterion) bool {
 	return ok
 }
 
+// fit finds A from the images X, and then B from the matrices AᵀX.
 func (t TwoSided) fit(images source) (*Bilinear, error) {
 	if t.Left == nil && t.Right == nil {
 		t = TwoSided{LDA2D{}, LPP2D{}}
 	}
-	images.model, images.wholeClasses = &Bilinear{}, images.whole || isLPP(t.Left) || isLPP(t.Right)
-	var err error
+	images.classesUnsplit = images.singleBatch || isLPP(t.Left) || isLPP(t.Right)
+
+	a, err := fitSide(t.Left, images, kernels.Left)
+	if err != nil {
+		return nil, err
+	}
 	if t.Left != nil {
-		if images.model.left, err = fitSide(t.Left, images, kernels.Left); err != nil {
-			return nil, err
-		}
+		images.projection = &Bilinear{rows: images.size.rows, cols: images.size.cols, left: a} // X ↦ AᵀX
 	}
-	if t.Right != nil {
-		if images.model.right, err = fitSide(t.Right, images, kernels.Right); err != nil {
-			return nil, err
-		}
+	b, err := fitSide(t.Right, images, kernels.Right)
+	if err != nil {
+		return nil, err
 	}
-	return images.model, nil
+	return &Bilinear{rows: images.size.rows, cols: images.size.cols, left: a, right: b}, nil
 }
 
+// fitSide returns the factor that c finds for one side. A nil c gives the identity.
 func fitSide(c Criterion, images source, side kernels.Side) (factor, error) {
+	if c == nil {
+		return factor{}, nil
+	}
 	e, err := c.fit(images, side)
 	if err != nil {
 		return factor{}, err
 	}
-	name, length := "the left criterion's Vectors", images.model.rows
+	name, length := "the left criterion's Vectors", images.size.rows
 	if side == kernels.Right {
-		name, length = "the right criterion's Vectors", images.model.cols
+		name, length = "the right criterion's Vectors", images.size.cols
 	}
 	return newFactor(name, e, length)
 }

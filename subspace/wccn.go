@@ -36,7 +36,7 @@ const (
 	// wccnRidge was chosen on ORL, aligned Yale and Yale B, where a tenth of it does as well.
 	wccnRidge = 0.03
 	// totalWeight is how many samples' worth of a column's total variance is mixed into its spread, which
-	// keeps a column that is steady within the classes by chance from dominating.
+	// keeps a column whose within-class variance is small by chance from dominating.
 	totalWeight = 4
 )
 
@@ -68,8 +68,8 @@ func (w WCCN) fit(ctx context.Context, x mat.Matrix, labels []int) (*Whitening, 
 	if data.Rows == 1 {
 		return nil, cmp.Or(data.CheckFinite(), errNoDirection)
 	}
-	width, freedom := data.Cols/blocks, data.Rows-len(classes.Members)
-	if err := fault.CheckOrder(min(2*freedom, width), "reduce the data first, or set Blocks"); err != nil {
+	width, degreesOfFreedom := data.Cols/blocks, data.Rows-len(classes.Members)
+	if err := fault.CheckOrder(min(2*degreesOfFreedom, width), "reduce the data first, or set Blocks"); err != nil {
 		return nil, err
 	}
 	scale, err := w.scale(data, classes.Members)
@@ -99,7 +99,7 @@ func (w WCCN) scale(x *samples.Matrix, classes [][]int) ([]float64, error) {
 		}
 		return scale, nil
 	}
-	c, err := columnsOf(x, classes, true)
+	c, err := statsOfSamples(x, classes, true)
 	for j, total := range c.total {
 		if total > c.rounding(j) {
 			scatter := max(0, total-c.between[j]) + totalWeight*total/float64(x.Rows-1)
@@ -112,26 +112,26 @@ func (w WCCN) scale(x *samples.Matrix, classes [][]int) ([]float64, error) {
 	return scale, err
 }
 
-// whiteningBasis fits the block that starts at the given column.
+// whiteningBasis returns the basis B of the block of columns that starts at first; see [Whitening].
 func whiteningBasis[T simd.Float](x *samples.Matrix, classes [][]int, first int, scale []float64, ridge float64) (samples.Matrix, error) {
-	r, none := helmertContrasts[T](x, classes, first, scale), samples.Of("basis", dense.Mat[T]{Cols: len(scale)})
+	r, empty := helmertContrasts[T](x, classes, first, scale), samples.Of("basis", dense.Mat[T]{Cols: len(scale)})
 	size, err := samples.Of("", r).MaxAbs()
 	if err != nil || x.Err() != nil {
-		return none, x.NonFiniteError()
+		return empty, x.NonFiniteError()
 	} else if size == 0 {
-		return none, x.CheckFinite()
+		return empty, x.CheckFinite()
 	}
 	dense.Scale(r, r, dense.UnitScale(size)) // the basis does not depend on this, and the squares stay in range
 	solve, order, mode := thinBasis[T], r.Rows, dense.Mode(0)
 	if 2*r.Rows > r.Cols { // a thin basis is applied twice, so from here a square one is cheaper
 		solve, order, mode = squareBasis[T], r.Cols, dense.TransA
 	}
-	basis, err := orAbandon(x.Context(), order, func() (dense.Mat[T], error) {
+	basis, err := runCancellable(x.Context(), order, func() (dense.Mat[T], error) {
 		product := dense.New[T](order, order)
 		linalg.Syrk(product, r, mode)
 		product.Mirror()
-		squares := dense.Convert[float64](product)
-		return solve(x.Context(), r, squares, ridge*squares.Trace()/float64(r.Rows))
+		product64 := dense.Convert[float64](product)
+		return solve(x.Context(), r, product64, ridge*product64.Trace()/float64(r.Rows))
 	})
 	return samples.Of("basis", basis), err
 }

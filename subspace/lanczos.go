@@ -12,10 +12,11 @@ import (
 // A few components of large data are found by the Lanczos method on the samples themselves, which never
 // forms a square matrix.
 
+// lanczosBlock is how many vectors each pass over the samples multiplies.
 const lanczosBlock = 8
 
 // lanczosBudget is how many products with the scatter matrix cost as much as forming and solving it, or
-// zero if that is too few to be worth trying. The constants are from 5,000×5,000 and 20,000×1,500.
+// zero if that is too few to be worth trying. The constants are from data of 5,000×5,000 and 20,000×1,500.
 func lanczosBudget(x *samples.Matrix, k int) int {
 	n, d, order := float64(x.Rows), float64(x.Cols), float64(min(x.Rows, x.Cols))
 	product := 2*n*d + 400*d
@@ -26,20 +27,22 @@ func lanczosBudget(x *samples.Matrix, k int) int {
 			direct = order * order * order / 5
 		}
 	}
-	if budget := int(min(direct/product, d)); k > 0 && budget >= 2*(2*k+8*lanczosBlock) {
+	minBudget := 2 * (2*k + 8*lanczosBlock)
+	if budget := int(min(direct/product, d)); k > 0 && budget >= minBudget {
 		return budget
 	}
 	return 0
 }
 
-// byLanczos returns the first k principal directions, or reports that the direct method must decide.
-func byLanczos(x *samples.Matrix, k, budget int) (d directions, mean []float64, trace float64, ok bool) {
+// lanczosPCA returns the first k principal directions, by block Lanczos with at most budget products.
+// If ok is false, the caller must use the direct method.
+func lanczosPCA(x *samples.Matrix, k, budget int) (d directions, mean []float64, trace float64, ok bool) {
 	mean, trace = x.MeanAndScatter()
 	if !(trace > 1e-200 && trace < 1e200) {
 		return d, nil, 0, false
 	}
-	s := spread{n: x.Rows, d: x.Cols, trace: trace, offset: simd.Dot(mean, mean), precision: samples.Precision(x.Single())}
-	op := scatterOperator{x: x, mean: mean, scale: dense.UnitScale(trace), smallMean: float64(s.n)*s.offset < 1e4*trace}
+	s := summary{n: x.Rows, d: x.Cols, trace: trace, meanNorm2: simd.Dot(mean, mean), precision: samples.Precision(x.Single())}
+	op := scatterOperator{x: x, mean: mean, scale: dense.UnitScale(trace), smallMean: float64(s.n)*s.meanNorm2 < 1e4*trace}
 	if rows, sparse := x.Sparse(); sparse && op.smallMean {
 		op.transposed = rows.Transposed()
 	}
@@ -52,7 +55,8 @@ func byLanczos(x *samples.Matrix, k, budget int) (d directions, mean []float64, 
 	for i := lanczosBlock - 1; i < k; i++ {
 		ok = ok && pairs.Values[i+1-lanczosBlock]-pairs.Values[i] > 1e-6*pairs.Values[0]
 	}
-	return directions{pairs.Rows, pairs.Values}, mean, trace, ok && pairs.Values[k-1] > max(1e-5*pairs.Values[0], s.noise())
+	resolved := pairs.Values[k-1] > max(1e-5*pairs.Values[0], s.noise())
+	return directions{pairs.Rows, pairs.Values}, mean, trace, ok && resolved
 }
 
 // scatterOperator multiplies by scale·(X − mean)ᵀ(X − mean).
@@ -65,7 +69,7 @@ type scatterOperator struct {
 	transposed dense.Sparse
 }
 
-// apply reads each block of samples once, for both products.
+// apply multiplies each row of v by the operator, into dst. It reads each block of samples once for both products.
 func (op scatterOperator) apply(dst, v dense.Mat[float64]) {
 	var arena scratch.Arena
 	defer arena.Release()

@@ -15,9 +15,10 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// With fewer samples than values, every direction worth having is a combination of the samples. Methods
+// With fewer samples than values, every useful direction lies in the span of the samples. Methods
 // then work on the N×N Gram matrix, and combine the samples at the end.
 
+// blockCols is the unit in which a pass takes columns. Wider blocks make fewer, larger products, and need more cache.
 const blockCols = 256
 
 // wide reports whether to use the Gram form.
@@ -47,7 +48,7 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat
 	}
 	n := x.Rows
 	parts, mode := parallel.Parts(x.Cols/blockCols, dense.Nanos[T](n, n, x.Cols)), dense.Serial
-	if parts == 1 || 8*parts*n > x.Cols { // sums for each thread would rival the data
+	if parts == 1 || 8*parts*n > x.Cols { // the threads' partial sums would take nearly as much memory as the data
 		parts, mode = 1, 0
 	}
 	var arena scratch.Arena
