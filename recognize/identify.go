@@ -72,8 +72,8 @@ func (m *Model) IdentifyAll(ctx context.Context, faces []Face) iter.Seq2[Match, 
 // Rank is [Model.IdentifyAll] with the top closest people for each face, or everyone if there are fewer.
 func (m *Model) Rank(ctx context.Context, faces []Face, top int) iter.Seq2[Ranking, error] {
 	return func(yield func(Ranking, error) bool) {
-		if top < 1 {
-			yield(Ranking{}, fault.New(fault.ErrSetting, "top is %d; it must be 1 or more", top))
+		if err := checkTop(top); err != nil {
+			yield(Ranking{}, err)
 			return
 		}
 		for b, err := range m.probes(ctx, faces) {
@@ -98,6 +98,14 @@ func (m *Model) Rank(ctx context.Context, faces []Face, top int) iter.Seq2[Ranki
 	}
 }
 
+func checkTop(top int) error {
+	if top < 1 {
+		return fault.New(fault.ErrSetting, "top is %d; it must be 1 or more", top)
+	}
+	return nil
+}
+
+// decide fills in the ranking of the batch's i-th face, and names it if the best score reaches that person's threshold.
 func (m *Model) decide(r *Ranking, b probes, i int, found []match.Candidate) {
 	for rank, c := range found {
 		score := b.limit(i, c.Score)

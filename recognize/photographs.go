@@ -123,24 +123,22 @@ func (p *pipeline) crop(photo detect.Photograph, eyes *detect.Eyes) (_ *imageset
 }
 
 // RankEach is [Model.Rank] for every face in each photograph, largest first. A photograph with none yields one ranking,
-// with NoFace set. The error for a model of crops is ErrSetting.
+// with NoFace set, and one with Eyes yields only that face. The error for a model of crops is ErrSetting.
 func (m *Model) RankEach(ctx context.Context, photographs []Face, top int) iter.Seq2[Ranking, error] {
 	return func(yield func(Ranking, error) bool) {
+		err := checkTop(top)
 		if m.Recipe().Images != Photographs {
-			yield(Ranking{}, fault.New(fault.ErrSetting, "the model was not trained on photographs, so it does not look for faces"))
+			err = fault.New(fault.ErrSetting, "the model was not trained on photographs, so it does not look for faces")
+		}
+		if err != nil {
+			yield(Ranking{}, err)
 			return
 		}
 		for i, photograph := range photographs {
-			found, crops, err := m.pipeline.cropEach(ctx, photograph, i)
-			if ctx.Err() != nil {
-				yield(Ranking{}, ctx.Err())
-				return
-			} else if len(found) == 0 && !yield(Ranking{Match: Match{Path: photograph.Path, NoFace: err == nil}}, err) {
-				return
-			}
-			for r, err := range m.ofCrops().Rank(ctx, crops, top) {
-				if len(found) > 0 {
-					r.Face, found = &found[0], found[1:]
+			for r, err := range m.rankFacesIn(ctx, photograph, i, top) {
+				if ctx.Err() != nil {
+					yield(Ranking{}, ctx.Err())
+					return
 				}
 				if !yield(r, err) {
 					return
@@ -150,6 +148,29 @@ func (m *Model) RankEach(ctx context.Context, photographs []Face, top int) iter.
 	}
 }
 
+// rankFacesIn is RankEach for the i-th photograph alone.
+func (m *Model) rankFacesIn(ctx context.Context, photograph Face, i, top int) iter.Seq2[Ranking, error] {
+	if photograph.Eyes != nil || photograph.Vector != nil { // there is nothing to search for
+		return m.Rank(ctx, []Face{photograph}, top)
+	}
+	return func(yield func(Ranking, error) bool) {
+		found, crops, err := m.pipeline.cropEach(ctx, photograph, i)
+		if len(found) == 0 {
+			yield(Ranking{Match: Match{Path: photograph.Path, NoFace: err == nil}}, err)
+			return
+		}
+		for r, err := range m.ofCrops().Rank(ctx, crops, top) {
+			if len(found) > 0 {
+				r.Face, found = &found[0], found[1:]
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+// cropEach returns the faces in the i-th photograph, and for each a Face that opens as its aligned crop.
 func (p *pipeline) cropEach(ctx context.Context, photograph Face, i int) (found []detect.Face, crops []Face, err error) {
 	photo, err := photograph.photograph(ctx, i)
 	if err != nil {
@@ -157,7 +178,8 @@ func (p *pipeline) cropEach(ctx context.Context, photograph Face, i int) (found 
 	}
 	found, err = photo.Find(detect.Options{})
 	for _, face := range found {
-		crops = append(crops, Face{Path: photograph.Path, Open: func() (*imageset.Image, error) { return photo.Align(face.Eyes, p.frame.Rows, p.frame.Cols) }})
+		align := func() (*imageset.Image, error) { return photo.Align(face.Eyes, p.frame.Rows, p.frame.Cols) }
+		crops = append(crops, Face{Path: photograph.Path, Open: align})
 	}
 	return found, crops, photograph.blame(i, err)
 }

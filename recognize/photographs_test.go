@@ -93,3 +93,33 @@ func TestOtherRecipesTakeImagesAsTheyAre(t *testing.T) {
 		assert.ErrorIs(t, testkit.Err(recognize.Train(t.Context(), atHome(), recognize.Options{Recipe: recipe})), kernels.ErrSetting)
 	}
 }
+
+func TestRankEachFollowsTheRulesOfRank(t *testing.T) {
+	model, image := train(t, atHome(), recognize.Recipe{}), room(0, sitter(0, 4, 0), sitter(2, 4, 140))
+	couple := recognize.InMemory("", image)
+	rankEach := func(top int, faces ...recognize.Face) (nearest []string, errs []error) {
+		for r, err := range model.RankEach(t.Context(), faces, top) {
+			nearest, errs = append(nearest, r.Nearest), append(errs, err)
+		}
+		return nearest, errs
+	}
+
+	t.Run("a bad top ends the sequence", func(t *testing.T) {
+		_, errs := rankEach(0, recognize.InMemory("", room(0)), couple)
+		require.Len(t, errs, 1)
+		assert.ErrorIs(t, errs[0], kernels.ErrSetting)
+	})
+	t.Run("a vector is refused", func(t *testing.T) {
+		_, errs := rankEach(1, recognize.Face{Vector: []float32{1}})
+		require.Len(t, errs, 1)
+		assert.ErrorIs(t, errs[0], kernels.ErrShape)
+	})
+	t.Run("the caller's eyes choose the face", func(t *testing.T) {
+		both, _ := rankEach(1, couple)
+		chosen := couple
+		chosen.Eyes = &testkit.Must(detect.Find(image, detect.Options{}))[1].Eyes
+		nearest, errs := rankEach(1, chosen)
+		assert.Equal(t, both[1:], nearest)
+		assert.Equal(t, []error{nil}, errs)
+	})
+}

@@ -136,13 +136,16 @@ func outputNames(photographs []recognize.Face) (names []string, err error) {
 		}
 	}
 	stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-	uses := map[string]int{} // in lower case, as some file systems compare them
+	// The keys are in lower case, as some file systems compare names.
+	stemCount, isWholeName := map[string]int{}, map[string]bool{}
 	for i, path := range names {
 		names[i] = strings.TrimPrefix(path, strings.Join(common, string(os.PathSeparator))+string(os.PathSeparator))
-		uses[strings.ToLower(stem(names[i]))]++
+		key := strings.ToLower(names[i])
+		stemCount[stem(key)]++
+		isWholeName[key] = true
 	}
 	for i, name := range names {
-		if uses[strings.ToLower(stem(name))] == 1 && uses[strings.ToLower(name)] == 0 {
+		if key := strings.ToLower(stem(name)); stemCount[key] == 1 && !isWholeName[key] {
 			names[i] = stem(name)
 		}
 	}

@@ -65,4 +65,7 @@ func TestPhotographs(t *testing.T) {
 func TestOutputNamesStayDistinct(t *testing.T) {
 	names := testkit.Must(outputNames([]recognize.Face{{Path: "x/a/1.jpg"}, {Path: "x/a/1.PNG"}, {Path: "x/b/1.jpg"}, {Path: "x/b/subject.happy"}}))
 	assert.Equal(t, "a/1.jpg a/1.PNG b/1 b/subject", strings.ReplaceAll(strings.Join(names, " "), `\`, "/"))
+
+	names = testkit.Must(outputNames([]recognize.Face{{Path: "x/1.jpg"}, {Path: "x/1.jpg.png"}}))
+	assert.Equal(t, []string{"1", "1.jpg.png"}, names, "one's stem is the other's whole name")
 }
