@@ -34,8 +34,8 @@ func (c *console) noteWide(model *recognize.Model, path string, found *detect.Fa
 	}
 }
 
-// printEach prints so many answers as they come, and goes on past an image that cannot be read. The error of
-// such an image has its path, and any other ends the work.
+// printEach prints the answers as they come, and shows progress out of total. An error whose answer has a path is an
+// unreadable image: it is reported, and the rest go on. Any other error ends the work.
 func printEach[T any](c *console, answers iter.Seq2[T, error], total int, path func(T) string, print func(T) error) error {
 	done, unread, shown := 0, 0, time.Now()
 	for answer, err := range answers {
@@ -50,8 +50,9 @@ func printEach[T any](c *console, answers iter.Seq2[T, error], total int, path f
 				return err
 			}
 		}
-		// Answers go out whole lines at a time, and between redrawings of the bar.
-		if done++; c.out.Available() < c.out.Size()/2 || time.Since(shown) > 100*time.Millisecond {
+		// Answers go out whole lines at a time, and between redrawings of the progress bar.
+		done++
+		if c.out.Available() < c.out.Size()/2 || time.Since(shown) > 100*time.Millisecond {
 			if err := c.flush(); err != nil {
 				return err
 			}

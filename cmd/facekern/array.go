@@ -14,8 +14,8 @@ import (
 
 const (
 	scaleRule = "images must be on the scale 0–255"
-	// brightest allows for the overshoot of resampling, but not for deeper pixels.
-	brightest = 2 * 255
+	// maxPixelValue allows for the overshoot of resampling, but not for 16-bit pixels.
+	maxPixelValue = 2 * 255
 )
 
 // arrayFaces returns an array's rows as vectors or images, as the recipe takes them. It gives the recipe the
@@ -31,19 +31,19 @@ func arrayFaces(array *npy.File, recipe *recognize.Recipe, forModel bool) ([]rec
 	if !recipe.IsStandard() && recipe.Rows == 0 {
 		recipe.Rows, recipe.Cols = rows, cols
 	}
-	onScale := forModel || recipe.IsStandard()
+	checkScale := forModel || recipe.IsStandard()
 	faces := make([]recognize.Face, array.Shape[0])
 	for i := range faces {
 		faces[i] = recognize.Face{Path: rowName(array, i), Open: func() (*imageset.Image, error) {
 			image := &imageset.Image{Rows: rows, Cols: cols, Pix: make([]float32, rows*cols)}
 			err := npy.Read(array.Array, image.Pix, i*rows*cols)
-			if err == nil && onScale && slices.Max(image.Pix) > brightest {
+			if err == nil && checkScale && slices.Max(image.Pix) > maxPixelValue {
 				err = fmt.Errorf("it reaches %g, and %s", slices.Max(image.Pix), scaleRule)
 			}
 			return image, err
 		}}
 	}
-	if onScale && !slices.ContainsFunc(faces, brighterThanOne) {
+	if checkScale && !slices.ContainsFunc(faces, brighterThanOne) {
 		return nil, fmt.Errorf("%s has no value above 1, and %s", array.Path, scaleRule)
 	}
 	return faces, nil
@@ -66,8 +66,8 @@ func vectorFaces(array *npy.File) (faces []recognize.Face, err error) {
 	return faces, nil
 }
 
-// named gives each face its person, if there is one for each.
-func named(faces []recognize.Face, people []string) []recognize.Face {
+// withNames gives each face its person, if there is one for each.
+func withNames(faces []recognize.Face, people []string) []recognize.Face {
 	for i := 0; len(faces) == len(people) && i < len(faces); i++ {
 		faces[i].Person = people[i]
 	}
@@ -104,7 +104,7 @@ func imageSize(shape []int, recipe recognize.Recipe) (rows, cols int, err error)
 
 // readLabels returns empty labels if none were named and none lie beside the array.
 func readLabels(array *npy.File, path string) ([]string, error) {
-	labels, err := npy.OpenFile(cmp.Or(path, beside(array.Path, "labels")))
+	labels, err := npy.OpenFile(cmp.Or(path, sidecarPath(array.Path, "labels")))
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
 		return make([]string, array.Shape[0]), nil
 	} else if err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/facekern/facekern/recognize/imageset"
 )
 
-// console is a command's way to the user: results on one stream, messages and progress on the other.
+// console is a command's output: results on one stream, messages and progress on the other.
 type console struct {
 	ctx     context.Context
 	out     *bufio.Writer // keeps its first error for flush
@@ -57,7 +57,7 @@ func (c *console) notef(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clearBar()
-	_, _ = fmt.Fprintln(c.messages, plain(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(c.messages, printable(fmt.Sprintf(format, args...)))
 }
 
 func (c *console) clearBar() {
@@ -77,13 +77,13 @@ func (c *console) progress(stage string, done, total int) {
 	if c.bar == nil || stage != c.stage {
 		c.clearBar()
 		c.stage, c.bar = stage, progressbar.NewOptions(total, progressbar.OptionSetWriter(c.messages),
-			progressbar.OptionSetDescription(plain(stage)), progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
+			progressbar.OptionSetDescription(printable(stage)), progressbar.OptionShowCount(), progressbar.OptionSetWidth(20),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 	}
 	_ = c.bar.Set(done)
 }
 
-// write replaces files, and is not cut short by an interruption unless it heeds the context itself.
+// write calls replace, which replaces files. An interruption waits for it to return.
 func (c *console) write(replace func() error) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -93,7 +93,7 @@ func (c *console) write(replace func() error) error {
 	return replace()
 }
 
-// faces says what was passed over in a search for images, and returns the rest.
+// faces reports what was skipped in a search for images, and returns the rest.
 func (c *console) faces(set *imageset.Set, err error) ([]recognize.Face, error) {
 	if err != nil {
 		return nil, err

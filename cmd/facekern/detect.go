@@ -74,10 +74,12 @@ func (d detectCommand) detections(c *console, photographs []recognize.Face, name
 	}
 }
 
-// detect returns no file with an error that ends the work, as printEach expects.
+// detect searches one photograph and writes its pictures. With an error, it sets File only if the photograph could not
+// be read, which tells printEach to go on.
 func (d detectCommand) detect(c *console, path, name string, inputs fileSet) (detection, error) {
 	photo, err := detect.Open(c.ctx, path)
-	if err == nil && d.MinSize > 0 && int(d.MinSize) < photo.Factor*detect.SmallestFace && photo.Factor > 1 {
+	shrunkTooFar := photo.Factor > 1 && d.MinSize > 0 && int(d.MinSize) < photo.Factor*detect.SmallestFace
+	if err == nil && shrunkTooFar {
 		photo.Factor = 1
 		photo.Image, err = imageset.Open(path)
 	}
@@ -92,7 +94,7 @@ func (d detectCommand) detect(c *console, path, name string, inputs fileSet) (de
 		}
 	}
 	if err == nil && d.Draw != "" {
-		err = writePNG(c, filepath.Join(d.Draw, name+"-faces.png"), marked(photo, faces), inputs)
+		err = writePNG(c, filepath.Join(d.Draw, name+"-faces.png"), drawFaces(photo, faces), inputs)
 	}
 	if err != nil {
 		return detection{}, err
@@ -104,10 +106,10 @@ func (d detectCommand) print(c *console, r detection) error {
 	if d.JSON {
 		return c.printJSON(detection{spell.Out(r.File), append([]detect.Face{}, r.Faces...)})
 	} else if len(r.Faces) == 0 {
-		c.printf("%s\t%s\n", plain(r.File), noFace)
+		c.printf("%s\t%s\n", printable(r.File), noFace)
 	}
 	for _, f := range r.Faces {
-		c.printf("%s\t%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.1f\n", plain(r.File), boxColumns(f.Box), f.Eyes.Left.X, f.Eyes.Left.Y, f.Eyes.Right.X, f.Eyes.Right.Y, f.Score)
+		c.printf("%s\t%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.1f\n", printable(r.File), boxColumns(f.Box), f.Eyes.Left.X, f.Eyes.Left.Y, f.Eyes.Right.X, f.Eyes.Right.Y, f.Score)
 	}
 	return nil
 }
@@ -121,14 +123,15 @@ func boxColumns(b detect.Box) string {
 // outputNames returns each photograph's path below the folder that holds them all, so that a folder for each person
 // stays one. A name loses its extension, unless two would then be the same.
 func outputNames(photographs []recognize.Face) (names []string, err error) {
-	var common []string
+	var common []string // the folders that every path starts with
 	for i, photograph := range photographs {
 		path, err := filepath.Abs(photograph.Path)
 		if err != nil {
 			return nil, err
 		}
 		folders := strings.Split(filepath.Dir(path), string(os.PathSeparator))
-		if names = append(names, path); i == 0 {
+		names = append(names, path)
+		if i == 0 {
 			common = folders
 		}
 		for !slices.Equal(common, folders[:min(len(common), len(folders))]) {

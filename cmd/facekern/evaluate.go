@@ -31,7 +31,7 @@ Examples:
 }
 
 func (e evaluateCommand) Run(c *console) error {
-	if err := e.checkPlot(); err != nil { // before the work, not after it
+	if err := e.checkPlot(); err != nil { // fail before the slow work
 		return err
 	}
 	faces, opts, err := e.load(c, e.Plot)
@@ -83,7 +83,7 @@ func printReport(c *console, r *recognize.Report) {
 		}
 	}
 	for _, m := range r.Confusions[:min(5, len(r.Confusions))] {
-		c.printf("confused   %s taken for %s, %s\n", plain(m.Person), plain(m.TakenFor), count(m.Count, "time", "times"))
+		c.printf("confused   %s taken for %s, %s\n", printable(m.Person), printable(m.TakenFor), count(m.Count, "time", "times"))
 	}
 	open := r.OpenSet
 	if open == nil {

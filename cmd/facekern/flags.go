@@ -18,7 +18,7 @@ type recipeFlags struct {
 	Dims       string        `group:"Recipe" placeholder:"39|7x7|95%" help:"How much the method keeps; for a chain, such as 1000+39."`
 	Classifier string        `group:"Recipe" placeholder:"nearest|cosine|mean|bayes" help:"How to match reduced images to people."`
 	Size       size          `group:"Recipe" placeholder:"ROWSxCOLS" help:"The size to bring images to."`
-	Crop       imageset.Crop `group:"Recipe" placeholder:"CROP" help:"The part of each image to keep: ROWSxCOLS+TOP+LEFT, a centred ROWSxCOLS, or a share such as 80%."`
+	Crop       imageset.Crop `group:"Recipe" placeholder:"CROP" help:"The part of each image to keep: ROWSxCOLS+TOP+LEFT, a centred ROWSxCOLS, or a percentage such as 80%."`
 	Images     string        `group:"Recipe" placeholder:"photographs|crops" help:"Whether to find and align the face in each image, or to use the image as it is. The standard recipe decides by itself."`
 	Heat       float64       `group:"Recipe" placeholder:"T" help:"The heat of LPP's weights. By default it follows the data."`
 	Neighbors  int           `group:"Recipe" placeholder:"K" help:"Give LPP a K-nearest-neighbour graph in place of the class graph."`
@@ -48,12 +48,13 @@ type trainingFlags struct {
 	recipeFlags
 }
 
-// load also refuses an output, which may be empty, that would replace an input.
+// load returns the faces and the options to train with. It refuses an output path that is one of the inputs.
+// output may be empty.
 func (f trainingFlags) load(c *console, output string) ([]recognize.Face, recognize.Options, error) {
 	opts := recognize.Options{Recipe: f.recipe(), FalseAccept: float64(f.FalseAccept), Progress: c.progress}
 	faces, err := c.labelled(f.Input, f.Exclude, &opts.Recipe)
 	if err == nil {
-		err = checkNotInput(output, faces, f.Input, beside(f.Input, "labels"))
+		err = checkNotInput(output, faces, f.Input, sidecarPath(f.Input, "labels"))
 	}
 	return faces, opts, err
 }
@@ -84,7 +85,8 @@ type positive int
 
 func (p *positive) UnmarshalText(text []byte) error {
 	n, err := strconv.Atoi(string(text))
-	if *p = positive(n); err != nil || n < 1 {
+	*p = positive(n)
+	if err != nil || n < 1 {
 		return fmt.Errorf("%q is not a positive whole number", text)
 	}
 	return nil
@@ -99,8 +101,9 @@ func (r *rate) UnmarshalText(text []byte) error {
 		value /= 100
 	}
 	// A bare 1 is more often meant as 1% than as everyone.
-	if *r = rate(value); err != nil || !(value > 0 && value <= 1) || value == 1 && !percent {
-		return fmt.Errorf("%q is neither a share between 0 and 1, such as 0.01, nor a percentage, such as 1%%", text)
+	if err != nil || !(value > 0 && value <= 1) || value == 1 && !percent {
+		return fmt.Errorf("%q is neither a fraction between 0 and 1, such as 0.01, nor a percentage, such as 1%%", text)
 	}
+	*r = rate(value)
 	return nil
 }

@@ -68,12 +68,12 @@ func (i identifyCommand) print(c *console, r recognize.Ranking) error {
 	if i.JSON {
 		return c.printJSON(a)
 	}
-	c.printf("%s\t%s\t%.3f", plain(r.Path), plain(shown), r.Score)
+	c.printf("%s\t%s\t%.3f", printable(r.Path), printable(shown), r.Score)
 	if i.All && a.Box != nil {
 		c.printf("\t%s", boxColumns(*a.Box))
 	}
 	for _, candidate := range a.Candidates {
-		c.printf("\t%s\t%.3f", plain(candidate.Name), candidate.Score)
+		c.printf("\t%s\t%.3f", printable(candidate.Name), candidate.Score)
 	}
 	c.printf("\n")
 	return nil

@@ -16,7 +16,7 @@ import (
 
 func namedAsArray(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
 
-// openArray returns nil and no error for a path that is something else. The array stays open while the command runs.
+// openArray returns nil and no error for a path that is not an array. The array stays open while the command runs.
 func (c *console) openArray(path string) (*npy.File, error) {
 	array, err := npy.OpenFile(path)
 	if err == nil {
@@ -44,14 +44,14 @@ func (c *console) labelled(path string, exclude []string, recipe *recognize.Reci
 	if err != nil {
 		return nil, err
 	} else if !slices.ContainsFunc(people, func(name string) bool { return name != "" }) {
-		return nil, fmt.Errorf("%s needs a name for each row, in %s", path, beside(path, "labels"))
+		return nil, fmt.Errorf("%s needs a name for each row, in %s", path, sidecarPath(path, "labels"))
 	}
 	asVectors := *recipe
 	if asVectors.Features = recognize.External; len(array.Shape) == 2 && recipe.Rows == 0 && recipe.Features != "gabor" && !asVectors.NeedsImages() {
 		*recipe = asVectors
 	}
 	faces, err := arrayFaces(array, recipe, true)
-	return named(faces, people), err
+	return withNames(faces, people), err
 }
 
 // probes returns the faces in images, folders and arrays, to be shown to a model.
@@ -86,7 +86,8 @@ func (c *console) probes(model *recognize.Model, paths, exclude []string) (all [
 	return all, nil
 }
 
-// fileSet knows files under any name. It holds them by size, so that few need comparing.
+// fileSet is a set of files by identity, so that links and other spellings of a path match. It is keyed by size,
+// so that few need os.SameFile.
 type fileSet map[int64][]os.FileInfo
 
 func newFileSet(faces []recognize.Face) fileSet {
@@ -99,8 +100,8 @@ func newFileSet(faces []recognize.Face) fileSet {
 	return set
 }
 
-// checkNotIn refuses an output that is one of the files.
-func (s fileSet) checkNotIn(output string) error {
+// checkOutput refuses an output that is one of the files.
+func (s fileSet) checkOutput(output string) error {
 	if old, err := os.Stat(output); err == nil && slices.ContainsFunc(s[old.Size()], func(in os.FileInfo) bool { return os.SameFile(in, old) }) {
 		return fmt.Errorf("writing %s would replace an input", output)
 	}
@@ -116,5 +117,5 @@ func checkNotInput(output string, faces []recognize.Face, inputs ...string) erro
 	for _, input := range inputs {
 		faces = append(faces, recognize.Face{Path: input})
 	}
-	return newFileSet(faces).checkNotIn(output)
+	return newFileSet(faces).checkOutput(output)
 }

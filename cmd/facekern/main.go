@@ -83,7 +83,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return misused
 	}
 
-	// Some work does not heed the context, and nothing is lost by leaving it behind.
+	// Some work does not check the context, and nothing is lost by leaving it behind.
 	finished := make(chan error, 1)
 	go func() { finished <- cmp.Or(command.Run(c), c.flush()) }()
 	select {
@@ -97,7 +97,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		c.notef("facekern: interrupted")
 		return interrupted
 	case err != nil:
-		for _, failure := range each(err) {
+		for _, failure := range splitErrors(err) {
 			c.notef("facekern: %v", failure)
 		}
 		return failed
@@ -105,14 +105,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return 0
 }
 
-// each returns the errors that errors.Join has put on lines of their own, or else the one error.
-func each(err error) (all []error) {
+// splitErrors returns the errors that errors.Join has put on lines of their own, or else the one error.
+func splitErrors(err error) (all []error) {
 	joined, ok := err.(interface{ Unwrap() []error })
 	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
 		return []error{err}
 	}
 	for _, part := range joined.Unwrap() {
-		all = append(all, each(part)...)
+		all = append(all, splitErrors(part)...)
 	}
 	return all
 }

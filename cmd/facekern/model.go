@@ -28,7 +28,7 @@ Examples:
 }
 
 func (t trainCommand) Run(c *console) error {
-	if err := safefile.Check(t.Output); err != nil { // before the work, not after it
+	if err := safefile.Check(t.Output); err != nil { // fail before the slow work
 		return err
 	}
 	faces, opts, err := t.load(c, t.Output)
@@ -60,9 +60,10 @@ func summary(model *recognize.Model) string {
 	return fmt.Sprintf("%s of %s, threshold %.4g", count(images, "image", "images"), count(len(people), "person", "people"), model.Threshold())
 }
 
-// review says what a user should know of a model that was just fitted.
+// review prints the warnings of a model that was just fitted, and a note if its threshold accepts only copies.
 func (c *console) review(model *recognize.Model) {
-	if c.warn(model.Warnings()); model.Threshold() >= 0.9999 {
+	c.warn(model.Warnings())
+	if model.Threshold() >= 0.9999 {
 		c.notef("note: these are too few people or images to tell how close a stranger may come, so only copies of enrolled images get a name")
 	}
 }
@@ -109,7 +110,7 @@ func (e enrollCommand) Run(c *console) error {
 		if err != nil {
 			return nil, err
 		}
-		return m.Enroll(c.ctx, named(faces, slices.Repeat([]string{e.Name}, len(faces))), c.progress)
+		return m.Enroll(c.ctx, withNames(faces, slices.Repeat([]string{e.Name}, len(faces))), c.progress)
 	})
 }
 
@@ -150,7 +151,7 @@ func (i inspectCommand) Run(c *console) error {
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
 	thresholds, least := model.Thresholds(), model.Threshold()
 	for n, person := range model.People() {
-		line := plain(person.Name) + "\t" + count(person.Images, "image", "images")
+		line := printable(person.Name) + "\t" + count(person.Images, "image", "images")
 		if thresholds[n] > least {
 			line += fmt.Sprintf(", threshold %.4g", thresholds[n])
 		}

@@ -14,7 +14,7 @@ func count(n int, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// plain spells out whatever in a name or a path could steer a terminal or break a line.
-func plain(text string) string {
+// printable spells out whatever in a name or a path could steer a terminal or break a line.
+func printable(text string) string {
 	return spell.Out(text, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

@@ -37,7 +37,8 @@ Examples:
 	facekern transform inbox/ -o inbox.npy --model people.npz`
 }
 
-func beside(array, what string) string {
+// sidecarPath returns the path of a file that accompanies an array, such as X.labels.npy for X.npy.
+func sidecarPath(array, what string) string {
 	return strings.TrimSuffix(array, ".npy") + "." + what + ".npy"
 }
 
@@ -62,7 +63,7 @@ func (t transformCommand) Run(c *console) (err error) {
 		return err
 	}
 	for _, output := range t.outputs() {
-		if err := checkNotInput(output, faces, t.Input, t.Model, cmp.Or(t.Labels, beside(t.Input, "labels"))); err != nil {
+		if err := checkNotInput(output, faces, t.Input, t.Model, cmp.Or(t.Labels, sidecarPath(t.Input, "labels"))); err != nil {
 			return err
 		}
 	}
@@ -75,7 +76,7 @@ func (t transformCommand) Run(c *console) (err error) {
 }
 
 func (t transformCommand) outputs() []string {
-	return []string{t.Output, beside(t.Output, "labels"), beside(t.Output, "files")}
+	return []string{t.Output, sidecarPath(t.Output, "labels"), sidecarPath(t.Output, "files")}
 }
 
 func (t transformCommand) checkOutputs() error {
@@ -106,7 +107,7 @@ func (t transformCommand) faces(c *console, recipe *recognize.Recipe, forModel b
 		return nil, err
 	}
 	people, err := readLabels(array, t.Labels)
-	return named(faces, people), err
+	return withNames(faces, people), err
 }
 
 func isFolder(path string) bool {
@@ -157,11 +158,11 @@ func (t transformCommand) save(c *console, faces []recognize.Face, features reco
 		finishing := context.WithoutCancel(c.ctx)
 		for what, texts := range map[string][]string{"labels": people, "files": files} {
 			if err == nil {
-				err = safefile.Write(finishing, beside(t.Output, what), func(w io.Writer) error { return npy.WriteStrings(w, texts) })
+				err = safefile.Write(finishing, sidecarPath(t.Output, what), func(w io.Writer) error { return npy.WriteStrings(w, texts) })
 			}
 		}
 		if err == nil {
-			c.notef("wrote %s, %d×%d, and %s", t.Output, len(faces), width, beside(t.Output, "labels"))
+			c.notef("wrote %s, %d×%d, and %s", t.Output, len(faces), width, sidecarPath(t.Output, "labels"))
 		}
 		return err
 	})

@@ -49,6 +49,6 @@ func (v verifyCommand) print(c *console, r recognize.Verdict) error {
 	} else if r.NoFace {
 		shown = noFace
 	}
-	c.printf("%s\t%s\t%.3f\n", plain(r.Path), shown, r.Score)
+	c.printf("%s\t%s\t%.3f\n", printable(r.Path), shown, r.Score)
 	return nil
 }
