@@ -35,8 +35,8 @@ var stages = sync.OnceValues(func() (cascade.Cascade, error) { return cascade.Re
 
 // Options are the settings of a search. The zero value is a good choice.
 type Options struct {
-	// MinSize and MaxSize are roughly the least and the greatest side of a face's box, in pixels. By default the least
-	// is a twelfth of the image's shorter side, and there is no greatest. It is never under [SmallestFace]. The time
+	// MinSize and MaxSize are rough limits on the side of a face's box, in pixels. By default MinSize is a twelfth of
+	// the image's shorter side, and there is no maximum. Nothing under [SmallestFace] is searched for. The time
 	// grows as the inverse square of MinSize.
 	MinSize, MaxSize float64
 }
@@ -44,8 +44,8 @@ type Options struct {
 // SmallestFace is about the side of the smallest box that can be found, in pixels.
 const SmallestFace = 30
 
-// leastScore was chosen on Caltech's portraits and on LFW. From 2 to 4 it changes under 1% of their results.
-const leastScore = 4
+// minScore is the detection threshold. It was chosen on Caltech's portraits and on LFW. From 2 to 4 it changes under 1% of their results.
+const minScore = 4
 
 // Find returns the faces in an image, largest first. Errors are ErrSetting, and those of [imageset.Image.Validate].
 func Find(image *imageset.Image, opts Options) ([]Face, error) {
@@ -55,10 +55,13 @@ func Find(image *imageset.Image, opts Options) ([]Face, error) {
 	}
 	var arena scratch.Arena
 	defer arena.Release()
-	least := max(SmallestFace, cmp.Or(opts.MinSize, float64(min(image.Rows, image.Cols))/12))
+	minSize := max(SmallestFace, cmp.Or(opts.MinSize, float64(min(image.Rows, image.Cols))/12))
+	maxSize := cmp.Or(opts.MaxSize, math.Inf(1))
+	// The cascade corrects each size, so a face can come out well under the smallest that was scanned.
+	const sizeTolerance = 0.8
 	var faces []Face
-	for _, found := range c.Faces(pyramidOf(&arena, image), least/boxSide, cmp.Or(opts.MaxSize, math.Inf(1))/boxSide, leastScore) {
-		if face := faceAt(found.Pose, found.Score); face.Box.Width >= 0.8*opts.MinSize {
+	for _, found := range c.Faces(pyramidOf(&arena, image), minSize/boxSide, maxSize/boxSide, minScore) {
+		if face := faceAt(found.Pose, found.Score); face.Box.Width >= sizeTolerance*opts.MinSize {
 			faces = append(faces, face)
 		}
 	}

@@ -18,7 +18,7 @@ type Eyes struct {
 	Right Point `json:"right"`
 }
 
-// Distance is that between the eyes.
+// Distance returns the distance between the eyes, in pixels.
 func (e Eyes) Distance() float64 { return math.Hypot(e.Right.X-e.Left.X, e.Right.Y-e.Left.Y) }
 
 func (e Eyes) pose() cascade.Pose {
@@ -33,10 +33,10 @@ type Box struct {
 	Height float64 `json:"height"`
 }
 
-// boxSide is the side of a box over the distance between the eyes, as in dlib's boxes.
+// boxSide is the side of a box divided by the distance between the eyes, as in dlib's boxes.
 const boxSide = 2.25
 
-// Face is one that was found.
+// Face is a detected face.
 type Face struct {
 	Box  Box  `json:"box"`
 	Eyes Eyes `json:"eyes"`

@@ -13,24 +13,24 @@ type Photograph struct {
 	Factor int
 }
 
-// mostPixels leaves a face of the default least size about 64 pixels wide or more.
-const mostPixels = 1 << 22
+// maxPixels leaves a face of the default minimum size about 64 pixels wide or more.
+const maxPixels = 1 << 22
 
 // Open reads a photograph in little memory: it is halved until it has at most 4 megapixels. To find faces under about a
 // thirtieth of the height of a larger one, give [Find] the result of [imageset.Open].
 func Open(ctx context.Context, path string) (Photograph, error) {
-	image, factor, err := imageset.OpenShrunk(ctx, path, mostPixels)
+	image, factor, err := imageset.OpenShrunk(ctx, path, maxPixels)
 	return Photograph{image, factor}, err
 }
 
 func (p Photograph) factor() float64 { return float64(max(1, p.Factor)) }
 
-// Size returns that of the original, less any rows and columns that shrinking left out.
+// Size returns the size of the original, less any rows and columns that shrinking left out.
 func (p Photograph) Size() (rows, cols int) {
 	return p.Image.Rows * max(1, p.Factor), p.Image.Cols * max(1, p.Factor)
 }
 
-// Find is the function [Find].
+// Find is the function [Find], with sizes and positions in the original's pixels.
 func (p Photograph) Find(opts Options) ([]Face, error) {
 	faces, err := Find(p.Image, Options{opts.MinSize / p.factor(), opts.MaxSize / p.factor()})
 	for i := range faces {
@@ -39,7 +39,7 @@ func (p Photograph) Find(opts Options) ([]Face, error) {
 	return faces, err
 }
 
-// Align is the function [Align].
+// Align is the function [Align], with the eyes in the original's pixels.
 func (p Photograph) Align(eyes Eyes, rows, cols int) (*imageset.Image, error) {
 	return Align(p.Image, eyes.scaled(1/p.factor()), rows, cols)
 }

@@ -48,13 +48,13 @@ func caltech(t *testing.T) (all []portrait) {
 	return all
 }
 
-// turned turns the i-th photograph about its centre, by 15° to 30° either way.
+// turned rotates the i-th photograph about its centre, by 15° to 30° either way.
 func (p portrait) turned(i int) portrait {
-	turn := cmplx.Rect(1, float64((15+i*7%16)*(1-2*(i%2)))*math.Pi/180)
+	rotation := cmplx.Rect(1, float64((15+i*7%16)*(1-2*(i%2)))*math.Pi/180)
 	rows, cols := p.image.Rows, p.image.Cols
 	centre, pixels := complex(float64(cols)/2, float64(rows)/2), dense.New[float32](rows, cols)
-	cascade.NewPyramid(new(scratch.Arena), dense.Of(rows, cols, p.image.Pix)).Sample(pixels, centre-centre*turn, turn, 1i*turn)
-	return portrait{p.person, &imageset.Image{Rows: rows, Cols: cols, Pix: pixels.Data}, cascade.Pose{Middle: centre + (p.pose.Middle-centre)/turn, Axis: p.pose.Axis / turn}}
+	cascade.NewPyramid(new(scratch.Arena), dense.Of(rows, cols, p.image.Pix)).Sample(pixels, centre-centre*rotation, rotation, 1i*rotation)
+	return portrait{p.person, &imageset.Image{Rows: rows, Cols: cols, Pix: pixels.Data}, cascade.Pose{Middle: centre + (p.pose.Middle-centre)/rotation, Axis: p.pose.Axis / rotation}}
 }
 
 // blanked covers the head with grey.
@@ -68,11 +68,11 @@ func (p portrait) blanked(int) portrait {
 	return p
 }
 
-func (p portrait) asItIs(int) portrait { return p }
+func (p portrait) unchanged(int) portrait { return p }
 
 func TestCaltechsFacesAndEyesAreFound(t *testing.T) {
 	all := caltech(t)
-	for name, change := range map[string]func(portrait, int) portrait{"upright": portrait.asItIs, "turned": portrait.turned} {
+	for name, change := range map[string]func(portrait, int) portrait{"upright": portrait.unchanged, "turned": portrait.turned} {
 		var errors []float64
 		for i, p := range all {
 			p = change(p, i)
@@ -116,7 +116,7 @@ func TestTheSubjectIsFoundInOtherSets(t *testing.T) {
 // Each third of the people is left out in turn, as strangers. The rest give four upright photographs each.
 func TestPitfallTheFaceIsRecognisedAndNotTheRoom(t *testing.T) {
 	all := caltech(t)
-	changes := map[string]func(portrait, int) portrait{"upright": portrait.asItIs, "turned": portrait.turned, "blanked": portrait.blanked}
+	changes := map[string]func(portrait, int) portrait{"upright": portrait.unchanged, "turned": portrait.turned, "blanked": portrait.blanked}
 	tallies := map[string]*struct{ enrolled, nearest, named, strangers, falselyNamed float64 }{"upright": {}, "turned": {}, "blanked": {}}
 	for fold := range 3 {
 		var known []recognize.Face

@@ -8,27 +8,27 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// The features are histograms of oriented gradients (Dalal and Triggs, 2005), with so many signed directions in each
-// cell of so many pixels a side.
+// The features are histograms of oriented gradients, or HOG (Dalal and Triggs, 2005).
 const (
+	// directions is the number of signed orientation bins in a cell, and cellSide is a cell's side in pixels.
 	directions = 8
 	cellSide   = 4
 	// margin is the pixels on each side of the cells that their gradients, pooling and normalisation read.
 	margin = 1 + cellSide/2 + cellSide
 )
 
-// pixelsFor is the side of the image that gives so many cells.
+// pixelsFor is the side of the image that gives the number of cells.
 func pixelsFor(cells int) int { return cells*cellSide + 2*margin }
 
 // describe fills features, which has a row of histograms for each row of cells, from an image of the matching size.
-// Each bin becomes √(bin/the mean sum of the nine histograms round it), less about its mean.
+// Each bin becomes √(bin/(s + floor)) − mean, where s is the average sum of the 3×3 histograms round it.
 func describe(features, image Plane) {
 	var arena scratch.Arena
 	defer arena.Release()
 	rows, cols := features.Rows+2, features.Cols/directions+2
 	cells, sums := dense.Borrow[float32](&arena, rows, cols*directions), dense.Borrow[float32](&arena, rows, cols)
 	poolCells(cells, sums, image)
-	// The floor, a slope of half a grey level a pixel, keeps noise from being amplified.
+	// The floor, a slope of half a grey level a pixel, keeps noise from being amplified. mean roughly centres a feature.
 	const floor, mean = cellSide * cellSide, 0.3
 	for y := range features.Rows {
 		above, level, below := sums.Row(y), sums.Row(y+1), sums.Row(y+2)
@@ -46,6 +46,7 @@ func describe(features, image Plane) {
 	}
 }
 
+// tent is the triangular pooling weights of a cell, over four squares of two pixels.
 var tent = []float32{0.25, 0.75, 0.75, 0.25}
 
 // poolCells sums gradients over squares of two pixels, and those into overlapping cells with triangular weights.
@@ -75,20 +76,21 @@ func poolCells(cells, sums, image Plane) {
 	}
 }
 
-// addGradients writes each gradient of the middle row as a step along an axis plus a step along a diagonal, and adds
+// addGradients decomposes each gradient of the middle row into a step along an axis plus a step along a diagonal, and adds
 // their lengths to those two bins. That needs no angle, and no branch.
 func addGradients(squares, above, row, below []float32) {
 	const sign = 1 << 31
 	above, below = above[:len(row)], below[:len(row)]
 	for x := 1; x < len(row)-1; x++ {
 		gx, gy := math.Float32bits(row[x+1]-row[x-1]), math.Float32bits(below[x]-above[x])
-		// The sizes of floats are in the order of their bits.
-		sizeX, sizeY := gx&^sign, gy&^sign
+		// Non-negative floats compare as their bit patterns do.
+		absX, absY := gx&^sign, gy&^sign
+		// Bins 0 to 3 are +x, −x, +y and −y. Bins 4 to 7 are the diagonals, by the two sign bits.
 		axis, diagonal := gx>>31, 4+gx>>31+gy>>31<<1
-		if sizeY > sizeX {
+		if absY > absX {
 			axis = 2 + gy>>31
 		}
-		long, short := math.Float32frombits(max(sizeX, sizeY)), math.Float32frombits(min(sizeX, sizeY))
+		long, short := math.Float32frombits(max(absX, absY)), math.Float32frombits(min(absX, absY))
 		bins := (*[directions]float32)(squares[(x-1)>>1*directions:])
 		bins[axis%directions] += long - short
 		bins[diagonal%directions] += math.Sqrt2 * short

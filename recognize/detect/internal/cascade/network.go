@@ -15,7 +15,7 @@ const Outputs = 5
 
 // Network is a perceptron with one hidden layer of rectified linear units.
 type Network struct {
-	// First has a row for each feature, and Second one for each output.
+	// First and Second are the layers' weights. First is features×hidden, and Second is outputs×hidden.
 	First, Second         Plane
 	FirstBias, SecondBias []float32
 }
@@ -25,8 +25,8 @@ func NewNetwork(features, hidden int) *Network {
 	return &Network{dense.New[float32](features, hidden), dense.New[float32](Outputs, hidden), make([]float32, hidden), make([]float32, Outputs)}
 }
 
-// addProducts adds to each row of hidden the product of k features with the rows of First from the given one on.
-// The rows' features start step apart.
+// addProducts computes hidden = X·First[first:first+k], where row i of X is features[i·step:][:k].
+// If add is set, it adds the product to hidden instead.
 func (n *Network) addProducts(hidden Plane, features []float32, step, first, k int, add bool) {
 	for j, panel := 0, simd.Panel[float32](); j < hidden.Cols; j += panel {
 		simd.Tile(hidden.Rows, min(panel, hidden.Cols-j), k, 1, features, step, 1, n.First.From(first, j), n.First.Stride, hidden.Data[j:], hidden.Stride, add)
@@ -51,12 +51,13 @@ func (n *Network) outputs(products []float32) (score float64, c Correction) {
 	return float64(n.output(0, products)), c
 }
 
-// The stored form has First in 8 bits, with a step for each hidden unit, and the rest in float32.
+// stored lists the fields of the file in order. First is quantised to 8-bit codes, with a step for each hidden unit.
+// The rest is float32.
 func (n *Network) stored(codes []int8, steps []float32) []any {
 	return []any{codes, steps, n.FirstBias, n.Second.Data, n.SecondBias}
 }
 
-// Write writes the network, rounded.
+// Write writes the network, with First quantised.
 func (n *Network) Write(w io.Writer) (err error) {
 	codes, steps := make([]int8, len(n.First.Data)), make([]float32, n.First.Cols)
 	for j, unit := 0, n.First.Transposed(); j < len(steps); j++ {

@@ -2,7 +2,7 @@ package cascade
 
 import "math/cmplx"
 
-// Pose places a face by its eyes.
+// Pose places a face by its eyes. Points are x + iy, so that a complex product rotates and scales.
 type Pose struct {
 	// Middle is the point between the eyes, and Axis goes from the one on the image's left to the other.
 	Middle, Axis complex128
@@ -26,8 +26,8 @@ type Correction [4]float32
 
 // To returns the correction that gives the other pose.
 func (p Pose) To(other Pose) Correction {
-	shift, turn := (other.Middle-p.Middle)/p.Axis, cmplx.Log(other.Axis/p.Axis)
-	return Correction{float32(real(shift)), float32(imag(shift)), float32(real(turn)), float32(imag(turn))}
+	shift, logRatio := (other.Middle-p.Middle)/p.Axis, cmplx.Log(other.Axis/p.Axis)
+	return Correction{float32(real(shift)), float32(imag(shift)), float32(real(logRatio)), float32(imag(logRatio))}
 }
 
 // Corrected undoes To.

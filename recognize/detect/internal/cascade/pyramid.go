@@ -10,7 +10,7 @@ import (
 // Plane is a grey image. A point in it is x + iy, and the centre of its top left pixel is 0.
 type Plane = dense.Mat[float32]
 
-// Pyramid is an image and, as they are needed, its successive halvings.
+// Pyramid is an image pyramid. Each octave is the 2×2 average of the one before, computed on first use.
 type Pyramid struct {
 	arena   *scratch.Arena
 	octaves []Plane
@@ -49,7 +49,7 @@ func (p *Pyramid) Sample(dst Plane, origin, across, down complex128) {
 		origin, across, down = (origin-(0.5+0.5i))/2, across/2, down/2
 	}
 	src := p.octave(n)
-	// Positions have 16 bits of fraction.
+	// Positions are in fixed point, with 16 fractional bits.
 	fixed := func(v float64) int64 { return int64(max(-1<<30, min(v, 1<<30)) * (1 << 16)) }
 	dx, dy, right, bottom := fixed(real(across)), fixed(imag(across)), int64(src.Cols-1)<<16, int64(src.Rows-1)<<16
 	nextCol, nextRow := min(1, src.Cols-1), min(1, src.Rows-1)*src.Stride

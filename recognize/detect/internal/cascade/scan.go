@@ -16,11 +16,11 @@ const (
 	bandCells = 64
 )
 
-// Scan tries the stage upright at every cell, for faces whose eyes are from least to most apart. It returns the windows
-// that pass, as they are or corrected.
-func (s Stage) Scan(p *Pyramid, least, most float64, correct bool) (found []Candidate) {
+// Scan slides the stage's upright window over every cell at every scale, for faces whose eyes are minDistance to
+// maxDistance pixels apart. It returns the windows that pass. If correct is set, their poses are corrected.
+func (s Stage) Scan(p *Pyramid, minDistance, maxDistance float64, correct bool) (found []Candidate) {
 	image := p.Image()
-	for size := least * math.Sqrt(sizeStep); size < most*math.Sqrt(sizeStep); size *= sizeStep {
+	for size := minDistance * math.Sqrt(sizeStep); size < maxDistance*math.Sqrt(sizeStep); size *= sizeStep {
 		pixel := size / s.EyeDistance
 		windows := func(side int) int { return int(float64(side)/pixel/cellSide+0.5) + 2*overhang - s.Cells + 1 }
 		rows, cols := windows(image.Rows), windows(image.Cols)
@@ -49,11 +49,11 @@ func (s Stage) scanBand(found []Candidate, p *Pyramid, origin, pixel complex128,
 			s.addProducts(hidden, features.Row(y+i), directions, i*k, k, i > 0)
 		}
 		for x := range cols {
-			if !(float64(s.output(0, hidden.Row(x))) >= s.Least) {
+			if !(float64(s.output(0, hidden.Row(x))) >= s.Threshold) {
 				continue
 			}
 			score, c := s.outputs(hidden.Row(x))
-			at := Pose{origin + (s.eyes()+complex(float64(x*cellSide), float64(y*cellSide)))*pixel, complex(s.EyeDistance, 0) * pixel}
+			at := Pose{origin + (s.eyeMidpoint()+complex(float64(x*cellSide), float64(y*cellSide)))*pixel, complex(s.EyeDistance, 0) * pixel}
 			if correct {
 				at = at.Corrected(c)
 			}

@@ -42,7 +42,8 @@ func train(n *cascade.Network, examples []example) string {
 			random.Shuffle(len(examples), func(i, j int) { examples[i], examples[j] = examples[j], examples[i] })
 			b.tally = tally{}
 		}
-		b.differentiate(gradient, n, examples[step%perEpoch*batchSize:][:batchSize])
+		b.backpropagate(gradient, n, examples[step%perEpoch*batchSize:][:batchSize])
+		// A linear warm-up over 100 steps, times the cosine decay.
 		rate := learningRate * min(1, float64(step+1)/100) * (1 + math.Cos(math.Pi*float64(step)/float64(epochs*perEpoch))) / 2
 		for i, weights := range parameters(n) {
 			adam(weights, parameters(gradient)[i], parameters(mean)[i], parameters(variance)[i], float32(rate))
@@ -57,6 +58,7 @@ func parameters(n *cascade.Network) [4][]float32 {
 	return [...][]float32{n.First.Data, n.Second.Data, n.FirstBias, n.SecondBias}
 }
 
+// adam is one AdamW step with β₁ = 0.9 and β₂ = 0.99, without bias correction. It updates weights, mean and variance.
 func adam(weights, gradient, mean, variance []float32, rate float32) {
 	for i, g := range gradient {
 		// The small terms keep an idle unit's averages clear of subnormal numbers, which are slow.
@@ -66,7 +68,7 @@ func adam(weights, gradient, mean, variance []float32, rate float32) {
 	}
 }
 
-// tally counts examples by their label plus 1.
+// tally counts examples, indexed by label+1: non-faces, ambiguous windows and faces.
 type tally struct {
 	seen, wrong     [3]int
 	correctionError float64
@@ -78,8 +80,8 @@ type batch struct {
 	tally                           tally
 }
 
-// differentiate sets gradient to that of the examples' loss.
-func (b *batch) differentiate(gradient, n *cascade.Network, examples []example) {
+// backpropagate sets gradient to that of the examples' loss.
+func (b *batch) backpropagate(gradient, n *cascade.Network, examples []example) {
 	for i, e := range examples {
 		copy(b.features.Row(i), e.features)
 		copy(b.hidden.Row(i), n.FirstBias)
@@ -91,7 +93,7 @@ func (b *batch) differentiate(gradient, n *cascade.Network, examples []example) 
 	}
 	linalg.Gemm(b.outputs, b.hidden, n.Second, dense.TransB|dense.Add|dense.Serial)
 	for i, e := range examples {
-		b.toSlopes(b.outputs.Row(i), e)
+		b.toLossGradient(b.outputs.Row(i), e)
 	}
 	linalg.Gemm(gradient.Second, b.outputs, b.hidden, dense.TransA|dense.Serial)
 	linalg.Gemm(b.back, b.outputs, n.Second, dense.Serial)
@@ -106,16 +108,18 @@ func (b *batch) differentiate(gradient, n *cascade.Network, examples []example) 
 	linalg.Gemv(gradient.SecondBias, b.outputs, ones, dense.TransA|dense.Serial)
 }
 
-// toSlopes replaces each output by the derivative of the loss with respect to it.
-func (b *batch) toSlopes(outputs []float32, e example) {
+// toLossGradient replaces each output by the derivative of the loss with respect to it.
+func (b *batch) toLossGradient(outputs []float32, e example) {
 	margin := float64(e.label) * float64(outputs[0])
-	if b.tally.seen[e.label+1]++; margin < 0 {
+	b.tally.seen[e.label+1]++
+	if margin < 0 {
 		b.tally.wrong[e.label+1]++
 	}
 	outputs[0] = float32(-float64(e.label) / (1 + math.Exp(min(margin, 20))))
 	for k, wanted := range e.correction {
 		off := outputs[1+k] - wanted
-		if outputs[1+k] = 0; e.near {
+		outputs[1+k] = 0
+		if e.near {
 			outputs[1+k] = correctionWeight * max(-1, min(1, off/huberCorner)) / 4
 			b.tally.correctionError += math.Abs(float64(off))
 		}
