@@ -13,7 +13,7 @@ import (
 type copyRule struct {
 	// tolerance is the greatest squared distance between copies, as a fraction of their squared length.
 	tolerance float64
-	// score is the least that a copy gets, and so the highest threshold.
+	// score is the lowest score of a copy. Thresholds are capped at it, so that a copy always passes.
 	score float64
 }
 
@@ -27,14 +27,14 @@ var (
 
 // scoreAgainst is from r.score to 1 if x is a copy of one of the given rows, and otherwise −Inf.
 func (r copyRule) scoreAgainst(x []float32, all gallery.Rows, rows []int) float64 {
-	score, reach := math.Inf(-1), r.tolerance*gallery.SquaredLength(x)
+	score, limit := math.Inf(-1), r.tolerance*gallery.SquaredLength(x)
 	for _, row := range rows {
 		// Nearly every image differs enough in its first values alone.
-		if first := len(x) / 16; gallery.SquaredDistance(x[:first], all.Row(row)[:first]) >= reach {
+		if first := len(x) / 16; gallery.SquaredDistance(x[:first], all.Row(row)[:first]) >= limit {
 			continue
 		}
-		if apart := gallery.SquaredDistance(x, all.Row(row)); apart < reach {
-			score = max(score, 1-apart/reach*(1-r.score))
+		if distance := gallery.SquaredDistance(x, all.Row(row)); distance < limit {
+			score = max(score, 1-distance/limit*(1-r.score))
 		}
 	}
 	return score
@@ -44,7 +44,7 @@ func (r copyRule) scoreAgainst(x []float32, all gallery.Rows, rows []int) float6
 // their names and lossless formats.
 func originals(features gallery.Rows) []int {
 	const sampled = 256
-	first, alike := make([]int, features.Rows), map[uint64][]int{}
+	first, byHash := make([]int, features.Rows), map[uint64][]int{}
 	var hash maphash.Hash
 	for i := range first {
 		row := features.Row(i)
@@ -52,11 +52,11 @@ func originals(features gallery.Rows) []int {
 		for j := 0; j < len(row); j += 1 + len(row)/sampled {
 			maphash.WriteComparable(&hash, row[j])
 		}
-		earlier := alike[hash.Sum64()]
+		earlier := byHash[hash.Sum64()]
 		if at := slices.IndexFunc(earlier, func(j int) bool { return slices.Equal(row, features.Row(j)) }); at >= 0 {
 			first[i] = earlier[at]
 		} else {
-			first[i], alike[hash.Sum64()] = i, append(earlier, i)
+			first[i], byHash[hash.Sum64()] = i, append(earlier, i)
 		}
 	}
 	return first

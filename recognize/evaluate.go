@@ -43,7 +43,7 @@ type Report struct {
 	// Confusions are the ten commonest mistakes, at most.
 	Confusions []Confusion `json:"confusions"`
 
-	// Copies counts the tested images that are identical to a training image, and so flatter Accuracy.
+	// Copies counts the tested images that are identical to a training image, and so inflate Accuracy.
 	Copies                int     `json:"copies"`
 	AccuracyWithoutCopies float64 `json:"accuracy_without_copies"`
 
@@ -62,16 +62,17 @@ type Confusion struct {
 }
 
 const (
-	mostSplits = 1000
-	listed     = 10
+	maxSplits = 1000
+	// maxListed is the greatest length of Report.TopK and of Report.Confusions.
+	maxListed = 10
 )
 
 // Evaluate trains on some images of each person and tests on the rest. It reads each image once.
 //
 // Errors are those of [Train], ErrClasses for one person, and ErrSetting if the protocol leaves nothing to test.
 func Evaluate(ctx context.Context, faces []Face, opts Options, protocol Protocol) (*Report, error) {
-	if protocol.Train < 0 || protocol.Splits < 0 || protocol.Splits > mostSplits || protocol.First && protocol.Splits > 1 {
-		return nil, fault.New(fault.ErrSetting, "%d training images and %d splits; give up to %d random splits, or the first images", protocol.Train, protocol.Splits, mostSplits)
+	if protocol.Train < 0 || protocol.Splits < 0 || protocol.Splits > maxSplits || protocol.First && protocol.Splits > 1 {
+		return nil, fault.New(fault.ErrSetting, "%d training images and %d splits; give up to %d random splits, or the first images", protocol.Train, protocol.Splits, maxSplits)
 	}
 	if protocol.Splits = cmp.Or(protocol.Splits, 5); protocol.First {
 		protocol.Splits = 1
@@ -97,7 +98,7 @@ func Evaluate(ctx context.Context, faces []Face, opts Options, protocol Protocol
 	return report, nil
 }
 
-// evaluation has its gallery's features prepared.
+// evaluation is one run of Evaluate. Its gallery holds prepared features; see pipeline.prepare.
 type evaluation struct {
 	training
 	protocol  Protocol
@@ -138,7 +139,7 @@ func (e evaluation) rank(ctx context.Context, m *match.Matcher, rows []int, top 
 }
 
 func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
-	r := &Report{Recipe: e.recipe, People: len(e.people), Splits: e.protocol.Splits, Warnings: e.warnings, TopK: make([]float64, min(listed, len(e.people)))}
+	r := &Report{Recipe: e.recipe, People: len(e.people), Splits: e.protocol.Splits, Warnings: e.warnings, TopK: make([]float64, min(maxListed, len(e.people)))}
 	var accuracies []float64
 	mistakes, rightCopies := map[[2]int]int{}, 0
 	for split := range e.protocol.Splits {
@@ -151,7 +152,7 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 			seen[e.originals[row]] = true
 		}
 		known, _ := e.gallery.Subset(train)
-		matcher, err := e.fitAsAsked(ctx, known)
+		matcher, err := e.fitStrict(ctx, known)
 		if err != nil {
 			return nil, err
 		}
@@ -168,7 +169,8 @@ func (e evaluation) closedSet(ctx context.Context) (*Report, error) {
 				mistakes[[2]int{person, found[0].Person}]++
 			}
 			if seen[e.originals[row]] {
-				if r.Copies++; rank == 0 {
+				r.Copies++
+				if rank == 0 {
 					rightCopies++
 				}
 			}
@@ -201,5 +203,5 @@ func (e evaluation) commonest(mistakes map[[2]int]int) []Confusion {
 	slices.SortFunc(confusions, func(a, b Confusion) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Person, b.Person), cmp.Compare(a.TakenFor, b.TakenFor))
 	})
-	return confusions[:min(listed, len(confusions))]
+	return confusions[:min(maxListed, len(confusions))]
 }

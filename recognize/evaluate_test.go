@@ -23,7 +23,7 @@ func evaluate(t *testing.T, faces []recognize.Face, recipe recognize.Recipe, pro
 func TestEvaluateCountsWhatAModelWouldDo(t *testing.T) {
 	recipe := recognize.Recipe{Method: "pca", Dims: "3"}
 	report := evaluate(t, generated(0, 12, 0, 1, 2, 3, 4), recipe, recognize.Protocol{Train: 2, First: true})
-	want := try(t, train(t, generated(0, 12, 0, 1), recipe), generated(0, 12, 2, 3, 4))
+	want := measure(t, train(t, generated(0, 12, 0, 1), recipe), generated(0, 12, 2, 3, 4))
 	require.Less(t, want.nearest, 1.0, "the test needs mistakes")
 	assert.Equal(t, 36, report.Tested)
 	assert.Equal(t, want.nearest, report.Accuracy)

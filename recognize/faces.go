@@ -57,11 +57,11 @@ func Folder(dir string, exclude ...string) ([]Face, error) {
 	return Files(set), nil
 }
 
-// canonical gives a name one spelling, even one from an old archive that is not UTF-8.
+// canonical returns a name in Unicode NFC, with any bytes that are not UTF-8 escaped.
 func canonical(name string) string { return norm.NFC.String(spell.Out(name)) }
 
-// number returns each face's person as an index into people, which it extends with the new names.
-func number(faces []Face, people []string) (owners []int, all []string, err error) {
+// numberPeople returns each face's person as an index into people, which it extends with the new names.
+func numberPeople(faces []Face, people []string) (owners []int, all []string, err error) {
 	index := make(map[string]int, len(people))
 	for i, name := range people {
 		index[name] = i
@@ -80,6 +80,7 @@ func number(faces []Face, people []string) (owners []int, all []string, err erro
 	return owners, all, nil
 }
 
+// label names the i-th face in messages.
 func (f Face) label(i int) string {
 	if f.Path == "" {
 		return fmt.Sprintf("image %d", i)

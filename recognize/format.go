@@ -22,14 +22,14 @@ const (
 	formatVersion, cropsVersion = 3, 2
 )
 
-// heading is the part of the manifest that every version keeps.
-type heading struct {
+// header is the part of the manifest that every version keeps.
+type header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
 }
 
 type manifest struct {
-	heading
+	header
 	Recipe      Recipe   `json:"recipe"`
 	FalseAccept float64  `json:"false_accept"`
 	Threshold   float64  `json:"threshold"`
@@ -54,7 +54,7 @@ func (m *Model) write(file io.Writer) error {
 	}
 	p, space := m.pipeline, m.matcher.Space
 	v := manifest{
-		heading: heading{formatName, cropsVersion}, Recipe: p.recipe, TightCrops: p.tightCrops, FalseAccept: m.falseAccept, Threshold: m.Threshold(),
+		header: header{formatName, cropsVersion}, Recipe: p.recipe, TightCrops: p.tightCrops, FalseAccept: m.falseAccept, Threshold: m.Threshold(),
 		People: m.people, Unreduced: p.steps.Learns() && len(space.Steps) == 0, Calibration: m.calibration,
 	}
 	if p.recipe.Images == Photographs {
@@ -106,7 +106,8 @@ func read(file *io.SectionReader) (*Model, error) {
 	}
 	p := m.pipeline
 	p.tightCrops = v.TightCrops && p.recipe.Images == Crops
-	if m.version1 = (v.Version == 1 || v.FitVersion == 1) && p.steps.Learns(); m.keepsOldBasis() {
+	m.version1 = (v.Version == 1 || v.FitVersion == 1) && p.steps.Learns()
+	if m.keepsOldBasis() {
 		if err := p.adoptOldBasis(r); err != nil {
 			return nil, err
 		}
@@ -133,8 +134,8 @@ func readManifest(file *io.SectionReader) (r *archive.Reader, v manifest, err er
 	if err != nil {
 		return nil, v, err
 	}
-	// A newer format may be sealed in a newer way, so the version comes before the checksum.
-	if err := json.Unmarshal(text, &v.heading); err != nil || v.Format != formatName || v.Version < 1 {
+	// A newer format may use another checksum, so the version is checked first.
+	if err := json.Unmarshal(text, &v.header); err != nil || v.Format != formatName || v.Version < 1 {
 		return nil, v, fault.New(fault.ErrFormat, "this is not a facekern model")
 	}
 	if v.Version > formatVersion {

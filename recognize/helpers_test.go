@@ -66,9 +66,9 @@ func embeddings(t *testing.T, stem string) (faces []recognize.Face) {
 	return faces
 }
 
-// divide returns so many random images of each person from first up to end, then the
-// rest of their images, and those of everyone else. It returns at most 16 images of a person.
-func divide(faces []recognize.Face, first, end, each int) (enrolled, own, strangers []recognize.Face) {
+// splitOpenSet splits the images of the people from first up to end at random: perPerson of each to enrol, and
+// the rest as their own probes. Everyone else's are strangers. It uses at most 16 images of a person.
+func splitOpenSet(faces []recognize.Face, first, end, perPerson int) (enrolled, own, strangers []recognize.Face) {
 	var people [][]recognize.Face
 	for i, face := range faces {
 		if i == 0 || face.Person != faces[i-1].Person {
@@ -81,7 +81,7 @@ func divide(faces []recognize.Face, first, end, each int) (enrolled, own, strang
 		if shots = shots[:min(16, len(shots))]; person < first || person >= end {
 			strangers = append(strangers, shots...)
 		} else {
-			enrolled, own = append(enrolled, shots[:each]...), append(own, shots[each:]...)
+			enrolled, own = append(enrolled, shots[:perPerson]...), append(own, shots[perPerson:]...)
 		}
 	}
 	return enrolled, own, strangers
@@ -119,13 +119,13 @@ func identify(t testing.TB, model *recognize.Model, faces []recognize.Face) (mat
 	return matches
 }
 
-// outcome is the shares of the faces whose nearest person is right, that are named rightly, and that are named at all.
+// outcome is the fractions of the faces whose nearest person is right, that are named rightly, and that are named at all.
 type outcome struct{ nearest, right, named float64 }
 
-func try(t *testing.T, model *recognize.Model, faces []recognize.Face) outcome {
+func measure(t *testing.T, model *recognize.Model, faces []recognize.Face) outcome {
 	t.Helper()
 	matches := identify(t, model, faces)
-	share := func(holds func(m recognize.Match, person string) bool) float64 {
+	fraction := func(holds func(m recognize.Match, person string) bool) float64 {
 		n := 0
 		for i, m := range matches {
 			if holds(m, faces[i].Person) {
@@ -135,9 +135,9 @@ func try(t *testing.T, model *recognize.Model, faces []recognize.Face) outcome {
 		return float64(n) / float64(len(faces))
 	}
 	return outcome{
-		share(func(m recognize.Match, person string) bool { return m.Nearest == person }),
-		share(func(m recognize.Match, person string) bool { return m.Name == person }),
-		share(func(m recognize.Match, _ string) bool { return m.Name != "" }),
+		fraction(func(m recognize.Match, person string) bool { return m.Nearest == person }),
+		fraction(func(m recognize.Match, person string) bool { return m.Name == person }),
+		fraction(func(m recognize.Match, _ string) bool { return m.Name != "" }),
 	}
 }
 

@@ -108,13 +108,14 @@ func checkTop(top int) error {
 // decide fills in the ranking of the batch's i-th face, and names it if the best score reaches that person's threshold.
 func (m *Model) decide(r *Ranking, b probes, i int, found []match.Candidate) {
 	for rank, c := range found {
-		score := b.limit(i, c.Score)
+		score := b.capScore(i, c.Score)
 		if rank == 0 {
-			score = m.allowCopy(b, i, c.Person, score)
+			score = m.raiseIfCopy(b, i, c.Person, score)
 		}
 		r.Candidates = append(r.Candidates, Candidate{m.people[c.Person], score})
 	}
-	if r.Nearest, r.Score = r.Candidates[0].Name, r.Candidates[0].Score; m.passes(b, i, r.Score, m.toIdentify[found[0].Person]) {
+	r.Nearest, r.Score = r.Candidates[0].Name, r.Candidates[0].Score
+	if m.passes(b, i, r.Score, m.toIdentify[found[0].Person]) {
 		r.Name = r.Nearest
 	}
 }
@@ -145,7 +146,7 @@ func (m *Model) VerifyAll(ctx context.Context, name string, faces []Face) iter.S
 			for i, failure := range b.failures {
 				v := Verdict{Path: faces[b.first+i].Path, Face: b.locations[i].face, NoFace: b.noFace[i]}
 				if failure == nil && !v.NoFace {
-					v.Score = m.allowCopy(b, i, person, b.limit(i, m.matcher.Score(b.points.Row(i), person)))
+					v.Score = m.raiseIfCopy(b, i, person, b.capScore(i, m.matcher.Score(b.points.Row(i), person)))
 					v.Match = m.passes(b, i, v.Score, m.toVerify[person])
 				}
 				if !yield(v, failure) {
@@ -160,9 +161,9 @@ func (m *Model) VerifyAll(ctx context.Context, name string, faces []Face) iter.S
 type probes struct {
 	batch
 	points gallery.Rows
-	// faceless marks the images that are blank, or have no structure in some direction.
-	faceless []bool
-	// noFace marks the photographs in which none was found, which is an answer and no failure.
+	// featureless marks the images that are blank, or have no structure in some direction.
+	featureless []bool
+	// noFace marks the photographs in which no face was found, which is a result and not an error.
 	noFace []bool
 }
 
@@ -178,8 +179,9 @@ func (m *Model) probes(ctx context.Context, faces []Face) iter.Seq2[probes, erro
 				p.points, err = m.embed(ctx, b.rows)
 			}
 			for i, blank := range b.blank {
-				p.faceless = append(p.faceless, blank || m.pipeline.usesPrior && features.Featureless(b.rows.Row(i)))
-				if p.noFace = append(p.noFace, errors.Is(b.failures[i], ErrNoFace)); p.noFace[i] {
+				p.featureless = append(p.featureless, blank || m.pipeline.usesPrior && features.Featureless(b.rows.Row(i)))
+				p.noFace = append(p.noFace, errors.Is(b.failures[i], ErrNoFace))
+				if p.noFace[i] {
 					b.failures[i] = nil
 				}
 			}
@@ -199,21 +201,23 @@ func (m *Model) embed(ctx context.Context, rows gallery.Rows) (_ gallery.Rows, e
 	return m.matcher.Embed(ctx, rows)
 }
 
-// limit keeps an image with no face from resembling anyone.
-func (p probes) limit(i int, score float64) float64 {
-	if p.faceless[i] {
+// capScore limits the score of a featureless image to 0, so that it resembles no one.
+func (p probes) capScore(i int, score float64) float64 {
+	if p.featureless[i] {
 		return min(0, score)
 	}
 	return score
 }
 
-func (m *Model) allowCopy(p probes, i, person int, score float64) float64 {
+// raiseIfCopy raises the score of a copy of one of the person's images; see copyRule.
+func (m *Model) raiseIfCopy(p probes, i, person int, score float64) float64 {
 	if p.blank[i] || m.matcher.Classifier != match.Mean { // the others compare with each image anyway
 		return score
 	}
 	return max(score, m.pipeline.copies.scoreAgainst(p.rows.Row(i), m.gallery.Rows, m.gallery.Members[person]))
 }
 
+// passes reports whether a score is accepted. That of a blank image is only at a false-accept rate of 1.
 func (m *Model) passes(p probes, i int, score, threshold float64) bool {
 	return score >= threshold && (!p.blank[i] || m.falseAccept == 1)
 }

@@ -56,7 +56,7 @@ func (m *Model) migrate(r *archive.Reader, v manifest) (err error) {
 	m.calibration = calibrate.Calibration{}
 	// The highest threshold passed only copies, and a rate of 1 left none.
 	if v.Threshold < min(m.pipeline.copies.score, sameDistance.score) && v.FalseAccept < 1 {
-		m.calibration.Strangers = calibrate.Through(classifier.Similarity(v.Threshold), people, v.FalseAccept)
+		m.calibration.Strangers = calibrate.TailForThreshold(classifier.Similarity(v.Threshold), people, v.FalseAccept)
 	}
 	if !m.pipeline.usesPrior {
 		m.matcher, err = m.readMatcher(r, true)
@@ -106,5 +106,5 @@ func (m *Model) oldOutliers() (_ []calibrate.Outlier, err error) {
 	for i := range templates.Rows {
 		simd.Center(templates.Row(i), templates.Row(i), m.matcher.Centre, 1)
 	}
-	return calibrate.AmongTemplates(ctx, prepared, templates)
+	return calibrate.TemplateOutliers(ctx, prepared, templates)
 }

@@ -35,8 +35,8 @@ var errUntrained = fault.New(fault.ErrEmpty, "the model was neither trained nor 
 
 func (m *Model) setRate(rate float64) {
 	m.falseAccept = rate
-	m.toIdentify = m.pipeline.thresholds(m.calibration.ToIdentify(len(m.people), rate), rate)
-	m.toVerify = m.pipeline.thresholds(m.calibration.ToVerify(len(m.people), rate), rate)
+	m.toIdentify = m.pipeline.thresholds(m.calibration.IdentifyThresholds(len(m.people), rate), rate)
+	m.toVerify = m.pipeline.thresholds(m.calibration.VerifyThresholds(len(m.people), rate), rate)
 }
 
 // Person is someone whom a model knows.

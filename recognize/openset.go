@@ -35,6 +35,7 @@ const strangerRuns = 4
 // margins are scores less the nearest person's threshold, which makes people and runs comparable.
 type margins struct{ strangers, right, wrong []float64 }
 
+// at returns the operating point with every threshold raised by shift. The margins must be sorted.
 func (m margins) at(shift float64) OperatingPoint {
 	passing := func(sorted []float64) int {
 		below, _ := slices.BinarySearch(sorted, shift)
@@ -62,11 +63,14 @@ func (e evaluation) openSet(ctx context.Context) (*OpenSet, error) {
 		if err != nil {
 			return nil, err
 		}
-		thresholds, strangers, accepted := e.thresholds(calibration.ToIdentify(len(numbers), e.falseAccept), e.falseAccept), 0, 0
+		thresholds := e.thresholds(calibration.IdentifyThresholds(len(numbers), e.falseAccept), e.falseAccept)
+		strangers, accepted := 0, 0
 		err = e.rank(ctx, matcher, e.gallery.Where(func(row, person int) bool { return !enrolled(row, person) }), 1, func(row int, found []match.Candidate) {
 			switch person, margin := e.gallery.Owners[row], found[0].Score-thresholds[found[0].Person]; {
 			case person%strangerRuns == run:
-				if all.strangers, strangers = append(all.strangers, margin), strangers+1; margin >= 0 {
+				all.strangers = append(all.strangers, margin)
+				strangers++
+				if margin >= 0 {
 					accepted++
 				}
 			case numbers[found[0].Person] == person:
@@ -86,9 +90,18 @@ func (e evaluation) openSet(ctx context.Context) (*OpenSet, error) {
 		slices.Sort(list)
 	}
 	result.Strangers, result.Enrolled, result.OperatingPoint = len(all.strangers), len(all.right)+len(all.wrong), all.at(0)
-	for accepted := 1; ; accepted = min(accepted+1+accepted/4, result.Strangers) {
-		if result.Curve = append(result.Curve, all.at(all.strangers[result.Strangers-accepted])); accepted == result.Strangers {
-			return &result, nil
+	result.Curve = all.curve()
+	return &result, nil
+}
+
+// curve returns the open-set ROC curve, from one stranger's image accepted to all of them, in steps of about a quarter.
+// The margins must be sorted.
+func (m margins) curve() (points []OperatingPoint) {
+	n := len(m.strangers)
+	for accepted := 1; ; accepted = min(accepted+1+accepted/4, n) {
+		points = append(points, m.at(m.strangers[n-accepted]))
+		if accepted == n {
+			return points
 		}
 	}
 }

@@ -22,46 +22,49 @@ const (
 	Photographs = "photographs"
 )
 
-// These are photographs that cannot be used where one face is needed.
+// These are the errors for a photograph that cannot be used where exactly one face is needed.
 var (
 	ErrNoFace       = errors.New("no face was found")
 	ErrSeveralFaces = errors.New("it shows several faces, and none is clearly the subject")
 )
 
 const (
-	// widestFace is the box of a face in a wide photograph at most, over the root of the image's area. Caltech's and
-	// Yale's portraits and LFW have 0.3 to 0.55, and the usual sets of crops over 0.7.
-	widestFace = 0.58
-	// An image whose area has a root under leastPhotograph pixels is a crop.
-	leastPhotograph = 110
+	// A photograph is wide if its largest face box is at most maxFaceFraction of √(rows·cols). Caltech's and Yale's
+	// portraits and LFW have 0.3 to 0.55, and the usual sets of crops over 0.7.
+	maxFaceFraction = 0.58
+	// An image with √(rows·cols) under minPhotographSide is a crop.
+	minPhotographSide = 110
 )
 
-// isWide reports whether the photograph's largest face takes up little of it. It looks for faces of least pixels or more.
-func isWide(photo detect.Photograph, least float64) (bool, error) {
+// isWide reports whether the photograph's largest face takes up little of it. It looks for faces of minSize pixels or more.
+func isWide(photo detect.Photograph, minSize float64) (bool, error) {
 	rows, cols := photo.Size()
 	side := math.Sqrt(float64(rows) * float64(cols))
-	if side < leastPhotograph {
+	if side < minPhotographSide {
 		return false, nil
 	}
+	minSize = max(minSize, float64(min(rows, cols))/12)
+	maxSize := maxFaceFraction * side
 	// Most crops end here, after a search of only the small sizes.
-	least, widest := max(least, float64(min(rows, cols))/12), widestFace*side
-	if faces, err := photo.Find(detect.Options{MinSize: least, MaxSize: widest}); len(faces) == 0 || faces[0].Box.Width > widest {
+	faces, err := photo.Find(detect.Options{MinSize: minSize, MaxSize: maxSize})
+	if len(faces) == 0 || faces[0].Box.Width > maxSize {
 		return false, err
 	}
-	faces, err := photo.Find(detect.Options{MinSize: least})
-	return len(faces) > 0 && faces[0].Box.Width <= widest, err
+	faces, err = photo.Find(detect.Options{MinSize: minSize})
+	return len(faces) > 0 && faces[0].Box.Width <= maxSize, err
 }
 
-// decideImages samples the faces, and returns the kind that most of them are. It also returns the faces, of which the
-// sampled ones that are not files keep their image. What cannot be read is left for the reading of them all to report.
+// decideImages returns Photographs or Crops, by a majority vote of a sample of the faces. It also returns a copy of the
+// faces in which the sampled ones cache the result of Open. Read errors are left for the full pass to report.
 func decideImages(ctx context.Context, faces []Face) (string, []Face, error) {
 	const sampled = 15
 	faces = slices.Clone(faces)
-	sample := gallery.Spaced(gallery.Sequence(len(faces)), sampled)
+	sample := gallery.EvenlySpaced(gallery.Sequence(len(faces)), sampled)
 	wide, votes := make([]bool, len(sample)), 0
-	err := inWorkers(ctx, len(sample), func(i int) error {
+	err := runWorkers(ctx, len(sample), func(i int) error {
 		face := &faces[sample[i]]
-		if wide[i] = face.Eyes != nil; wide[i] || face.Vector != nil {
+		if face.Eyes != nil || face.Vector != nil {
+			wide[i] = face.Eyes != nil
 			return nil
 		}
 		if face.Open != nil {
@@ -105,8 +108,8 @@ type location struct {
 func (p *pipeline) crop(photo detect.Photograph, eyes *detect.Eyes) (_ *imageset.Image, at location, err error) {
 	if p.tightCrops {
 		// Smaller faces can hardly be recognised, and looking for them would take longer than the rest of the work.
-		const leastChecked = 56
-		if wide, err := isWide(photo, leastChecked); !wide {
+		const minCheckedFace = 56
+		if wide, err := isWide(photo, minCheckedFace); !wide {
 			return photo.Image, at, err
 		}
 	}
@@ -116,7 +119,8 @@ func (p *pipeline) crop(photo detect.Photograph, eyes *detect.Eyes) (_ *imageset
 			return nil, at, cmp.Or(err, ErrNoFace)
 		}
 		rows, cols := photo.Size()
-		at, eyes = location{&faces[0], !detect.Dominant(faces, rows, cols)}, &faces[0].Eyes
+		at = location{face: &faces[0], crowded: !detect.Dominant(faces, rows, cols)}
+		eyes = &faces[0].Eyes
 	}
 	image, err := photo.Align(*eyes, p.frame.Rows, p.frame.Cols)
 	return image, at, err
@@ -181,10 +185,10 @@ func (p *pipeline) cropEach(ctx context.Context, photograph Face, i int) (found 
 		align := func() (*imageset.Image, error) { return photo.Align(face.Eyes, p.frame.Rows, p.frame.Cols) }
 		crops = append(crops, Face{Path: photograph.Path, Open: align})
 	}
-	return found, crops, photograph.blame(i, err)
+	return found, crops, photograph.wrapError(i, err)
 }
 
-// ofCrops returns a model of photographs as one that takes their aligned faces.
+// ofCrops returns a shallow copy of a model of photographs that takes faces which are already aligned.
 func (m *Model) ofCrops() *Model {
 	changed, p := *m, *m.pipeline
 	p.recipe.Images, changed.pipeline = Crops, &p

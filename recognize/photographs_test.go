@@ -24,8 +24,8 @@ func sitter(person, shot, left int) synth.Sitter {
 	return synth.Sitter{Person: person, Shot: shot, Top: 5, Left: left, Side: 136}
 }
 
-// atHome has three photographs of each of four people, always in their own room.
-func atHome() (faces []recognize.Face) {
+// roomPhotographs has three photographs of each of four people, always in their own room.
+func roomPhotographs() (faces []recognize.Face) {
 	for i := range 12 {
 		faces = append(faces, recognize.InMemory(fmt.Sprint("person ", i/3), room(i/3, sitter(i/3, i%3, 40+30*(i%3)))))
 	}
@@ -34,7 +34,7 @@ func atHome() (faces []recognize.Face) {
 
 func TestAModelOfPhotographs(t *testing.T) {
 	empty, couple := recognize.InMemory("person 0", room(0)), recognize.InMemory("person 0", room(0, sitter(0, 4, 0), sitter(2, 4, 140)))
-	trained, model := train(t, append(atHome(), empty, couple), recognize.Recipe{}), new(recognize.Model)
+	trained, model := train(t, append(roomPhotographs(), empty, couple), recognize.Recipe{}), new(recognize.Model)
 	assert.Subset(t, trained.Warnings(), []recognize.Warning{
 		{Kind: recognize.NoFace, People: []string{"person 0"}, Files: []string{"image 12"}},
 		{Kind: recognize.SeveralFaces, People: []string{"person 0"}, Files: []string{"image 13"}},
@@ -70,7 +70,7 @@ func TestAModelOfPhotographs(t *testing.T) {
 
 func TestAModelOfCropsAnswersAPhotographFromItsFace(t *testing.T) {
 	var crops []recognize.Face
-	for _, face := range atHome() {
+	for _, face := range roomPhotographs() {
 		image := testkit.Must(face.Open())
 		crops = append(crops, recognize.InMemory(face.Person, testkit.Must(detect.Align(image, testkit.Must(detect.Find(image, detect.Options{}))[0].Eyes, 128, 128))))
 	}
@@ -80,22 +80,22 @@ func TestAModelOfCropsAnswersAPhotographFromItsFace(t *testing.T) {
 	match := testkit.Must(model.Identify(room(1, sitter(2, 5, 120))))
 	assert.Equal(t, "person 2", match.Nearest)
 	assert.NotNil(t, match.Face)
-	assert.Equal(t, recognize.WidePhotograph, enroll(t, &model, atHome()[:1]).Warnings()[0].Kind)
+	assert.Equal(t, recognize.WidePhotograph, enroll(t, &model, roomPhotographs()[:1]).Warnings()[0].Kind)
 }
 
 func TestOtherRecipesTakeImagesAsTheyAre(t *testing.T) {
 	for _, recipe := range []recognize.Recipe{{Images: recognize.Crops}, {Method: "pca"}, {Crop: testkit.Must(imageset.ParseCrop("90%"))}} {
-		model := train(t, atHome(), recipe)
+		model := train(t, roomPhotographs(), recipe)
 		assert.Equal(t, recognize.Crops, model.Recipe().Images)
 		assert.Nil(t, testkit.Must(model.Identify(room(1, sitter(2, 5, 120)))).Face, recipe)
 	}
 	for _, recipe := range []recognize.Recipe{{Images: "faces"}, {Images: recognize.Photographs, Crop: testkit.Must(imageset.ParseCrop("90%"))}} {
-		assert.ErrorIs(t, testkit.Err(recognize.Train(t.Context(), atHome(), recognize.Options{Recipe: recipe})), kernels.ErrSetting)
+		assert.ErrorIs(t, testkit.Err(recognize.Train(t.Context(), roomPhotographs(), recognize.Options{Recipe: recipe})), kernels.ErrSetting)
 	}
 }
 
 func TestRankEachFollowsTheRulesOfRank(t *testing.T) {
-	model, image := train(t, atHome(), recognize.Recipe{}), room(0, sitter(0, 4, 0), sitter(2, 4, 140))
+	model, image := train(t, roomPhotographs(), recognize.Recipe{}), room(0, sitter(0, 4, 0), sitter(2, 4, 140))
 	couple := recognize.InMemory("", image)
 	rankEach := func(top int, faces ...recognize.Face) (nearest []string, errs []error) {
 		for r, err := range model.RankEach(t.Context(), faces, top) {

@@ -33,12 +33,12 @@ type pipeline struct {
 
 	// Score. space has no steps yet.
 	space match.Space
-	// commonFrom is the number of people from which their common direction is removed, or 0 for never.
-	commonFrom int
-	copies     copyRule
+	// removeCommonFrom is the gallery size, in people, from which their mean direction is removed. 0 is never.
+	removeCommonFrom int
+	copies           copyRule
 
 	// Calibrate.
-	leastPeople int
+	minPeople int
 }
 
 // newPipeline takes the length of external features, which other recipes ignore.
@@ -54,7 +54,7 @@ func newPipeline(recipe Recipe, length int) (p *pipeline, err error) {
 		recipe: r, frame: imageset.Frame{Rows: r.Rows, Cols: r.Cols, Crop: r.Crop},
 		steps: chain.Settings{Steps: steps, Rows: 1, Cols: length, Heat: r.Heat, Ridge: r.Ridge, Neighbors: r.Neighbors, Seed: r.Seed},
 		space: match.Space{Classifier: match.Classifier(r.Classifier)}, copies: sameDistance,
-		leastPeople: 6, // with fewer, a fit that leaves some out has too few directions to tell of the whole
+		minPeople: 6, // with fewer, a cross-validation fold has too few directions to represent the full fit
 	}
 	if p.space.Classifier.Angular() {
 		p.copies = sameDirection
@@ -64,15 +64,15 @@ func newPipeline(recipe Recipe, length int) (p *pipeline, err error) {
 	}
 	switch {
 	case r.IsStandard():
-		p.usesPrior, p.space.Classifier, p.copies, p.leastPeople = true, match.Mean, samePicture, 1
-		p.commonFrom = 4 // with fewer, it is mostly their own
+		p.usesPrior, p.space.Classifier, p.copies, p.minPeople = true, match.Mean, samePicture, 1
+		p.removeCommonFrom = 4 // with fewer, the mean direction is mostly the people's own
 		p.extractor, err = features.NewPooled(r.Rows, r.Cols)
 	case r.Features == "gabor":
 		p.extractor, err = features.NewMagnitudes(r.Rows, r.Cols)
 	case r.Features == "pixels":
 		p.extractor = features.Pixels{Rows: r.Rows, Cols: r.Cols}
 	case !p.steps.Learns():
-		p.leastPeople = 1
+		p.minPeople = 1
 	}
 	if err != nil {
 		return nil, err
@@ -95,14 +95,14 @@ func (p *pipeline) prepare(ctx context.Context, rows gallery.Rows) (gallery.Rows
 	return rows, nil
 }
 
-// fit learns from a gallery of prepared features, with as many directions as its people have.
+// fit learns from a gallery of prepared features, with fewer dims than the recipe asks for if it must.
 func (p *pipeline) fit(ctx context.Context, g gallery.Gallery) (*match.Matcher, error) {
-	steps, err := p.steps.FitWhatExists(ctx, g.Rows, g.Owners)
+	steps, err := p.steps.FitAvailable(ctx, g.Rows, g.Owners)
 	return p.matcher(ctx, g, steps, err)
 }
 
-// fitAsAsked is fit for a first training, where dims that do not exist are the caller's mistake.
-func (p *pipeline) fitAsAsked(ctx context.Context, g gallery.Gallery) (*match.Matcher, error) {
+// fitStrict is fit for a first training, where asking for more dims than the data has is an error.
+func (p *pipeline) fitStrict(ctx context.Context, g gallery.Gallery) (*match.Matcher, error) {
 	if len(g.Members) == 1 {
 		return p.fit(ctx, g)
 	}
@@ -116,24 +116,26 @@ func (p *pipeline) matcher(ctx context.Context, g gallery.Gallery, steps subspac
 	}
 	space := p.space
 	space.Steps = steps
-	return match.Fit(ctx, space, g, p.commonFrom > 0 && len(g.Members) >= p.commonFrom)
+	return match.Fit(ctx, space, g, p.removeCommonFrom > 0 && len(g.Members) >= p.removeCommonFrom)
 }
 
 // calibrate takes the prepared gallery that m was fitted to.
 func (p *pipeline) calibrate(ctx context.Context, g gallery.Gallery, m *match.Matcher) (calibrate.Calibration, error) {
 	part := *p
-	part.commonFrom = min(p.commonFrom, 1) // a fit on some of the people must be like that on all
-	return calibrate.Problem{Gallery: g, Fit: part.fit, Standard: p.usesPrior, LeastPeople: p.leastPeople}.Solve(ctx, m)
+	part.removeCommonFrom = min(p.removeCommonFrom, 1) // each fold must be fitted as the full gallery was
+	return calibrate.Problem{Gallery: g, Fit: part.fit, Standard: p.usesPrior, MinPeople: p.minPeople}.Solve(ctx, m)
 }
 
-// belowEveryScore is small enough that subtracting it keeps the order of scores.
+// belowEveryScore is the threshold that accepts everything. It is finite, and small enough in magnitude that margins
+// from it keep the order of the scores.
 const belowEveryScore = -1e6
 
 // thresholds turns the calibration's similarities at a rate into scores. A copy of an enrolled image passes any.
 func (p *pipeline) thresholds(similarities []float64, rate float64) []float64 {
 	scores := make([]float64, len(similarities))
 	for i, similarity := range similarities {
-		if scores[i] = belowEveryScore; rate < 1 {
+		scores[i] = belowEveryScore
+		if rate < 1 {
 			scores[i] = max(belowEveryScore, min(p.copies.score, p.space.Classifier.Score(similarity)))
 		}
 	}

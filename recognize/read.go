@@ -49,7 +49,7 @@ func (p *pipeline) readBatch(ctx context.Context, faces []Face, first int, tick 
 	var arena scratch.Arena
 	raw, pixels := b.rows, dense.Borrow[float64](&arena, n, p.frame.Rows*p.frame.Cols)
 	locations := b.locations
-	err = inWorkers(ctx, n, func(i int) (err error) {
+	err = runWorkers(ctx, n, func(i int) (err error) {
 		if p.extractor == nil {
 			return p.readVector(raw.Row(i), faces[i], first+i)
 		}
@@ -68,7 +68,8 @@ func (p *pipeline) readBatch(ctx context.Context, faces []Face, first int, tick 
 			for i := lo; i < hi && ctx.Err() == nil; i++ {
 				if b.failures[i] == nil {
 					b.blank[i] = features.Blank(pixels.Row(i), p.frame.Rows, p.frame.Cols)
-					if b.failures[i] = faces[i].blame(first+i, p.extractor.Extract(raw.Row(i), pixels.Row(i))); b.failures[i] != nil {
+					if err := p.extractor.Extract(raw.Row(i), pixels.Row(i)); err != nil {
+						b.failures[i] = faces[i].wrapError(first+i, err)
 						clear(raw.Row(i))
 					}
 				}
@@ -79,8 +80,8 @@ func (p *pipeline) readBatch(ctx context.Context, faces []Face, first int, tick 
 	return b, cmp.Or(ctx.Err(), err)
 }
 
-// blame names the i-th face in an error, which may be nil.
-func (f Face) blame(i int, err error) error {
+// wrapError prefixes err with the i-th face's label. It returns nil for nil.
+func (f Face) wrapError(i int, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -95,16 +96,17 @@ func (f Face) image(i int) (*imageset.Image, error) {
 	if err == nil && image == nil {
 		err = fault.ErrEmpty
 	}
-	return image, f.blame(i, err)
+	return image, f.wrapError(i, err)
 }
 
+// readPixels overwrites dst with the i-th face at the size of the frame, and returns where the face was found.
 func (p *pipeline) readPixels(ctx context.Context, dst []float64, face Face, i int) (at location, err error) {
 	searches := p.recipe.Images == Photographs || p.tightCrops
 	switch {
 	case face.Vector != nil:
-		return at, face.blame(i, fault.New(fault.ErrShape, "it is a vector, and the recipe takes images"))
+		return at, face.wrapError(i, fault.New(fault.ErrShape, "it is a vector, and the recipe takes images"))
 	case face.Eyes != nil && p.recipe.Images != Photographs:
-		return at, face.blame(i, fault.New(fault.ErrShape, "it has Eyes, and the recipe takes crops"))
+		return at, face.wrapError(i, fault.New(fault.ErrShape, "it has Eyes, and the recipe takes crops"))
 	case face.Open == nil && !searches:
 		return at, p.frame.Read(ctx, dst, face.Path)
 	}
@@ -119,26 +121,26 @@ func (p *pipeline) readPixels(ctx context.Context, dst []float64, face Face, i i
 	if err == nil {
 		err = p.frame.Fit(dst, image)
 	}
-	return at, face.blame(i, err)
+	return at, face.wrapError(i, err)
 }
 
 // vector returns the external features of the i-th face.
 func (f Face) vector(i int, extract Extractor) (v []float32, err error) {
 	if v = f.Vector; v == nil {
 		if extract == nil {
-			return nil, f.blame(i, fault.New(fault.ErrShape, "it is an image, and the recipe takes vectors from elsewhere"))
+			return nil, f.wrapError(i, fault.New(fault.ErrShape, "it is an image, and the recipe takes vectors from elsewhere"))
 		}
 		image, err := f.image(i)
 		if err != nil {
 			return nil, err
 		} else if v, err = extract(image); err != nil {
-			return nil, f.blame(i, err)
+			return nil, f.wrapError(i, err)
 		}
 	}
 	if len(v) == 0 {
-		return nil, f.blame(i, fault.New(fault.ErrEmpty, "its vector has no values"))
+		return nil, f.wrapError(i, fault.New(fault.ErrEmpty, "its vector has no values"))
 	} else if !simd.Finite(v) {
-		return nil, f.blame(i, fault.ErrNotFinite)
+		return nil, f.wrapError(i, fault.ErrNotFinite)
 	}
 	return v, nil
 }
@@ -146,7 +148,7 @@ func (f Face) vector(i int, extract Extractor) (v []float32, err error) {
 func (p *pipeline) readVector(dst []float32, face Face, i int) error {
 	v, err := face.vector(i, p.external)
 	if err == nil && len(v) != len(dst) {
-		return face.blame(i, fault.New(fault.ErrShape, "it has %d values where %d are needed", len(v), len(dst)))
+		return face.wrapError(i, fault.New(fault.ErrShape, "it has %d values where %d are needed", len(v), len(dst)))
 	}
 	copy(dst, v)
 	return err

@@ -130,8 +130,8 @@ func (r Recipe) completeStandard() (Recipe, []chain.Step, error) {
 	if r.Features != "gabor" || r.Classifier != string(match.Cosine) || r.Dims != "" {
 		return r, nil, fault.New(fault.ErrSetting, "the standard recipe has its own features, dims and classifier; choose a method to set them")
 	}
-	if min(r.Rows, r.Cols) < features.LeastPooledSide {
-		return r, nil, fault.New(fault.ErrSetting, "size %dx%d; the standard recipe needs %d on a side", r.Rows, r.Cols, features.LeastPooledSide)
+	if min(r.Rows, r.Cols) < features.MinPooledSide {
+		return r, nil, fault.New(fault.ErrSetting, "size %dx%d; the standard recipe needs %d on a side", r.Rows, r.Cols, features.MinPooledSide)
 	}
 	return r, []chain.Step{chain.Mirrored}, nil
 }

@@ -67,7 +67,7 @@ func TestAnExtractorEqualsItsVectors(t *testing.T) {
 		assert.Equal(t, recognize.External, model.Recipe().Features)
 		want := identify(t, train(t, asVectors(known), recipe), asVectors(probes))
 		sameAnswers(t, want, identify(t, model, probes), 0)
-		assert.GreaterOrEqual(t, try(t, model, probes).nearest, 0.5)
+		assert.GreaterOrEqual(t, measure(t, model, probes).nearest, 0.5)
 
 		loaded := reloaded(model)
 		sameAnswers(t, want, identify(t, loaded, asVectors(probes)), 0)

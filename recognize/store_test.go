@@ -40,7 +40,7 @@ func TestVersion1KeepsOpening(t *testing.T) {
 		assert.LessOrEqual(t, testkit.Must(model.WithFalseAccept(0.3)).Threshold(), model.Threshold())
 
 		grown := reloaded(testkit.Must(model.Enroll(t.Context(), faces[3:], nil)))
-		assert.Equal(t, 1.0, try(t, grown, faces[3:]).right)
+		assert.Equal(t, 1.0, measure(t, grown, faces[3:]).right)
 		for _, m := range []*recognize.Model{model, reloaded(model), grown} {
 			rest, err := m.Forget("person01")
 			if name != "standard" {
@@ -93,9 +93,9 @@ func TestAnyDamageIsRefused(t *testing.T) {
 	}
 }
 
-const sealLength = len("crc32:01234567")
+const checksumLength = len("crc32:01234567")
 
-// edited replaces text in every member of a model, and seals it again as the format's page describes.
+// edited replaces text in every member of a model, and recomputes its checksum as docs/model-file.md describes.
 func edited(model []byte, old, replacement string) []byte {
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)
@@ -103,12 +103,12 @@ func edited(model []byte, old, replacement string) []byte {
 		contents := strings.ReplaceAll(string(testkit.Must(io.ReadAll(testkit.Must(f.Open())))), old, replacement)
 		testkit.Must(io.WriteString(testkit.Must(w.CreateHeader(&zip.FileHeader{Name: f.Name})), contents))
 	}
-	testkit.Must(0, errors.Join(w.SetComment(strings.Repeat(" ", sealLength)), w.Close()))
-	body := file.Bytes()[:file.Len()-sealLength]
+	testkit.Must(0, errors.Join(w.SetComment(strings.Repeat(" ", checksumLength)), w.Close()))
+	body := file.Bytes()[:file.Len()-checksumLength]
 	return fmt.Appendf(body, "crc32:%08x", crc32.ChecksumIEEE(body))
 }
 
-func TestFalseClaimsAreRefusedBeforeAllocating(t *testing.T) {
+func TestAnInconsistentFileIsRefusedBeforeAllocating(t *testing.T) {
 	whole := fixture("chain.npz")
 	require.NoError(t, new(recognize.Model).UnmarshalBinary(edited(whole, "person01", "somebody")))
 	for _, c := range [][3]string{

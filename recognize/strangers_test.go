@@ -24,10 +24,10 @@ func TestPitfallStrangersGetNoName(t *testing.T) {
 		for _, shots := range [][]int{{0}, {0, 1}, {0, 1, 2, 3}} {
 			known := generated(0, people, shots...)
 			model := train(t, known, recognize.Recipe{})
-			named := try(t, model, strangers).named
+			named := measure(t, model, strangers).named
 			mean += named / 18
 			assert.LessOrEqual(t, named, 0.05, "%d people, %d shots", people, len(shots)) // 1% gives 3 of 60 in one gallery of 45
-			assert.Equal(t, 1.0, try(t, model, known).right, "%d people, %d shots", people, len(shots))
+			assert.Equal(t, 1.0, measure(t, model, known).right, "%d people, %d shots", people, len(shots))
 		}
 	}
 	assert.LessOrEqual(t, mean, 0.01)
@@ -45,14 +45,14 @@ func dimmed(faces []recognize.Face) (dim []recognize.Face) {
 	return dim
 }
 
-func TestPitfallANewcomersCameraIsNotRewarded(t *testing.T) {
+func TestPitfallStrangersFromANewcomersCameraGetNoName(t *testing.T) {
 	const newcomers = 3
 	sets := map[string][]recognize.Face{"dim orl": dimmed(realSet(t, "orl")[250:])}
 	for _, name := range []string{"orl", "yale-aligned", "yaleb", "yale"} {
 		sets[name] = realSet(t, name)
 	}
 	for _, home := range []string{"orl", "yale-aligned", "yaleb"} {
-		known, _, _ := divide(sets[home], 0, 20, 3)
+		known, _, _ := splitOpenSet(sets[home], 0, 20, 3)
 		model := train(t, known, recognize.Recipe{})
 		for name, set := range sets {
 			if name == home {
@@ -60,9 +60,9 @@ func TestPitfallANewcomersCameraIsNotRewarded(t *testing.T) {
 			}
 			var right, named float64
 			for person := range newcomers {
-				enrolled, own, strangers := divide(set, person, person+1, 5)
+				enrolled, own, strangers := splitOpenSet(set, person, person+1, 5)
 				grown := enroll(t, model, enrolled)
-				right, named = right+try(t, grown, own).right/newcomers, named+try(t, grown, strangers[:100]).named/newcomers
+				right, named = right+measure(t, grown, own).right/newcomers, named+measure(t, grown, strangers[:100]).named/newcomers
 			}
 			assert.LessOrEqual(t, named, 0.03, "%s in %s", name, home)
 			assert.GreaterOrEqual(t, right, 0.5, "%s in %s", name, home)
@@ -75,19 +75,19 @@ func TestOneOrTwoPeopleAreNamed(t *testing.T) {
 	for people := 1; people <= 2; people++ {
 		var right, named float64
 		for first := 0; first < 5*galleries; first += 5 {
-			enrolled, own, strangers := divide(realSet(t, "orl"), first, first+people, 5)
+			enrolled, own, strangers := splitOpenSet(realSet(t, "orl"), first, first+people, 5)
 			model := train(t, enrolled, recognize.Recipe{})
-			right, named = right+try(t, model, own).right/galleries, named+try(t, model, strangers[:150]).named/galleries
+			right, named = right+measure(t, model, own).right/galleries, named+measure(t, model, strangers[:150]).named/galleries
 		}
 		assert.GreaterOrEqual(t, right, 0.86, people)
 		assert.LessOrEqual(t, named, 0.01, people)
 	}
 }
 
-func TestPeopleEnrolledLaterShapeAPapersRecipe(t *testing.T) {
-	known, _, strangers := divide(realSet(t, "orl"), 0, 30, 5)
+func TestEnrollingRefitsAPapersRecipe(t *testing.T) {
+	known, _, strangers := splitOpenSet(realSet(t, "orl"), 0, 30, 5)
 	model := enroll(t, train(t, known[:30], recognize.Recipe{Method: "lda"}), known[30:])
-	assert.LessOrEqual(t, try(t, model, strangers).named, 0.02)
+	assert.LessOrEqual(t, measure(t, model, strangers).named, 0.02)
 }
 
 func TestPitfallOnePersonUnderTwoNames(t *testing.T) {
@@ -99,21 +99,21 @@ func TestPitfallOnePersonUnderTwoNames(t *testing.T) {
 			if set != "generated" {
 				faces = realSet(t, set)
 			}
-			known, own, _ := divide(faces, 0, 10, 5)
+			known, own, _ := splitOpenSet(faces, 0, 10, 5)
 			model, first, second, others := train(t, known, recognize.Recipe{}), known[0].Person, known[5].Person, own[5:]
 			assert.Empty(t, model.Warnings())
-			before := try(t, model, others).right
+			before := measure(t, model, others).right
 			require.Greater(t, before, 0.8)
 
 			for _, again := range [][]recognize.Face{own[:5], known[:5]} {
 				twice := enroll(t, model, renamed("twin", again...))
 				assert.Contains(t, twice.Warnings(), recognize.Warning{Kind: recognize.LookAlike, People: []string{first, "twin"}})
-				assert.InDelta(t, before, try(t, twice, others).right, tolerance)
+				assert.InDelta(t, before, measure(t, twice, others).right, tolerance)
 			}
 
 			misfiled := enroll(t, model, renamed(second, known[0]))
 			assert.Contains(t, misfiled.Warnings(), recognize.Warning{Kind: recognize.Duplicate, People: []string{second, first}, Files: []string{"image 0"}})
-			assert.InDelta(t, try(t, model, own[10:]).right, try(t, misfiled, own[10:]).right, tolerance)
+			assert.InDelta(t, measure(t, model, own[10:]).right, measure(t, misfiled, own[10:]).right, tolerance)
 		})
 	}
 }
@@ -173,7 +173,7 @@ func TestTheRateIsHonouredForAnyGallerySize(t *testing.T) {
 				model := testkit.Must(trained.WithFalseAccept(rate))
 				assert.Less(t, model.Threshold(), last)
 				last = model.Threshold()
-				named[i] += try(t, model, strangers).named / float64(galleries)
+				named[i] += measure(t, model, strangers).named / float64(galleries)
 				for verdict, err := range model.VerifyAll(t.Context(), fmt.Sprint(first), strangers) {
 					if require.NoError(t, err); verdict.Match {
 						verified[i] += 1 / float64(galleries*len(strangers))
@@ -191,7 +191,7 @@ func TestTheRateIsHonouredForAnyGallerySize(t *testing.T) {
 	}
 }
 
-func TestARateChosenLaterIsThatOfTraining(t *testing.T) {
+func TestWithFalseAcceptEqualsTrainingAtThatRate(t *testing.T) {
 	faces := generated(0, 12, 0, 1, 2)
 	later := testkit.Must(reloaded(train(t, faces, recognize.Recipe{})).WithFalseAccept(0.2))
 	assert.Equal(t, testkit.Must(recognize.Train(t.Context(), faces, recognize.Options{FalseAccept: 0.2})).Thresholds(), reloaded(later).Thresholds())

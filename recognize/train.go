@@ -31,7 +31,8 @@ func checkRate(rate float64) error {
 	return nil
 }
 
-// pipeline also returns the faces, which keep what it had to read of them.
+// pipeline builds the pipeline for the options. That can mean reading some faces, so it also returns the faces with
+// those results cached.
 func (o Options) pipeline(ctx context.Context, faces []Face) (*pipeline, []Face, error) {
 	external := o.Extractor != nil || o.Recipe.Features == External || len(faces) > 0 && faces[0].Vector != nil
 	if !external {
@@ -50,7 +51,7 @@ func (o Options) pipeline(ctx context.Context, faces []Face) (*pipeline, []Face,
 	// The first vector gives the length of all.
 	faces = slices.Clone(faces)
 	var failure error
-	err := inWorkers(ctx, 1, func(int) error {
+	err := runWorkers(ctx, 1, func(int) error {
 		v, err := faces[0].vector(0, o.Extractor)
 		faces[0].Vector = slices.Clone(v)
 		return err
@@ -77,7 +78,7 @@ func Train(ctx context.Context, faces []Face, opts Options) (*Model, error) {
 		return nil, err
 	}
 	done := opts.Progress.counter("fitting", 1)
-	m, err := t.model(ctx, t.fitAsAsked)
+	m, err := t.model(ctx, t.fitStrict)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +110,7 @@ func newTraining(ctx context.Context, faces []Face, opts Options) (t training, e
 
 // add reads more faces into the gallery, and leaves out those that show no one clearly.
 func (t *training) add(ctx context.Context, faces []Face, progress Progress) error {
-	if _, _, err := number(faces, nil); err != nil { // before the work, not after it
+	if _, _, err := numberPeople(faces, nil); err != nil { // report a missing name before any image is read
 		return err
 	}
 	all, err := t.readAll(ctx, faces, progress)
@@ -120,12 +121,13 @@ func (t *training) add(ctx context.Context, faces []Face, progress Progress) err
 	var reasons []error
 	for i, face := range faces {
 		if kind, reason := all.whyLeftOut(i, face); reason != nil {
-			t.warnings, reasons = append(t.warnings, Warning{kind, []string{canonical(face.Person)}, []string{face.label(i)}}), append(reasons, reason)
+			t.warn(kind, face, i)
+			reasons = append(reasons, reason)
 			all.failures[i] = nil
 			continue
 		}
 		if t.tightCrops && all.locations[i].face != nil {
-			t.warnings = append(t.warnings, Warning{WidePhotograph, []string{canonical(face.Person)}, []string{face.label(i)}})
+			t.warn(WidePhotograph, face, i)
 		}
 		copy(all.rows.Row(len(kept)), all.rows.Row(i))
 		kept, t.files = append(kept, face), append(t.files, face.label(i))
@@ -135,20 +137,25 @@ func (t *training) add(ctx context.Context, faces []Face, progress Progress) err
 	} else if kept == nil {
 		return errors.Join(reasons...)
 	}
-	owners, people, err := number(kept, t.people)
+	owners, people, err := numberPeople(kept, t.people)
 	t.people, t.gallery = people, t.gallery.Plus(all.rows.RowRange(0, len(kept)), owners)
 	return err
 }
 
-// whyLeftOut returns the reason not to train on the i-th face, if there is one that spares the others.
+// warn records a warning about the i-th face.
+func (t *training) warn(kind WarningKind, face Face, i int) {
+	t.warnings = append(t.warnings, Warning{Kind: kind, People: []string{canonical(face.Person)}, Files: []string{face.label(i)}})
+}
+
+// whyLeftOut returns the reason to skip the i-th face with a warning, or nil. Other failures end the training.
 func (b batch) whyLeftOut(i int, face Face) (WarningKind, error) {
 	switch {
 	case errors.Is(b.failures[i], ErrNoFace):
 		return NoFace, b.failures[i]
 	case b.locations[i].crowded:
-		return SeveralFaces, face.blame(i, ErrSeveralFaces)
+		return SeveralFaces, face.wrapError(i, ErrSeveralFaces)
 	case b.blank[i]:
-		return Blank, face.blame(i, fault.New(fault.ErrEmpty, "the image is blank"))
+		return Blank, face.wrapError(i, fault.New(fault.ErrEmpty, "the image is blank"))
 	}
 	return "", nil
 }

@@ -39,8 +39,8 @@ func TestEveryRecipeRecognisesAndSurvivesSaving(t *testing.T) {
 	for _, recipe := range recipes {
 		t.Run(recipe.String(), func(t *testing.T) {
 			model := train(t, known, recipe)
-			assert.Equal(t, 1.0, try(t, model, known).right, "a training image gets its name")
-			assert.GreaterOrEqual(t, try(t, model, unseen).nearest, 0.5, "chance is an eighth")
+			assert.Equal(t, 1.0, measure(t, model, known).right, "a training image gets its name")
+			assert.GreaterOrEqual(t, measure(t, model, unseen).nearest, 0.5, "chance is an eighth")
 
 			var loaded recognize.Model
 			require.NoError(t, loaded.UnmarshalBinary(testkit.Must(model.MarshalBinary())))
@@ -51,8 +51,8 @@ func TestEveryRecipeRecognisesAndSurvivesSaving(t *testing.T) {
 			sameAnswers(t, answers[3:4], identify(t, &loaded, unseen[3:4]), 1e-4)
 
 			grown := testkit.Must(loaded.Enroll(t.Context(), generated(8, 9, 0, 1), nil))
-			assert.Equal(t, 1.0, try(t, grown, generated(8, 9, 0)).nearest)
-			assert.Zero(t, try(t, testkit.Must(grown.Forget("person 0")), known[:4]).nearest)
+			assert.Equal(t, 1.0, measure(t, grown, generated(8, 9, 0)).nearest)
+			assert.Zero(t, measure(t, testkit.Must(grown.Forget("person 0")), known[:4]).nearest)
 		})
 	}
 }
@@ -71,7 +71,7 @@ func TestAGalleryOfOnePictureStaysFinite(t *testing.T) {
 	same := portrait(0, 0)
 	faces := []recognize.Face{recognize.InMemory("a", same), recognize.InMemory("a", same), recognize.InMemory("b", same), recognize.InMemory("c", same)}
 	model := train(t, faces, recognize.Recipe{})
-	assert.Zero(t, try(t, model, generated(1, 5, 0)).named)
+	assert.Zero(t, measure(t, model, generated(1, 5, 0)).named)
 	_, err := model.MarshalBinary()
 	assert.NoError(t, err)
 }
@@ -100,8 +100,8 @@ func TestOnePersonIsEnough(t *testing.T) {
 				}
 				var model recognize.Model
 				require.NoError(t, model.UnmarshalBinary(testkit.Must(made.MarshalBinary())))
-				assert.Equal(t, 1.0, try(t, &model, own).right, recipe)
-				assert.Zero(t, try(t, &model, generated(1, 20, 0)).named, recipe)
+				assert.Equal(t, 1.0, measure(t, &model, own).right, recipe)
+				assert.Zero(t, measure(t, &model, generated(1, 20, 0)).named, recipe)
 				assert.ErrorIs(t, testkit.Err(model.Forget("person 1")), recognize.ErrNotEnrolled)
 				assert.ErrorIs(t, testkit.Err(model.Forget("person 0")), kernels.ErrClasses)
 			}
@@ -140,7 +140,7 @@ func TestTrainRefusesBadInput(t *testing.T) {
 		"images second":   {good, recognize.Recipe{Method: "pca+2dlda"}, kernels.ErrSetting, "first"},
 		"huge size":       {good, recognize.Recipe{Rows: 1 << 30, Cols: 1 << 30}, kernels.ErrTooLarge, "size"},
 		"huge projection": {good, recognize.Recipe{Method: "rp", Dims: "999999999"}, kernels.ErrTooLarge, "fewer dims"},
-		"cold":            {good, recognize.Recipe{Method: "2d2-ldalpp", Heat: 1e-9}, kernels.ErrSetting, "Heat"},
+		"tiny heat":       {good, recognize.Recipe{Method: "2d2-ldalpp", Heat: 1e-9}, kernels.ErrSetting, "Heat"},
 	} {
 		_, err := recognize.Train(t.Context(), c.faces, recognize.Options{Recipe: c.recipe})
 		assert.ErrorIs(t, err, c.want, name)
@@ -172,7 +172,7 @@ func TestIdentifyAllGoesOnPastABadImage(t *testing.T) {
 	assert.Equal(t, len(faces), i)
 }
 
-func TestOneModelServesACrowd(t *testing.T) {
+func TestAModelIsSafeForConcurrentUse(t *testing.T) {
 	model, image := train(t, generated(0, 4, 0, 1), recognize.Recipe{Rows: 32, Cols: 32}), portrait(2, 7)
 	want := testkit.Must(model.Identify(image))
 	for _, got := range testkit.Crowd(func(int) recognize.Match { return testkit.Must(model.Identify(image)) }) {

@@ -68,7 +68,7 @@ func (p *pipeline) stream(ctx context.Context, faces []Face, progress Progress, 
 func (p *pipeline) fitAndEmbed(ctx context.Context, faces []Face, progress Progress) (rows gallery.Rows, err error) {
 	var owners []int
 	if slices.ContainsFunc(faces, func(f Face) bool { return f.Person != "" }) {
-		if owners, _, err = number(faces, nil); err != nil {
+		if owners, _, err = numberPeople(faces, nil); err != nil {
 			return rows, err
 		}
 	}
@@ -79,7 +79,7 @@ func (p *pipeline) fitAndEmbed(ctx context.Context, faces []Face, progress Progr
 	if err != nil {
 		return rows, err
 	}
-	if p.commonFrom == 0 { // the steps are then all that there is to fit
+	if p.removeCommonFrom == 0 { // the steps are then all that there is to fit
 		space := p.space
 		if space.Steps, err = p.steps.Fit(ctx, rows, owners); err != nil {
 			return rows, err

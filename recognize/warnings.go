@@ -38,15 +38,15 @@ type Warning struct {
 	Files  []string    `json:"files,omitempty"`
 }
 
-var whyLeftOut = map[WarningKind]string{
+var leftOutReasons = map[WarningKind]string{
 	Blank: "is blank", NoFace: "has no face that could be found", SeveralFaces: "has several faces with none clearly the subject",
 }
 
 // String describes the warning in a sentence.
 func (w Warning) String() string {
 	switch {
-	case whyLeftOut[w.Kind] != "" && len(w.People) == 1 && len(w.Files) == 1:
-		return fmt.Sprintf("%s %s, and was left out of %s", w.Files[0], whyLeftOut[w.Kind], w.People[0])
+	case leftOutReasons[w.Kind] != "" && len(w.People) == 1 && len(w.Files) == 1:
+		return fmt.Sprintf("%s %s, and was left out of %s", w.Files[0], leftOutReasons[w.Kind], w.People[0])
 	case w.Kind == WidePhotograph && len(w.People) == 1 && len(w.Files) == 1:
 		return fmt.Sprintf("%s of %s is a wide photograph among cropped faces; its face was used, and may be framed unlike theirs", w.Files[0], w.People[0])
 	case w.Kind == Duplicate && len(w.People) == 2 && len(w.Files) == 2:
@@ -69,7 +69,7 @@ func (t training) duplicates(ctx context.Context, m *Model) ([]Warning, error) {
 		return nil, err
 	}
 	changed := slices.Compact(slices.Sorted(slices.Values(t.gallery.Owners[len(t.gallery.Owners)-len(t.files):])))
-	pairs, err := calibrate.LookAlikes(ctx, m.matcher, changed, m.calibration.ToIdentify(len(t.people), 0.01))
+	pairs, err := calibrate.LookAlikes(ctx, m.matcher, changed, m.calibration.IdentifyThresholds(len(t.people), 0.01))
 	for _, pair := range pairs {
 		warnings = append(warnings, Warning{Kind: LookAlike, People: []string{t.people[pair[0]], t.people[pair[1]]}})
 	}
@@ -80,7 +80,7 @@ func (t training) duplicates(ctx context.Context, m *Model) ([]Warning, error) {
 func (t training) copiesUnderTwoNames(ctx context.Context) (warnings []Warning, err error) {
 	const sampledColumns, neighbors, batch = 47, 4, 2048
 	g, first := t.gallery, len(t.gallery.Owners)-len(t.files)
-	columns := gallery.Spaced(gallery.Sequence(g.Rows.Cols), sampledColumns)
+	columns := gallery.EvenlySpaced(gallery.Sequence(g.Rows.Cols), sampledColumns)
 	sample := dense.New[float32](g.Rows.Rows, len(columns))
 	for i := range sample.Rows {
 		for j, column := range columns {

@@ -8,12 +8,12 @@ import (
 	"github.com/facekern/facekern/internal/parallel"
 )
 
-// inWorkers calls work for each number below n, and then done on the caller's goroutine. The work waits on files
+// runWorkers calls work for each number below n, and then done on the caller's goroutine. The work waits on files
 // and runs callers' functions, so it gets goroutines of its own and not those that the kernels compute on.
 //
-// A panic or a runtime.Goexit in work is repeated in the caller. When ctx ends, inWorkers returns at once, and
+// A panic or a runtime.Goexit in work is repeated in the caller. When ctx ends, runWorkers returns at once, and
 // calls that are under way finish in the background: the memory that they write must not be used again.
-func inWorkers(ctx context.Context, n int, work func(i int) error, done func(i int, err error)) error {
+func runWorkers(ctx context.Context, n int, work func(i int) error, done func(i int, err error)) error {
 	if n == 1 && ctx.Done() == nil {
 		done(0, work(0))
 		return nil

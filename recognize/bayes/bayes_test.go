@@ -33,8 +33,8 @@ func clouds(seed uint64, n, d int) (*mat.Dense, []int) {
 	return x, labels
 }
 
-// plainLogPosteriors is the definition, term by term.
-func plainLogPosteriors(x mat.Matrix, labels []int, query []float64) []float64 {
+// referenceLogPosteriors is the definition, term by term.
+func referenceLogPosteriors(x mat.Matrix, labels []int, query []float64) []float64 {
 	classes := slices.Compact(slices.Sorted(slices.Values(labels)))
 	scores := make([]float64, len(classes))
 	for j, value := range query {
@@ -81,7 +81,7 @@ func TestMatchesTheDefinition(t *testing.T) {
 			queries.Apply(func(i, _ int, v float64) float64 { return v * float64(1+i/3) }, queries)
 			got := posteriors(t, x, labels, queries)
 			for i := range 30 {
-				assert.InDeltaSlice(t, plainLogPosteriors(x, labels, queries.RawRowView(i)), got.RawRowView(i), 1e-10)
+				assert.InDeltaSlice(t, referenceLogPosteriors(x, labels, queries.RawRowView(i)), got.RawRowView(i), 1e-10)
 			}
 		})
 	}
@@ -117,7 +117,7 @@ func TestPitfallManyFeaturesDoNotUnderflow(t *testing.T) {
 	for i, label := range truth {
 		assert.Equal(t, label, []int{-2, 7, 1000}[floats.MaxIdx(got.RawRowView(i))])
 	}
-	assert.InDeltaSlice(t, plainLogPosteriors(x, labels, queries.RawRowView(8)), got.RawRowView(8), 1e-5)
+	assert.InDeltaSlice(t, referenceLogPosteriors(x, labels, queries.RawRowView(8)), got.RawRowView(8), 1e-5)
 }
 
 func TestFarQueryFallsBackOnThePriors(t *testing.T) {

@@ -23,8 +23,8 @@ import (
 	"github.com/facekern/facekern/internal/samples"
 )
 
-// leastDeviation is in bins.
-const leastDeviation = 1.0 / 6
+// minStdDev is Weka's floor on a standard deviation, in bins.
+const minStdDev = 1.0 / 6
 
 // Model is a fitted classifier. It never changes, and is safe for concurrent use.
 type Model struct {
@@ -32,8 +32,8 @@ type Model struct {
 	logPriors []float64
 	// widths is zero for a constant feature, which is equally likely under every class.
 	widths []float64
-	// bells has a row for each class and a column for each feature.
-	bells [][]bell
+	// gaussians has a row for each class and a column for each feature.
+	gaussians [][]gaussian
 }
 
 // Fit learns from the rows of x and their labels. The model takes 16 bytes for each class and feature.
@@ -58,7 +58,7 @@ func Fit(x mat.Matrix, labels []int) (*Model, error) {
 	m := &Model{labels: classes.Labels, widths: make([]float64, data.Cols)}
 	for _, members := range classes.Members {
 		m.logPriors = append(m.logPriors, math.Log(float64(len(members)+1)/float64(data.Rows+count)))
-		m.bells = append(m.bells, make([]bell, data.Cols))
+		m.gaussians = append(m.gaussians, make([]gaussian, data.Cols))
 	}
 
 	const strip = 8 // features that share a cache line
@@ -79,7 +79,8 @@ func Fit(x mat.Matrix, labels []int) (*Model, error) {
 	return m, nil
 }
 
-// fitFeature spoils values and sorted.
+// fitFeature sets feature j's bin width and its Gaussian for each class. It overwrites values, and uses sorted as
+// work space.
 func (m *Model) fitFeature(j int, values, sorted []float64, classes [][]int) {
 	copy(sorted, values)
 	slices.Sort(sorted)
@@ -98,7 +99,7 @@ func (m *Model) fitFeature(j int, values, sorted []float64, classes [][]int) {
 		for _, i := range members {
 			squares += (values[i] - mean) * (values[i] - mean)
 		}
-		m.bells[c][j] = bell{mean, 1 / max(leastDeviation, math.Sqrt(squares/float64(len(members))))}
+		m.gaussians[c][j] = gaussian{mean, 1 / max(minStdDev, math.Sqrt(squares/float64(len(members))))}
 	}
 }
 

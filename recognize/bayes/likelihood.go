@@ -2,27 +2,27 @@ package bayes
 
 import "math"
 
-// bell is a normal distribution over the bins of one feature.
-type bell struct{ mean, inverseDeviation float64 }
+// gaussian is a normal distribution over the bins of one feature.
+type gaussian struct{ mean, invStdDev float64 }
 
 const (
-	leastLikelihood = 1e-75
-	// The whole tail beyond so many deviations holds less than leastLikelihood.
+	minLikelihood = 1e-75
+	// The whole tail beyond tailEnd standard deviations holds less than minLikelihood.
 	tailEnd = 18.5
-	// A bin whose z² is under this is above leastLikelihood, even as the narrowest of 2³¹.
-	clearOfFloor = 300
+	// A bin whose z² is under this is above minLikelihood, even as the narrowest of 2³¹.
+	maxSeriesZ2 = 300
 	// Under this bound on h²(z² + 6), the first term that binOverDensity drops is below 10⁻¹⁶.
-	seriesReach = 0.27
+	seriesLimit = 0.27
 )
 
 // logLikelihood sums the logarithms of the probabilities of the bins. Each is split as factor·exp(power),
 // and factors are multiplied until they near underflow, so most terms need no erfc, exp or log.
-func logLikelihood(bins []float64, bells []bell) float64 {
+func logLikelihood(bins []float64, gaussians []gaussian) float64 {
 	power, product := 0.0, 1.0
-	for j, b := range bells[:len(bins)] {
-		z, h := (bins[j]-b.mean)*b.inverseDeviation, b.inverseDeviation/2
+	for j, b := range gaussians[:len(bins)] {
+		z, h := (bins[j]-b.mean)*b.invStdDev, b.invStdDev/2
 		zz, hh := z*z, h*h
-		if zz < clearOfFloor && hh*(zz+6) < seriesReach {
+		if zz < maxSeriesZ2 && hh*(zz+6) < seriesLimit {
 			power -= zz / 2
 			product *= h * (math.Sqrt2 / math.SqrtPi) * binOverDensity(zz*hh, hh)
 		} else {
@@ -48,10 +48,10 @@ func binOverDensity(u, v float64) float64 {
 	return 1 + t1*(1.0/6) + t2*(1.0/120) + t3*(1.0/5040) + t4*(1.0/362880) + t5*(1.0/39916800) + t6*(1.0/6227020800)
 }
 
-// binProbability is the normal probability of z±h, for z ≥ 0, and at least leastLikelihood.
+// binProbability is the normal probability of z±h, for z ≥ 0, and at least minLikelihood.
 func binProbability(z, h float64) float64 {
 	if z-h > tailEnd {
-		return leastLikelihood
+		return minLikelihood
 	}
-	return max(leastLikelihood, (math.Erfc((z-h)/math.Sqrt2)-math.Erfc((z+h)/math.Sqrt2))/2)
+	return max(minLikelihood, (math.Erfc((z-h)/math.Sqrt2)-math.Erfc((z+h)/math.Sqrt2))/2)
 }

@@ -54,7 +54,7 @@ func (m *Model) score(out, bins dense.Mat[float64], x samples.Matrix) {
 	parallel.For(out.Cols*x.Rows, 1, 4*values*float64(out.Cols), func(lo, hi int) {
 		for pair := lo; pair < hi; pair++ {
 			c, i := pair/x.Rows, pair%x.Rows
-			out.Row(i)[c] = m.logPriors[c] + logLikelihood(bins.Row(i), m.bells[c])
+			out.Row(i)[c] = m.logPriors[c] + logLikelihood(bins.Row(i), m.gaussians[c])
 		}
 	})
 	for i := range out.Rows {

@@ -22,8 +22,8 @@ const (
 	// maxManifest holds the names of about a million people.
 	maxManifest = 64 << 20
 
-	seal       = "crc32:%08x"
-	sealLength = 14
+	checksumFormat = "crc32:%08x"
+	checksumLength = 14
 )
 
 // Writer builds an archive. The first error ends the writing, and Close returns it.
@@ -35,7 +35,7 @@ type Writer struct {
 	err  error
 }
 
-// holdback passes on all but the last bytes written, which are the place of the seal.
+// holdback passes on all but the last bytes written, which are the placeholder for the checksum.
 type holdback struct {
 	next io.Writer
 	held []byte
@@ -43,7 +43,7 @@ type holdback struct {
 
 func (h *holdback) Write(p []byte) (int, error) {
 	h.held = append(h.held, p...)
-	ready := max(0, len(h.held)-sealLength)
+	ready := max(0, len(h.held)-checksumLength)
 	_, err := h.next.Write(h.held[:ready])
 	h.held = h.held[:copy(h.held, h.held[ready:])]
 	return len(p), err
@@ -93,16 +93,16 @@ func PutMatrix[T simd.Float](w *Writer, name string, m dense.Mat[T]) {
 	Put(w, name, m.Data[:m.Rows*m.Cols], m.Rows, m.Cols)
 }
 
-// Close ends the archive and seals it.
+// Close ends the archive and writes its checksum.
 func (w *Writer) Close() error {
 	if w.err == nil {
-		w.err = w.zip.SetComment(fmt.Sprintf(seal, 0))
+		w.err = w.zip.SetComment(fmt.Sprintf(checksumFormat, 0))
 	}
 	if w.err == nil {
 		w.err = w.zip.Close()
 	}
 	if w.err == nil {
-		_, w.err = fmt.Fprintf(w.file, seal, w.sum.Sum32())
+		_, w.err = fmt.Fprintf(w.file, checksumFormat, w.sum.Sum32())
 	}
 	return w.err
 }
@@ -137,13 +137,13 @@ func NewReader(file *io.SectionReader) (*Reader, []byte, error) {
 	return r, manifest, nil
 }
 
-// Verify checks the seal.
+// Verify checks the checksum.
 func (r *Reader) Verify() error {
 	sum := crc32.NewIEEE()
-	if _, err := io.CopyBuffer(sum, io.NewSectionReader(r.file, 0, r.file.Size()-sealLength), make([]byte, 1<<17)); err != nil {
+	if _, err := io.CopyBuffer(sum, io.NewSectionReader(r.file, 0, r.file.Size()-checksumLength), make([]byte, 1<<17)); err != nil {
 		return err
 	}
-	if r.zip.Comment != fmt.Sprintf(seal, sum.Sum32()) {
+	if r.zip.Comment != fmt.Sprintf(checksumFormat, sum.Sum32()) {
 		return Damaged("its checksum does not match")
 	}
 	return nil
@@ -176,10 +176,10 @@ func (r *Reader) open(name string) (*npy.Array, error) {
 	return npy.Open(io.NewSectionReader(r.file, start, int64(f.CompressedSize64)))
 }
 
-// Any, as a side of a wanted shape, accepts every length.
+// Any, as a dimension of a wanted shape, accepts every length.
 const Any = -1
 
-// Get returns a finite array of the wanted shape, and its first side.
+// Get returns a finite array of the wanted shape, and its first dimension.
 func Get[T npy.Number](r *Reader, name string, shape ...int) (values []T, rows int) {
 	if r.err != nil {
 		return nil, 0

@@ -10,10 +10,9 @@ import (
 	"github.com/facekern/facekern/recognize/internal/match"
 )
 
-// LookAlikes returns the pairs of people, the lower number first, who are far closer than any two should be. It
-// starts from the given people. A pair counts if one's mean would
-// get the other's name under the thresholds, which are similarities, and if chance would give so close a pair in
-// under 1% of galleries.
+// LookAlikes returns the pairs of people who may be one person, the lower number first. It searches the nearest
+// neighbours of the people in from. A pair counts if one's mean would get the other's name under the thresholds, which
+// are similarities, and if chance would give so close a pair in under 1% of galleries.
 func LookAlikes(ctx context.Context, m *match.Matcher, from []int, thresholds []float64) (pairs [][2]int, err error) {
 	people := len(m.Points.Members)
 	if people == 1 {
@@ -24,11 +23,11 @@ func LookAlikes(ctx context.Context, m *match.Matcher, from []int, thresholds []
 		means = m.Points.Means().Rows
 	}
 	byChance := math.Inf(-1)
-	if people > leastToCompare {
+	if people > minPeopleToCompare {
 		var lists [][]float64
-		sample := gallery.Spaced(gallery.Sequence(people), mostCompared)
+		sample := gallery.EvenlySpaced(gallery.Sequence(people), maxCompared)
 		for i, list := range similarities(ctx, m, gallery.OnePerPerson(gallery.Select(means, sample)), sample) {
-			if i/len(sample) != i%len(sample) {
+			if i/len(sample) != i%len(sample) { // not a person against themselves
 				lists = append(lists, list)
 			}
 		}
@@ -36,7 +35,7 @@ func LookAlikes(ctx context.Context, m *match.Matcher, from []int, thresholds []
 			return nil, err
 		}
 		tail, _ := fitTail(lists)
-		byChance = tail.exceeded(sidak(0.01, float64(people)*float64(people-1)/2))
+		byChance = tail.upperQuantile(sidak(0.01, float64(people)*float64(people-1)/2))
 	}
 	for batch := range slices.Chunk(from, 240) {
 		found, err := m.Rank(gallery.Select(means, batch), 2)

@@ -13,11 +13,11 @@ import (
 
 // These hold for the standard recipe, and were chosen on the sets of [generic], uncropped Yale and generated faces.
 const (
-	// genericRadius is the length of the part of a template that is the person's own.
+	// genericRadius is the length of the person-specific part of a template, which is the mean of their features.
 	genericRadius = 7.2
-	// widestGap is the most by which the similarity among a person's images exceeds that of strangers. It raises
-	// the strangers' only to highestCentre, since frames of one video say nothing of how a face varies.
-	widestGap, highestCentre = 1.0, 0.9
+	// The strangers' centre is taken to be at most maxGap below the median similarity among a person's own images.
+	// That raises it only as far as maxCentre, since frames of one video say nothing of how a face varies.
+	maxGap, maxCentre = 1.0, 0.9
 )
 
 // standardOutliers gives the tails of outliers whose features are offsets from the mean face. A person's own part
@@ -37,7 +37,7 @@ func standardOutliers(ctx context.Context, g gallery.Gallery, weights []float64,
 			if err != nil {
 				return nil, err
 			}
-			tail.Centre = max(tail.Centre, min(median(among)-widestGap, highestCentre))
+			tail.Centre = max(tail.Centre, min(median(among)-maxGap, maxCentre))
 		}
 		tail.Scale *= 1 + tail.Centre - generic.Centre // it is twice as wide on uncropped Yale, whose centre is 0.9
 		outliers = append(outliers, Outlier{person, weight, tail})
@@ -45,10 +45,10 @@ func standardOutliers(ctx context.Context, g gallery.Gallery, weights []float64,
 	return outliers, nil
 }
 
-// AmongTemplates returns the outliers of a gallery of standard features whose templates, before they were brought to unit length, are
-// offsets from the gallery's centre. The radius is then that of the usual template.
-func AmongTemplates(ctx context.Context, features gallery.Gallery, templates gallery.Rows) ([]Outlier, error) {
-	if templates.Rows < leastToCompare {
+// TemplateOutliers returns the outliers of a gallery of standard features. The templates are offsets from the gallery's
+// centre, not yet normalised, and their median length serves as the radius of standardOutliers.
+func TemplateOutliers(ctx context.Context, features gallery.Gallery, templates gallery.Rows) ([]Outlier, error) {
+	if templates.Rows < minPeopleToCompare {
 		return nil, nil
 	}
 	lengths := make([]float64, templates.Rows)
@@ -58,10 +58,10 @@ func AmongTemplates(ctx context.Context, features gallery.Gallery, templates gal
 	return standardOutliers(ctx, gallery.OnePerPerson(templates), outlierWeights(features, true), max(1e-20, median(lengths)))
 }
 
-// asCloseAsOwnImages gives the tails of outliers under a recipe of which nothing is known beforehand. At a rate
+// leaveOneOutOutliers gives the tails of outliers under a recipe of which nothing is known beforehand. At a rate
 // of 1%, an image must be as close to such a person as their own images are to each other, by the median of
 // their leave-one-out similarities. A person with one image has none, and gets no tail.
-func asCloseAsOwnImages(ctx context.Context, g gallery.Gallery, space match.Space, weights []float64, strangers *Tail) (outliers []Outlier, err error) {
+func leaveOneOutOutliers(ctx context.Context, g gallery.Gallery, space match.Space, weights []float64, strangers *Tail) (outliers []Outlier, err error) {
 	for person, weight := range weights {
 		if weight == 0 || len(g.Members[person]) == 1 {
 			continue
@@ -70,11 +70,11 @@ func asCloseAsOwnImages(ctx context.Context, g gallery.Gallery, space match.Spac
 		if err != nil {
 			return nil, err
 		}
-		tail := Tail{Scale: stat.StdDev(own, nil), Freedom: mostFreedom}
+		tail := Tail{Scale: stat.StdDev(own, nil), Freedom: maxFreedom}
 		if strangers != nil {
 			tail.Scale = strangers.Scale
 		}
-		tail.Centre = median(own) - tail.exceeded(0.01)
+		tail.Centre = median(own) - tail.upperQuantile(0.01)
 		outliers = append(outliers, Outlier{person, weight, tail})
 	}
 	return outliers, nil
@@ -82,7 +82,7 @@ func asCloseAsOwnImages(ctx context.Context, g gallery.Gallery, space match.Spac
 
 // leaveOneOut returns the similarity of each of one person's images to the rest of them.
 func leaveOneOut(ctx context.Context, space match.Space, g gallery.Gallery, person int) ([]float64, error) {
-	rows := gallery.Select(g.Rows, gallery.Spaced(g.Members[person], 2*mostImages))
+	rows := gallery.Select(g.Rows, gallery.EvenlySpaced(g.Members[person], 2*maxImages))
 	points, err := space.Embed(ctx, rows)
 	if err != nil {
 		return nil, err

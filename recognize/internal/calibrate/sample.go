@@ -12,8 +12,8 @@ import (
 const (
 	// A fit on fewer people gives strangers higher scores. So more folds are better, where fits cost little.
 	fewFolds, manyFolds, cheapImages = 4, 8, 400
-	// However large the gallery, so many strangers with so many images each are compared with so many people.
-	mostStrangers, mostImages, mostCompared = 48, 8, 48
+	// These bound the cost in a large gallery: the strangers, the images of each, and the people they are compared with.
+	maxStrangers, maxImages, maxCompared = 48, 8, 48
 )
 
 // sample is the similarities of strangers' images, in a list for each pair of a stranger and an enrolled person.
@@ -30,24 +30,25 @@ func (p Problem) crossValidate(ctx context.Context, people []int) (s sample, err
 	if p.Standard && g.Rows.Rows <= cheapImages {
 		folds = manyFolds
 	}
-	for fold := 0; fold < min(folds, len(people)) && s.people < mostStrangers; fold++ {
+	for fold := 0; fold < min(folds, len(people)) && s.people < maxStrangers; fold++ {
 		leftOut := make([]bool, len(g.Members))
 		var strangers, enrolled, rows []int
 		for i, person := range people {
-			if leftOut[person] = i%folds == fold; leftOut[person] {
+			leftOut[person] = i%folds == fold
+			if leftOut[person] {
 				strangers = append(strangers, person)
 			} else {
 				enrolled = append(enrolled, person)
 			}
 		}
-		strangers, enrolled = gallery.Spaced(strangers, mostStrangers), gallery.Spaced(enrolled, mostCompared)
+		strangers, enrolled = gallery.EvenlySpaced(strangers, maxStrangers), gallery.EvenlySpaced(enrolled, maxCompared)
 		known, numbers := g.Subset(g.Where(func(_, person int) bool { return !leftOut[person] }))
 		m, err := p.Fit(ctx, known)
 		if err != nil {
 			return s, err
 		}
 		for _, stranger := range strangers {
-			rows = append(rows, gallery.Spaced(g.Members[stranger], mostImages)...)
+			rows = append(rows, gallery.EvenlySpaced(g.Members[stranger], maxImages)...)
 			for _, person := range enrolled {
 				s.pairs = append(s.pairs, [2]int{stranger, person})
 			}

@@ -12,13 +12,13 @@ import (
 	"github.com/facekern/facekern/recognize/internal/match"
 )
 
-// The generic scale counts for so many pairs of people, and adds so many degrees of freedom. Both were chosen on
-// ORL, aligned Yale, Yale B and LFW.
+// The fitted scale is shrunk towards that of generic, which has the weight of genericPairs pairs of people and adds
+// genericFreedom degrees of freedom. Both were chosen on ORL, aligned Yale, Yale B and LFW.
 const genericPairs, genericFreedom = 100, 1
 
 // generic is the tail of strangers under the standard recipe. Its scale is within a tenth of that of ORL, aligned
 // Yale and Yale B. Its centre is what a shared camera adds there when the gallery's common direction is not removed.
-var generic = Tail{Centre: 0.27, Scale: 0.09, Freedom: mostFreedom}
+var generic = Tail{Centre: 0.27, Scale: 0.09, Freedom: maxFreedom}
 
 // Problem is a gallery and the recipe that is fitted to it.
 type Problem struct {
@@ -27,13 +27,13 @@ type Problem struct {
 	Fit     func(context.Context, gallery.Gallery) (*match.Matcher, error)
 	// Standard says that the features are offsets from the mean face, on which the generic constants hold.
 	Standard bool
-	// LeastPeople is the fewest for whom the recipe can be calibrated at all.
-	LeastPeople int
+	// MinPeople is the fewest for whom the recipe can be calibrated at all.
+	MinPeople int
 }
 
 // Solve calibrates the matcher that was fitted to the whole gallery.
 func (p Problem) Solve(ctx context.Context, fitted *match.Matcher) (c Calibration, err error) {
-	if len(p.Gallery.Members) < p.LeastPeople {
+	if len(p.Gallery.Members) < p.MinPeople {
 		return c, nil
 	}
 	weights := outlierWeights(p.Gallery, p.Standard)
@@ -43,23 +43,25 @@ func (p Problem) Solve(ctx context.Context, fitted *match.Matcher) (c Calibratio
 	if p.Standard {
 		c.Outliers, err = standardOutliers(ctx, p.Gallery, weights, genericRadius)
 	} else {
-		c.Outliers, err = asCloseAsOwnImages(ctx, p.Gallery, fitted.Space, weights, c.Strangers)
+		c.Outliers, err = leaveOneOutOutliers(ctx, p.Gallery, fitted.Space, weights, c.Strangers)
 	}
 	return c, err
 }
 
-// strangers models the scores of people who are left out of the fit. Two who score far too high against each
-// other are one person, or share a camera of their own. Both get an outlier's weight of 1, and the later one is no
-// longer counted, so that the others keep their thresholds.
+// strangers fits the tail of the scores of people who are left out of the fit. Two who score far too high against each
+// other are one person, or share a camera of their own. It overwrites the outlierWeights of both with 1, and leaves the
+// later one out of the sample, so that the others keep their thresholds.
 func (p Problem) strangers(ctx context.Context, outlierWeights []float64) (*Tail, error) {
-	g, few := p.Gallery, len(p.Gallery.Members) < leastToCompare
-	// The scores of two or three people can only add caution to what their own images show.
-	if len(g.Members) == 1 || few && (p.Standard || slices.ContainsFunc(g.Members, func(rows []int) bool { return len(rows) == 1 })) {
+	g, few := p.Gallery, len(p.Gallery.Members) < minPeopleToCompare
+	// Two or three people are all treated as outliers. Their scores against each other serve only to raise the
+	// thresholds of leaveOneOutOutliers, which needs two images of each.
+	hasOneImage := func(rows []int) bool { return len(rows) == 1 }
+	if len(g.Members) == 1 || few && (p.Standard || slices.ContainsFunc(g.Members, hasOneImage)) {
 		return nil, nil
 	}
 	// Outliers score low against the others, which would hide the tail.
 	usual := slices.DeleteFunc(gallery.Sequence(len(g.Members)), func(person int) bool { return !few && outlierWeights[person] == 1 })
-	if len(usual) < leastToCompare {
+	if len(usual) < minPeopleToCompare {
 		usual = gallery.Sequence(len(g.Members))
 	}
 	s, err := p.crossValidate(ctx, usual)
@@ -72,51 +74,60 @@ func (p Problem) strangers(ctx context.Context, outlierWeights []float64) (*Tail
 		outlierWeights[pair[0]], outlierWeights[pair[1]] = 1, 1
 		usual = slices.DeleteFunc(usual, func(person int) bool { return person == max(pair[0], pair[1]) })
 	}
-	if far != nil && len(usual) >= leastToCompare && s.people < mostStrangers { // among more, one person changes nothing
+	if far != nil && len(usual) >= minPeopleToCompare && s.people < maxStrangers { // among more, one person changes nothing
 		if s, err = p.crossValidate(ctx, usual); err != nil {
 			return nil, err
 		}
 		tail, _ = fitTail(s.similarities)
 	}
+	tail = p.predictive(tail, s, few)
+	return &tail, nil
+}
 
-	// A normal distribution whose centre and scale come from n values predicts the next as Student's t with n−1
-	// degrees of freedom, and a scale that is √(1 + 1/n) times wider. Under the standard recipe the centre is known
-	// to be about 0, so neither correction applies, and the generic scale guards against a small one by luck.
+// predictive widens a tail that was fitted to s, to allow for the sampling error of the fit.
+//
+// A normal distribution whose centre and scale come from n values predicts the next as Student's t with n−1
+// degrees of freedom, and a scale that is √(1 + 1/n) times wider. Under the standard recipe the centre is known
+// to be about 0, so neither correction applies, and the generic scale guards against a scale that is small by chance.
+func (p Problem) predictive(tail Tail, s sample, few bool) Tail {
 	freedom, pairs := float64(s.images), float64(s.people*(s.people-1)/2)
 	if p.Standard {
 		freedom += genericFreedom
 		tail.Scale = max(tail.Scale, (pairs*tail.Scale+genericPairs*generic.Scale)/(pairs+genericPairs))
 	} else {
 		tail.Scale *= math.Sqrt(1 + 1/float64(s.people))
-		if freedom--; !few {
+		freedom--
+		if !few {
 			freedom = min(freedom, pairs-1)
 		}
 	}
-	tail.Freedom = max(1, min(freedom, mostFreedom))
-	return &tail, nil
+	tail.Freedom = max(1, min(freedom, maxFreedom))
+	return tail
 }
 
-// fitTail takes the median as the centre, and the scale from the mean of the upper half. A pair of people whose
-// mean lies far above the rest is one person, or as good as; it is left out, and returned. A lone high score, as from a misfiled
-// image, is clipped. So neither moves the thresholds of others.
+// fitTail is a robust fit of Student's t to the similarities, which come in a list for each pair of people. The centre
+// is the median, and the scale is the mean deviation of the upper half divided by E|t|.
+//
+// A pair whose mean is above an outlier fence is probably one person: it is left out, and its index is returned in far.
+// A single score above the fence, as from a misfiled image, is winsorised. So neither moves the thresholds of others.
 func fitTail(pairs [][]float64) (tail Tail, far []int) {
-	const farScales = 5 // Student's t passes this once in 15,000 draws
-	t := distuv.StudentsT{Sigma: 1, Nu: mostFreedom}
+	const farScales = 5 // Student's t exceeds this once in 15,000 draws
+	t := distuv.StudentsT{Sigma: 1, Nu: maxFreedom}
 	all := slices.Sorted(slices.Values(slices.Concat(pairs...)))
 	middle, quartile := median(all), stat.Quantile(0.75, stat.Empirical, all, nil)
 	fence := middle + farScales*(quartile-middle)/t.Quantile(0.75)
 
 	var kept []float64
 	for i, pair := range pairs {
-		if len(pairs) < 4*leastToCompare || stat.Mean(pair, nil) <= fence {
+		if len(pairs) < 4*minPeopleToCompare || stat.Mean(pair, nil) <= fence {
 			kept = append(kept, pair...)
 		} else {
 			far = append(far, i)
 		}
 	}
 	slices.Sort(kept)
-	tail, upper := Tail{Centre: median(kept), Freedom: mostFreedom}, kept[len(kept)/2:]
-	meanAbs := 2 * t.Prob(0) * mostFreedom / (mostFreedom - 1) // E|t|
+	tail, upper := Tail{Centre: median(kept), Freedom: maxFreedom}, kept[len(kept)/2:]
+	meanAbs := 2 * t.Prob(0) * maxFreedom / (maxFreedom - 1) // E|t|
 	for _, similarity := range upper {
 		tail.Scale += math.Max(0, min(similarity, fence)-tail.Centre) / float64(len(upper)) / meanAbs
 	}

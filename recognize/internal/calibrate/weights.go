@@ -9,25 +9,25 @@ import (
 	"github.com/facekern/facekern/recognize/internal/gallery"
 )
 
-// leastToCompare is the fewest people among whom an outlier shows. With fewer, each is treated as one.
-const leastToCompare = 4
+// minPeopleToCompare is the fewest people among whom an outlier can be detected. With fewer, each is treated as one.
+const minPeopleToCompare = 4
 
-// outlierWeights returns, for each person, how sure it is that their images are unlike the others', from 0 to 1.
+// outlierWeights returns, for each person, the confidence that their images are unlike the others', from 0 to 1.
 // The limits lie between what ORL, Yale, Yale B, Caltech, LFW and generated faces give within a set and across two.
 func outlierWeights(g gallery.Gallery, standard bool) []float64 {
 	weights := slices.Repeat([]float64{1}, len(g.Members))
-	if len(weights) < leastToCompare {
+	if len(weights) < minPeopleToCompare {
 		return weights
 	}
 	means := g.Means().Rows
-	angles, apart := fromTheOthers(means)
-	angleScores := robustScores(angles, 0.07)
-	if !standard { // a dim camera brings faces closer together, and a contrasty one takes them apart
-		inverses := make([]float64, len(apart))
-		for person, length := range apart {
+	angles, residuals := offsetsFromOthers(means)
+	angleScores := robustZScores(angles, 0.07)
+	if !standard { // a dim camera brings faces closer together, and a contrasty one spreads them apart
+		inverses := make([]float64, len(residuals))
+		for person, length := range residuals {
 			inverses[person] = 1 / max(length, 1e-100)
 		}
-		long, short := robustScores(apart, 0.14), robustScores(inverses, 0.14)
+		long, short := robustZScores(residuals, 0.14), robustZScores(inverses, 0.14)
 		for person := range weights {
 			weights[person] = ramp(max(angleScores[person], long[person], short[person]), 3, 4)
 		}
@@ -35,21 +35,25 @@ func outlierWeights(g gallery.Gallery, standard bool) []float64 {
 	}
 
 	// Standard features are offsets from the mean face, so what a camera adds shows as a cosine among its people.
-	const leastCosine, usualVariance = 0.2, 55
-	usualCosine := max(math.Cos(median(angles)), leastCosine)
+	const minCosine, usualVariance = 0.2, 55
+	usualCosine := max(math.Cos(median(angles)), minCosine)
 	for person, noise := range noiseOfMeans(g, means, usualVariance) {
-		own := math.Sqrt(max(0, apart[person]*apart[person]-noise)) - 2/float64(len(g.Members[person])) // few images tell it roughly
-		weights[person] = max(ramp(math.Cos(angles[person])/usualCosine, 0.4, 0.22), ramp(own, 9.7, 10.2), ramp(angleScores[person], 4, 5))
+		// The last term is a margin for the error of a mean of few images.
+		own := math.Sqrt(max(0, residuals[person]*residuals[person]-noise)) - 2/float64(len(g.Members[person]))
+		lowCosine := ramp(math.Cos(angles[person])/usualCosine, 0.4, 0.22)
+		longResidual := ramp(own, 9.7, 10.2)
+		wideAngle := ramp(angleScores[person], 4, 5)
+		weights[person] = max(lowCosine, longResidual, wideAngle)
 	}
 	return weights
 }
 
-// ramp is 0 up to where x reaches from, and rises linearly to 1 at to.
+// ramp is linear in x, from 0 at x = from to 1 at x = to, and clamped to [0, 1]. from may exceed to.
 func ramp(x, from, to float64) float64 { return max(0, min(1, (x-from)/(to-from))) }
 
-// fromTheOthers returns the angle between each row and the mean direction of the other rows, and the length of the
+// offsetsFromOthers returns the angle between each row and the mean direction of the other rows, and the length of the
 // row's part that is orthogonal to that direction.
-func fromTheOthers(rows gallery.Rows) (angles, apart []float64) {
+func offsetsFromOthers(rows gallery.Rows) (angles, residuals []float64) {
 	total, own, others := make([]float64, rows.Cols), make([]float64, rows.Cols), make([]float64, rows.Cols)
 	direction := func(i int) []float64 {
 		simd.Scale(own, rows.Row(i), 1)
@@ -63,9 +67,9 @@ func fromTheOthers(rows gallery.Rows) (angles, apart []float64) {
 		simd.Center(others, total, direction(i), 1)
 		linalg.Normalize(others)
 		angle := math.Acos(max(-1, min(1, simd.Dot(own, others))))
-		angles, apart = append(angles, angle), append(apart, math.Sin(angle)*math.Sqrt(gallery.SquaredLength(rows.Row(i))))
+		angles, residuals = append(angles, angle), append(residuals, math.Sin(angle)*math.Sqrt(gallery.SquaredLength(rows.Row(i))))
 	}
-	return angles, apart
+	return angles, residuals
 }
 
 // noiseOfMeans returns what the variation among each person's n images adds to the squared length of their mean:
@@ -75,7 +79,7 @@ func noiseOfMeans(g gallery.Gallery, means gallery.Rows, usual float64) []float6
 	var variances []float64
 	for person, rows := range g.Members {
 		if n := float64(len(rows)); n > 1 {
-			sample := gallery.Spaced(rows, mostImages)
+			sample := gallery.EvenlySpaced(rows, maxImages)
 			for _, row := range sample {
 				noise[person] += gallery.SquaredDistance(g.Rows.Row(row), means.Row(person)) / float64(len(sample)) / (n - 1)
 			}
@@ -93,14 +97,15 @@ func noiseOfMeans(g gallery.Gallery, means gallery.Rows, usual float64) []float6
 	return noise
 }
 
+// median averages the two middle values of an even sample, which stat.Quantile does not.
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-// robustScores returns (x − median)/σ. σ comes from the median absolute deviation, and in a small sample
-// mostly from the fraction of the median that it is expected to be.
-func robustScores(values []float64, expectedFraction float64) []float64 {
+// robustZScores returns (x − median)/σ. σ comes from the median absolute deviation, shrunk towards
+// expectedFraction·median with the weight of eight values.
+func robustZScores(values []float64, expectedFraction float64) []float64 {
 	const madToSigma, expectedWeight = 1.4826, 8
 	middle, n, scores := median(values), float64(len(values)), make([]float64, len(values))
 	for i, v := range values {

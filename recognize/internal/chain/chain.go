@@ -74,9 +74,9 @@ func (s Settings) Fit(ctx context.Context, x gallery.Rows, labels []int) (subspa
 	return fitted.(subspace.Pipeline), nil
 }
 
-// FitWhatExists is Fit for a gallery that may have fewer directions than the recipe asks for, as when people
+// FitAvailable is Fit for a gallery that may have fewer directions than the recipe asks for, as when people
 // have left it. Each method then keeps its default number, and if there is none to find, no step is fitted.
-func (s Settings) FitWhatExists(ctx context.Context, x gallery.Rows, labels []int) (subspace.Pipeline, error) {
+func (s Settings) FitAvailable(ctx context.Context, x gallery.Rows, labels []int) (subspace.Pipeline, error) {
 	fitted, err := s.Fit(ctx, x, labels)
 	if errors.Is(err, fault.ErrComponents) {
 		s.Steps = slices.Clone(s.Steps)
@@ -109,7 +109,7 @@ func (s Settings) method(i int) subspace.MethodFunc {
 		}
 		model, err := subspace.Fit(ctx, s.Steps[i].learner(s), x, labels)
 		if linear, ok := model.(*subspace.Linear); ok { // it must answer alike before and after saving
-			return subspace.NewLinear(gallery.Dense(gallery.Narrow(linear.Basis())), linear.Mean())
+			return subspace.NewLinear(gallery.Dense(gallery.ToFloat32(linear.Basis())), linear.Mean())
 		}
 		return model, err
 	}
@@ -129,7 +129,7 @@ func Apply(ctx context.Context, steps subspace.Pipeline, x gallery.Rows) (galler
 			if err := cmp.Or(ctx.Err(), err); err != nil {
 				return out, err
 			}
-			rows = gallery.Narrow(y)
+			rows = gallery.ToFloat32(y)
 		}
 		if x.Rows <= batch {
 			return rows, nil
@@ -141,7 +141,7 @@ func Apply(ctx context.Context, steps subspace.Pipeline, x gallery.Rows) (galler
 	return out, nil
 }
 
-// Width returns the number of values that fitted steps make of so many.
+// Width returns the number of values that fitted steps make of an input of width in.
 func Width(steps subspace.Pipeline, in int) int {
 	if len(steps) == 0 {
 		return in
@@ -150,14 +150,14 @@ func Width(steps subspace.Pipeline, in int) int {
 	return out
 }
 
-// mostRandomEntries bounds what a few bytes of a recipe can make us draw.
-const mostRandomEntries = 1 << 29
+// maxRandomEntries bounds the random matrix, whose size comes from a recipe that may be untrusted.
+const maxRandomEntries = 1 << 29
 
 // projection draws the i-th step's random matrix for inputs of the given width.
 func (s Settings) projection(i, width int) (*randproj.Projection, error) {
 	k := cmp.Or(s.Steps[i].first, min(1000, width))
-	if k > mostRandomEntries/width {
-		return nil, fault.New(fault.ErrTooLarge, "a projection from %d values to %d has over %d entries; ask for fewer dims or a smaller size", width, k, mostRandomEntries)
+	if k > maxRandomEntries/width {
+		return nil, fault.New(fault.ErrTooLarge, "a projection from %d values to %d has over %d entries; ask for fewer dims or a smaller size", width, k, maxRandomEntries)
 	}
 	return randproj.New(*s.Steps[i].random, width, k, s.Seed+uint64(i))
 }

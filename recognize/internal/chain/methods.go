@@ -99,8 +99,8 @@ func Methods() []string { return append(slices.Sorted(maps.Keys(methods)), None)
 // OnImages reports whether the step needs its input as images, which only the first step has.
 func (m method) OnImages() bool { return m.left != nil || m.right != nil }
 
-// mostSteps is far more than any useful chain has.
-const mostSteps = 16
+// maxSteps is far more than any useful chain has.
+const maxSteps = 16
 
 // ParseSteps reads a chain such as "rp+lda", and its dimensions such as "1000+39".
 func ParseSteps(chain, dims string) ([]Step, error) {
@@ -109,7 +109,7 @@ func ParseSteps(chain, dims string) ([]Step, error) {
 	if chain == None {
 		names = nil
 	}
-	if len(names) > mostSteps || dims != "" && len(sizes) > len(names) {
+	if len(names) > maxSteps || dims != "" && len(sizes) > len(names) {
 		return nil, fault.New(fault.ErrSetting, "dims %q does not go with method %q", dims, chain)
 	}
 	steps := make([]Step, len(names))

@@ -26,7 +26,7 @@ func (s Settings) Store(w *archive.Writer, fitted subspace.Pipeline) {
 		switch model := model.(type) {
 		case *subspace.Linear:
 			archive.Put(w, arrayName(i, "mean"), model.Mean())
-			archive.PutMatrix(w, arrayName(i, "basis"), gallery.Narrow(model.Basis()))
+			archive.PutMatrix(w, arrayName(i, "basis"), gallery.ToFloat32(model.Basis()))
 		case *subspace.Bilinear:
 			for s, side := range []*kernels.Eigen{model.Left(), model.Right()} {
 				if side != nil {
@@ -37,7 +37,7 @@ func (s Settings) Store(w *archive.Writer, fitted subspace.Pipeline) {
 			archive.Put(w, arrayName(i, "scale"), model.Scale())
 			for block, basis := range model.Bases() {
 				if basis != nil {
-					archive.PutMatrix(w, blockName(i, block), gallery.Narrow(basis))
+					archive.PutMatrix(w, blockName(i, block), gallery.ToFloat32(basis))
 				}
 			}
 		}

@@ -11,7 +11,7 @@ const (
 )
 
 // Blank reports whether an image on the scale 0–255 is one shade or a plain gradient, but for noise, as from a
-// covered lens. It averages the image on a grid, and measures what the best plane leaves of those averages.
+// covered lens. It averages the image on a grid, and measures their residual from the least-squares plane.
 func Blank(pixels []float64, rows, cols int) bool {
 	if min(rows, cols) < 2*blankGrid {
 		return false
@@ -35,7 +35,8 @@ func Blank(pixels []float64, rows, cols int) bool {
 	if residual >= blankContrast*blankContrast {
 		return false
 	}
-	// A fine pattern averages out too, but it is a picture. Noise of variance v puts 2v between two rows.
+	// A fine pattern averages out too, but it is a picture. Noise of variance v gives a mean squared
+	// difference of 2v between adjacent rows.
 	last := len(pixels) - cols
 	return simd.SqDist(pixels[:last], pixels[cols:])/float64(2*last) < blankNoise*blankNoise
 }

@@ -14,22 +14,22 @@ import (
 
 // These constants define the features of stored models, so none of them may change.
 const (
-	// PooledSide is the usual size of the images, and LeastPooledSide the least that fills the grid.
-	PooledSide      = 64
-	LeastPooledSide = cells * stride
+	// PooledSide is the usual size of the images, and MinPooledSide the least that fills the grid.
+	PooledSide    = 64
+	MinPooledSide = cells * stride
 
 	stride = 2
 	cells  = 8
 	// Orientations and Filters count the Gabor filters of one scale, and of all.
 	Orientations = 8
 	Filters      = 5 * Orientations
-	channels     = Filters + 1 // the last is plain tone, which helps when heads turn
+	channels     = Filters + 1 // the last is the grey level (tone), which helps when heads turn
 
 	gamma = 0.2
 	// contrastFloor, as a fraction of the image's mean energy, keeps flat regions from being amplified.
 	contrastFloor = 0.3
-	// quiet is an energy far below any picture's, and far above the rounding of a blank one.
-	quiet                = 1e-6
+	// energyEpsilon is an energy far below any picture's, and far above the rounding error of a blank one.
+	energyEpsilon        = 1e-6
 	toneGain, toneCentre = 16, 0.87
 
 	// CellPairs is the number of even features of a channel, Half that of all channels, and PooledWidth that
@@ -73,8 +73,8 @@ func tents(side int) dense.Mat[float32] {
 // Shape has one row.
 func (*Pooled) Shape() (rows, cols int) { return 1, PooledWidth }
 
-// curve holds (v+1)^gamma at every eighth of a grey level, since math.Pow would cost as much as the filters.
-var curve = sync.OnceValue(func() (table *[8*255 + 2]float64) {
+// gammaTable holds (v+1)^gamma at every eighth of a grey level, since math.Pow would cost as much as the filters.
+var gammaTable = sync.OnceValue(func() (table *[8*255 + 2]float64) {
 	table = new([8*255 + 2]float64)
 	for i := range table {
 		table[i] = math.Pow(float64(i)/8+1, gamma)
@@ -86,7 +86,7 @@ var curve = sync.OnceValue(func() (table *[8*255 + 2]float64) {
 func (f *Pooled) Extract(dst []float32, pixels []float64) error {
 	var arena scratch.Arena
 	defer arena.Release()
-	table := curve()
+	table := gammaTable()
 	for i, v := range pixels {
 		at := 8 * v
 		if at < 0 || at > 8*255 {
@@ -127,7 +127,7 @@ func normalizeContrast(maps dense.Mat[float32], energy []float32) {
 	for _, e := range energy {
 		total += e
 	}
-	floor := contrastFloor*total/float32(Filters*len(energy)) + quiet
+	floor := contrastFloor*total/float32(Filters*len(energy)) + energyEpsilon
 	for i, e := range energy {
 		energy[i] = 1 / float32(math.Sqrt(float64(e*(1.0/Filters)+floor)))
 	}
@@ -141,9 +141,9 @@ func normalizeContrast(maps dense.Mat[float32], energy []float32) {
 func splitByMirror(dst []float32, pooled dense.Mat[float32]) {
 	at := 0
 	for c := range channels {
-		twin := c - c%Orientations + (Orientations-c%Orientations)%Orientations
+		mirrored := c - c%Orientations + (Orientations-c%Orientations)%Orientations
 		for y := range cells {
-			left, right := pooled.Row(c*cells+y), pooled.Row(twin*cells+y)
+			left, right := pooled.Row(c*cells+y), pooled.Row(mirrored*cells+y)
 			for x := range cells / 2 {
 				dst[at], dst[Half+at] = left[x]+right[cells-1-x], left[x]-right[cells-1-x]
 				at++
@@ -156,9 +156,9 @@ func splitByMirror(dst []float32, pooled dense.Mat[float32]) {
 // a plain gradient. A cosine would take that for a likeness to whoever has the smoothest face.
 func Featureless(pooled []float32) bool {
 	// In a face, the weakest filter's root mean square is above 0.15, and in a gradient it is about 0.02.
-	const faint = 0.06
+	const minRMS = 0.06
 	for c := range Filters {
-		if even := pooled[c*CellPairs:][:CellPairs]; simd.Dot(even, even) < faint*faint*CellPairs {
+		if even := pooled[c*CellPairs:][:CellPairs]; simd.Dot(even, even) < minRMS*minRMS*CellPairs {
 			return true
 		}
 	}

@@ -21,8 +21,8 @@ func Dense(rows Rows) *kernels.Dense32 {
 	return kernels.NewDense32(rows.Rows, rows.Cols, rows.Data[:rows.Rows*rows.Cols])
 }
 
-// Narrow returns a copy of m in float32.
-func Narrow(m *mat.Dense) Rows { return dense.Convert[float32](dense.Mat[float64](m.RawMatrix())) }
+// ToFloat32 returns a copy of m in float32.
+func ToFloat32(m *mat.Dense) Rows { return dense.Convert[float32](dense.Mat[float64](m.RawMatrix())) }
 
 // Select returns a copy of the given rows.
 func Select(rows Rows, which []int) Rows {
@@ -40,7 +40,7 @@ type Gallery struct {
 	Members [][]int // each person's rows
 }
 
-// New numbers the distinct owners from 0, keeping their order, and returns what each was called before.
+// New numbers the distinct owners from 0, keeping their order, and returns the original number of each.
 func New(rows Rows, owners []int) (g Gallery, before []int) {
 	classes, _ := samples.Group(owners, len(owners))
 	g = Gallery{rows, make([]int, len(owners)), classes.Members}
@@ -123,8 +123,8 @@ func SquaredLength(x []float32) (sum float64) {
 	return sum
 }
 
-// Spaced returns at most n of the items, evenly spaced.
-func Spaced(items []int, n int) []int {
+// EvenlySpaced returns at most n of the items, evenly spaced.
+func EvenlySpaced(items []int, n int) []int {
 	chosen := make([]int, min(n, len(items)))
 	for i := range chosen {
 		chosen[i] = items[i*len(items)/len(chosen)]

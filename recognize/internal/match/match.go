@@ -69,14 +69,15 @@ type Candidate struct {
 	Score  float64
 }
 
-// Rank returns the closest people to each point, closest first: top of them, if there are so many. Ties go to
+// Rank returns the closest people to each point, closest first: top of them, or all if there are fewer. Ties go to
 // the one enrolled first.
 func (m *Matcher) Rank(points gallery.Rows, top int) ([][]Candidate, error) {
 	if top = min(top, len(m.Points.Members)); m.bayes != nil {
 		return m.rankByBayes(points, top)
 	}
-	most := len(slices.MaxFunc(m.Points.Members, func(a, b []int) int { return len(a) - len(b) }))
-	neighbors, err := m.index.Nearest(gallery.Dense(points), min(len(m.Points.Owners), 1+(top-1)*most))
+	maxImages := len(slices.MaxFunc(m.Points.Members, func(a, b []int) int { return len(a) - len(b) }))
+	// This many nearest images must include top distinct people.
+	neighbors, err := m.index.Nearest(gallery.Dense(points), min(len(m.Points.Owners), 1+(top-1)*maxImages))
 	found, listed := make([][]Candidate, len(neighbors)), map[int]bool{}
 	for i, nearest := range neighbors {
 		clear(listed)

@@ -41,7 +41,7 @@ func (c Classifier) Similarity(score float64) float64 {
 	return -math.Log1p(-score)
 }
 
-// Score undoes Similarity.
+// Score is the inverse of Similarity.
 func (c Classifier) Score(similarity float64) float64 {
 	if c.Angular() {
 		return math.Tanh(similarity)
@@ -85,7 +85,7 @@ func (s Space) normalize(z gallery.Rows) {
 			simd.Scale(along, s.Common, float64(simd.Dot(row, s.Common)))
 			simd.Center(row, row, along, 1)
 		}
-		// What rounding leaves of a point at the very centre has no direction.
+		// A point at the centre is left with only rounding error, which has no meaningful direction.
 		if simd.MaxAbs(row) <= 1e-5*before || !linalg.Normalize(row) {
 			clear(row)
 		}
@@ -111,13 +111,13 @@ func typicalDistance(points gallery.Rows) float64 {
 
 // Between returns the score of one point against another.
 func (s Space) Between(x, y []float32) float64 {
-	apart := gallery.SquaredDistance(x, y)
+	squared := gallery.SquaredDistance(x, y)
 	if !s.Classifier.Angular() {
-		return 1 - math.Sqrt(apart)/s.Unit
+		return 1 - math.Sqrt(squared)/s.Unit
 	}
 	xx, yy := gallery.SquaredLength(x), gallery.SquaredLength(y)
 	if xx == 0 || yy == 0 {
 		return 0
 	}
-	return min(1, (xx+yy-apart)/(2*math.Sqrt(xx)*math.Sqrt(yy)))
+	return min(1, (xx+yy-squared)/(2*math.Sqrt(xx)*math.Sqrt(yy)))
 }

@@ -38,7 +38,7 @@ const (
 //go:embed parameters.bin
 var stored []byte
 
-// Parameters is the learned part. Each direction is a row of Codes times its step.
+// Parameters is the learned part. Each direction is quantised to 8 bits, as a row of Codes times its entry of Steps.
 type Parameters struct {
 	Mean  [features.PooledWidth]float32
 	Steps [2 * Rank]float32
@@ -117,7 +117,7 @@ func Compress(dst, pooled []float32) {
 		half, pairs = features.Half, features.CellPairs
 		scaleSize   = features.Orientations * pairs
 		tone        = features.Filters * pairs
-		quiet       = 0.01 // added to r², so that a flat cell is not amplified
+		epsilon     = 0.01 // added to r², so that a flat cell is not amplified
 	)
 	sqrt := func(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 	for first := 0; first < tone; first += scaleSize {
@@ -133,10 +133,11 @@ func Compress(dst, pooled []float32) {
 				gains[j%pairs] += g * g
 			}
 			for j, energy := range &gains {
-				gains[j] = 4 / sqrt(sqrt(energy/features.Orientations+quiet))
+				gains[j] = 4 / sqrt(sqrt(energy/features.Orientations+epsilon))
 			}
 			for j, g := range &sides[s] {
-				if sides[s][j] = 0; g > 0 {
+				sides[s][j] = 0
+				if g > 0 {
 					sides[s][j] = sqrt(g * gains[j%pairs])
 				}
 			}

@@ -38,7 +38,7 @@ var variations = []struct {
 	weight float64
 	draw   func(portrait) picture
 }{
-	{2, 0.6, portrait.moved}, {1, 0.5, portrait.shifted}, {2, 2.2, portrait.turned}, {2, 2.8, portrait.nodding},
+	{2, 0.6, portrait.moved}, {1, 0.5, portrait.shifted}, {2, 2.2, portrait.yawed}, {2, 2.8, portrait.pitched},
 	{4, 0.45, portrait.relit}, {1, 0.5, portrait.otherCamera}, {2, 1, portrait.otherExpression},
 }
 

@@ -32,17 +32,17 @@ func (p picture) at(x, y float64) float64 { return bilinear(p, side, side, x, y)
 
 // blurred convolves with a Gaussian, along the rows and then the columns.
 func (p picture) blurred(sigma float64) picture {
-	reach := int(3*sigma) + 1
-	weights, total := make([]float64, 2*reach+1), 0.0
+	radius := int(3*sigma) + 1
+	weights, total := make([]float64, 2*radius+1), 0.0
 	for i := range weights {
-		weights[i] = math.Exp(-square(float64(i-reach)/sigma) / 2)
+		weights[i] = math.Exp(-square(float64(i-radius)/sigma) / 2)
 		total += weights[i]
 	}
 	for range 2 { // each pass also transposes
 		source := p
 		p = paint(func(x, y int) (sum float64) {
 			for i, w := range weights {
-				sum += w * source[x*side+max(0, min(y+i-reach, side-1))]
+				sum += w * source[x*side+max(0, min(y+i-radius, side-1))]
 			}
 			return sum / total
 		})

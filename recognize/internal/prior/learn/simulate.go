@@ -52,12 +52,12 @@ func (p portrait) plain() picture {
 }
 
 // posed shifts the head by a fraction of the picture, and multiplies it by the similarity, which scales and tilts.
-// It turns the head by moving its nearer parts farther.
-func (p portrait) posed(shift, similarity, turn complex128) picture {
+// rotation is yaw + i·pitch, simulated by parallax: the nearer parts of the head move farther.
+func (p portrait) posed(shift, similarity, rotation complex128) picture {
 	middle := complex(p.onFace(side/2, side/2))
 	return p.render(func(u, v float64) complex128 {
 		nearness := bump(u, v, 0, 0.4, 0.9, 1.4) + 0.4*bump(u, v, 0, 0.55, 0.25, 0.35)
-		return middle + (complex(u, v)-middle)*similarity + shift/complex(p.eyeDistance, 0) + turn*complex(nearness, 0)
+		return middle + (complex(u, v)-middle)*similarity + shift/complex(p.eyeDistance, 0) + rotation*complex(nearness, 0)
 	})
 }
 
@@ -70,11 +70,11 @@ func (p portrait) moved() picture {
 }
 
 func (p portrait) shifted() picture { return p.posed(p.normals(0.024, 0.024), 1, 0) }
-func (p portrait) turned() picture  { return p.posed(0, 1, p.normals(0.2, 0)) }
-func (p portrait) nodding() picture { return p.posed(0, 1, p.normals(0, 0.12)) }
+func (p portrait) yawed() picture   { return p.posed(0, 1, p.normals(0.2, 0)) }
+func (p portrait) pitched() picture { return p.posed(0, 1, p.normals(0, 0.12)) }
 
-// relief is the height of a generic head, in pixels: an ellipsoid with a nose, eye sockets and lips.
-func (p portrait) relief() picture {
+// heightMap is the height of a generic head, in pixels: an ellipsoid with a nose, eye sockets and lips.
+func (p portrait) heightMap() picture {
 	depth := p.uniform(0.7, 1.2) * p.pixels()
 	return paint(func(x, y int) float64 {
 		u, v := p.onFace(float64(x), float64(y))
@@ -87,9 +87,9 @@ func (p portrait) relief() picture {
 	})
 }
 
-// relit shades the relief by Lambert's law under one distant lamp, with cast shadows and some ambient light.
+// relit shades the height map by Lambert's law under one distant lamp, with cast shadows and some ambient light.
 func (p portrait) relit() picture {
-	plain, height := p.plain(), p.relief()
+	plain, height := p.plain(), p.heightMap()
 	azimuth, elevation := p.uniform(-1.7, 1.7), p.uniform(-0.6, 0.9)
 	lampX, lampY, lampZ := math.Sin(azimuth)*math.Cos(elevation), -math.Sin(elevation), math.Cos(azimuth)*math.Cos(elevation)
 	aside, ambient, exposure := math.Hypot(lampX, lampY)+1e-6, math.Exp(p.uniform(math.Log(0.02), math.Log(0.5))), p.uniform(0.7, 1.4)
