@@ -20,12 +20,12 @@ func TestAReplacedFileKeepsItsAccessList(t *testing.T) {
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "file")
 	rewritten(t, path)
-	if unix.Setxattr(path, accessList, list, 0) != nil {
+	if unix.Setxattr(path, aclAttribute, list, 0) != nil {
 		t.Skip("needs a file system with access lists")
 	}
 	rewritten(t, path)
 	kept := make([]byte, len(list))
-	_, err = unix.Getxattr(path, accessList, kept)
+	_, err = unix.Getxattr(path, aclAttribute, kept)
 	require.NoError(t, err)
 	assert.Equal(t, list, kept)
 }

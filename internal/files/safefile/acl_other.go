@@ -4,5 +4,5 @@ package safefile
 
 import "os"
 
-// copyAccessList does nothing: access lists are kept on Linux alone.
-func copyAccessList(*os.File, string) bool { return true }
+// copyACL does nothing: access control lists are kept only on Linux.
+func copyACL(*os.File, string) bool { return true }

@@ -26,9 +26,13 @@ func Check(path string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// Write replaces the file by what write produces, whole or not at all. On Unix, a replaced file keeps its
-// owner, group and mode, and a new one can be read only by its owner.
-// Writers of one file take turns, in this process or another, so write may build on the old contents.
+// Write replaces the file by what write produces, whole or not at all: it writes a temporary file in the same
+// folder, syncs it and renames it. Writers of one file hold a lock, in this process or another, so write may
+// build on the old contents.
+//
+// On Unix, a replaced file keeps its owner, group and mode, and a new one can be read only by its owner.
+// On Windows, the file takes its folder's permissions, the rename is not guaranteed to be atomic, and
+// Write waits up to renameTimeout for readers to close the old file.
 func Write(ctx context.Context, path string, write func(io.Writer) error) error {
 	target, err := resolve(path)
 	if err != nil {
@@ -40,35 +44,43 @@ func Write(ctx context.Context, path string, write func(io.Writer) error) error 
 	}
 	defer unlock()
 
-	// The draft has one name, so that what a killed writer left goes with the next write.
-	name := hidden(target, "tmp")
-	_ = os.Remove(name)
-	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return cannotWrite(path, err)
+	// The temporary name is fixed, so that the next write removes what a killed writer left.
+	temp := hidden(target, "tmp")
+	_ = os.Remove(temp)
+	writeErr, err := writeTemp(temp, target, write)
+	if err = cmp.Or(err, ctx.Err()); err == nil && writeErr == nil {
+		err = retryRename(ctx, func() error { return os.Rename(temp, target) }, isInUse)
 	}
-	buffered := bufio.NewWriterSize(draft, 1<<16)
-	cause := write(buffered)
-	// The buffer keeps the disk's first error, which tells it from one of write's own.
-	if err = buffered.Flush(); err == nil && cause == nil {
+	if err != nil || writeErr != nil {
+		_ = os.Remove(temp)
+		if err != nil {
+			return cannotWrite(path, err)
+		}
+		return writeErr
+	}
+	if err := syncFolder(filepath.Dir(target)); err != nil {
+		return fmt.Errorf("%s was written, but may not last through a power cut: %w", path, err)
+	}
+	return nil
+}
+
+// writeTemp creates the named file, fills it, gives it target's permissions and syncs it. It returns the error
+// of write apart from that of the file system, which may have caused it.
+func writeTemp(name, target string, write func(io.Writer) error) (writeErr, fileErr error) {
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	buffered := bufio.NewWriterSize(temp, 1<<16)
+	writeErr = write(buffered)
+	// Flush repeats the first error that the file gave to write.
+	if fileErr = buffered.Flush(); fileErr == nil && writeErr == nil {
 		if old, err := os.Stat(target); err == nil {
-			inherit(draft, target, old)
+			copyPermissions(temp, target, old)
 		}
-		err = draft.Sync()
+		fileErr = temp.Sync()
 	}
-	if err = cmp.Or(err, draft.Close(), ctx.Err()); err == nil && cause == nil {
-		if err = os.Rename(name, target); err == nil {
-			if err := syncFolder(filepath.Dir(target)); err != nil {
-				return fmt.Errorf("%s was written, but may not last through a power cut: %w", path, err)
-			}
-			return nil
-		}
-	}
-	_ = os.Remove(name)
-	if err != nil {
-		return cannotWrite(path, err)
-	}
-	return cause
+	return writeErr, cmp.Or(fileErr, temp.Close())
 }
 
 // resolve returns the file that writing to path would replace or create, through any links.
@@ -97,6 +109,7 @@ func resolve(path string) (string, error) {
 	return resolve(next)
 }
 
+// hidden returns dir/.name.extension for dir/name.
 func hidden(path, extension string) string {
 	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+extension)
 }

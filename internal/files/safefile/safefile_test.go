@@ -19,7 +19,7 @@ func writing(text string, then error) func(io.Writer) error {
 	}
 }
 
-func holds(t *testing.T, path, want string) {
+func assertContents(t *testing.T, path, want string) {
 	t.Helper()
 	got, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -31,7 +31,7 @@ func TestAFailedWriteLeavesTheOldFileAlone(t *testing.T) {
 	path := filepath.Join(dir, "file")
 	require.NoError(t, Write(t.Context(), path, writing("old", nil)))
 	assert.ErrorIs(t, Write(t.Context(), path, writing(string(make([]byte, 1<<20)), failure)), failure)
-	holds(t, path, "old")
+	assertContents(t, path, "old")
 	entries, _ := os.ReadDir(dir)
 	assert.Len(t, entries, 1)
 }
@@ -42,17 +42,17 @@ func TestALinkKeepsPointingAtTheFile(t *testing.T) {
 	require.NoError(t, os.Symlink("file", link))
 	for _, text := range []string{"made", "replaced"} {
 		require.NoError(t, Write(t.Context(), link, writing(text, nil)))
-		holds(t, path, text)
+		assertContents(t, path, text)
 	}
 }
 
-func TestAKilledWritersDraftGoesWithTheNextWrite(t *testing.T) {
+func TestTheNextWriteRemovesAStaleTemporaryFile(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "file")
-	require.NoError(t, os.WriteFile(hidden(path, "tmp"), []byte("a private draft"), 0o644))
+	require.NoError(t, os.WriteFile(hidden(path, "tmp"), []byte("unfinished"), 0o644))
 	require.NoError(t, Check(path))
 	require.NoError(t, Write(t.Context(), path, writing("new", nil)))
-	holds(t, path, "new")
+	assertContents(t, path, "new")
 	entries, _ := os.ReadDir(dir)
 	assert.Len(t, entries, 1)
 }

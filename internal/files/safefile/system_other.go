@@ -7,8 +7,8 @@ import (
 	"os"
 )
 
-// inherit does nothing: on Windows a file takes its access list from its folder.
-func inherit(*os.File, string, fs.FileInfo) {}
+// copyPermissions does nothing: on Windows a file takes its access control list from its folder.
+func copyPermissions(*os.File, string, fs.FileInfo) {}
 
 // syncFolder does nothing: Windows cannot sync a folder.
 func syncFolder(string) error { return nil }

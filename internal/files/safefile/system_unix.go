@@ -9,20 +9,20 @@ import (
 	"syscall"
 )
 
-// inherit gives the draft the owner, group, mode and access list of the file that it replaces, as far as the process and
-// the file system allow. What fails leaves the draft more private, so it is no error.
-func inherit(draft *os.File, path string, old fs.FileInfo) {
+// copyPermissions gives temp the owner, group, mode and ACL of the file that it replaces, as far as the process
+// and the file system allow. A failure leaves temp more private, so it is not an error.
+func copyPermissions(temp *os.File, path string, old fs.FileInfo) {
 	was := old.Sys().(*syscall.Stat_t)
-	if draft.Chown(int(was.Uid), int(was.Gid)) != nil {
-		_ = draft.Chown(-1, int(was.Gid)) // only root gives a file away
+	if temp.Chown(int(was.Uid), int(was.Gid)) != nil {
+		_ = temp.Chown(-1, int(was.Gid)) // only root can change the owner
 	}
-	now, err := draft.Stat()
+	now, err := temp.Stat()
 	sameGroup := err == nil && now.Sys().(*syscall.Stat_t).Gid == was.Gid
-	_ = draft.Chmod(inheritedMode(old.Mode().Perm(), sameGroup && copyAccessList(draft, path)))
+	_ = temp.Chmod(inheritedMode(old.Mode().Perm(), sameGroup && copyACL(temp, path)))
 }
 
-// inheritedMode gives another group nothing. The old group then counts among the others, who keep only
-// what it had.
+// inheritedMode returns the old mode if the group was kept. Otherwise the new group gets no permissions, and
+// "others", who then include the old group, keep only those that the old group had too.
 func inheritedMode(old fs.FileMode, sameGroup bool) fs.FileMode {
 	if sameGroup {
 		return old

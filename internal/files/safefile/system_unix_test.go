@@ -34,7 +34,7 @@ func TestAReplacedFileKeepsItsOwnerAndGroup(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	rewritten(t, path)
 	if os.Chown(path, 1234, 5678) != nil {
-		t.Skip("needs the right to give a file away")
+		t.Skip("needs the right to change a file's owner")
 	}
 	now := rewritten(t, path).Sys().(*syscall.Stat_t)
 	assert.Equal(t, []uint32{1234, 5678}, []uint32{now.Uid, now.Gid})
