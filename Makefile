@@ -1,6 +1,7 @@
 .PHONY: demo build test lint openblas test-arm64 model-arm64 generate check-generated bench rivals dist clean
 
 GOLANGCI := v2.15.0
+GO_LICENSES := v2.0.1
 LLVM := 19
 # The packages that have build tags.
 TAGGED := ./internal/simd ./internal/openblas
@@ -15,7 +16,7 @@ export PATH := $(PATH):$(CURDIR)/.tools/python/bin
 
 # OpenBLAS if it is installed, and otherwise the Go back end.
 TAGS = $(shell go build ./internal/openblas 2>/dev/null || echo noblas)
-# Says what was left out for want of a tool, which under CI is a failure.
+# Reports a step that was skipped because a tool is missing. Under CI that is a failure.
 skipped = { echo "SKIPPED: $(1)" >&2; [ -z "$$CI" ]; }
 
 demo: build
@@ -51,7 +52,7 @@ lint: .tools/$(GOLANGCI)/golangci-lint openblas
 	@if scripts/need python-linters; then set -ex; ruff check $(SCRIPTS); ruff format --check $(SCRIPTS); mypy $(SCRIPTS); \
 	else $(call skipped,ruff and mypy); fi
 
-# A target of its own, so that TAGS is decided after it.
+# A separate target, so that OpenBLAS is installed before TAGS is expanded.
 openblas:
 	@scripts/need openblas || true
 
@@ -84,12 +85,16 @@ bench:
 rivals:
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(PYTHON) bench/rivals/kernels.py --tags "$(TAGS)" $(CASES)
 
-dist:
+.tools/go-licenses-$(GO_LICENSES)/go-licenses:
+	GOBIN=$(CURDIR)/$(@D) go install github.com/google/go-licenses/v2@$(GO_LICENSES)
+
+dist: .tools/go-licenses-$(GO_LICENSES)/go-licenses
 	@rm -rf dist
 	@set -e; for platform in $(PLATFORMS); do \
 		name=facekern-$(VERSION)-$${platform%/*}-$${platform#*/}; echo dist/$$name.tar.gz; \
-		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
-			go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o dist/$$name/ ./cmd/facekern; \
+		export CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o dist/$$name/ ./cmd/facekern; \
+		scripts/licenses $< dist/$$name/facekern* dist/$$name/licenses; \
 		cp -R LICENSE README.md docs dist/$$name/; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
 
