@@ -1,6 +1,7 @@
 package kernels_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,7 +44,7 @@ func TestStoredPartsMustAgree(t *testing.T) {
 		"vectors with two rows": {form{0, 2, 1}, one, []int{0}, []int{2}, [][]float64{{1, 2}}},
 		"a label twice":         {form{0, 1, 1}, one, []int{0, 0}, []int{2, 2}, [][]float64{one, one}},
 		"an empty class":        {form{0, 1, 1}, one, []int{0}, []int{0}, [][]float64{one}},
-		"too many samples":      {form{0, 1, 1}, one, []int{0, 1}, []int{1 << 62, 1 << 62}, [][]float64{one, one}},
+		"too many samples":      {form{0, 1, 1}, one, []int{0, 1}, []int{math.MaxInt/2 + 1, math.MaxInt/2 + 1}, [][]float64{one, one}},
 		"a negative square":     {form{0, 1, 1}, []float64{-1}, []int{0}, []int{2}, [][]float64{one}},
 		"a mean that overflows": {form{0, 1, 1}, one, []int{0}, []int{2}, [][]float64{{1e200}}},
 	} {
