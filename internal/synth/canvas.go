@@ -7,7 +7,7 @@ import "math"
 type canvas struct {
 	pix        []float64
 	rows, cols int
-	sitting
+	conditions
 }
 
 // blob is a warped ellipse, the one shape that faces are made of.
@@ -18,16 +18,18 @@ type blob struct {
 	slant                       float64 // lifts the right end, in half-heights
 	tone                        float64
 	relief                      float64 // 0 is flat, 1 is shaded like a ball
-	blur                        float64 // width of the edge, as a share of the radius
-	sheer                       float64 // 0 is opaque, 1 invisible
+	feather                     float64 // width of the edge, as a fraction of the radius
+	transparency                float64 // 0 is opaque, 1 invisible
 }
 
 func (c *canvas) clear() {
 	for i := range c.pix {
-		c.pix[i] = c.backdrop
+		c.pix[i] = c.background
 	}
 }
 
+// paint blends b over the canvas. In the loop, (u, v) is the pixel in the blob's own frame, where the
+// unwarped ellipse is the unit circle.
 func (c *canvas) paint(b blob) {
 	// Pixels per face unit, and the blob's centre in pixels.
 	unitX, unitY := c.scale*float64(c.cols)/2, c.scale*float64(c.rows)/2
@@ -35,7 +37,7 @@ func (c *canvas) paint(b blob) {
 	centreY := float64(c.rows-1)/2 + unitY*(c.sin*b.x+c.cos*b.y+c.shiftY)
 
 	// An edge at least a pixel wide keeps small pictures free of aliasing.
-	edge := min(1, b.blur+1/min(b.halfWidth*unitX, b.halfHeight*unitY))
+	edge := min(1, b.feather+1/min(b.halfWidth*unitX, b.halfHeight*unitY))
 	outer, steepness := 1+edge, 0.5/edge
 	radius := math.Sqrt(outer)
 	width := radius * b.halfWidth * (1 + b.taper/3)
@@ -48,7 +50,7 @@ func (c *canvas) paint(b blob) {
 	vPerCol, vPerRow := -c.sin/(unitX*b.halfHeight), c.cos/(unitY*b.halfHeight)
 	tone := b.tone * c.exposure * (1 + c.lightX*b.x + c.lightY*b.y)
 	toneU, toneV, toneRim := tone*b.relief*c.lightX, tone*b.relief*c.lightY, tone*b.relief*0.3
-	opacity := 1 - b.sheer
+	opacity := 1 - b.transparency
 
 	for y := top; y < bottom; y++ {
 		dx, dy := float64(left)-centreX, float64(y)-centreY
@@ -83,6 +85,7 @@ func span(centre, reach float64, n int) (first, end int) {
 	return first, min(max(int(centre+reach+1), first), n)
 }
 
+// addNoise adds uniform noise, one random byte to a pixel, and clamps to 0–255.
 func (c *canvas) addNoise() {
 	const amplitude = 7
 	var bits uint64

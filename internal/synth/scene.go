@@ -1,9 +1,9 @@
 package synth
 
-// Sitter is a shot of a person, and the square of a scene that it fills.
+// Sitter places one shot of a person in a scene, in the square with the given corner and side in pixels.
 type Sitter struct{ Person, Shot, Top, Left, Side int }
 
-// Scene returns a wide picture of rows×cols: the sitters before a tiled wall whose pattern depends on the room.
+// Scene returns a wide picture of rows×cols: the faces in front of a tiled wall, whose pattern room seeds.
 func Scene(rows, cols, room int, sitters ...Sitter) []float32 {
 	pixels := make([]float32, rows*cols)
 	for i := range pixels {

@@ -18,10 +18,10 @@ import (
 // Face draws one shot of one person into dst[:rows*cols], row by row, with
 // values from 0 to 255. The same arguments give the same picture.
 func Face(dst []float64, rows, cols, person, shot int) {
-	s := newSitting(person, shot)
-	c := canvas{pix: dst[:rows*cols], rows: rows, cols: cols, sitting: s}
+	s := newConditions(person, shot)
+	c := canvas{pix: dst[:rows*cols], rows: rows, cols: cols, conditions: s}
 	c.clear()
-	drawPortrait(&c, newDice(person, 0))
+	drawPortrait(&c, newStream(person, 0))
 	c.addNoise()
 }
 

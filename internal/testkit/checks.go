@@ -27,11 +27,11 @@ var checks = []struct {
 	{"views equal copies", views},
 	{"precisions agree", precisions},
 	{"batch equals rows", batchEqualsRows},
-	{"input untouched", untouched},
+	{"input unchanged", inputUnchanged},
 	{"save and load", saveAndLoad},
 	{"zero value", zeroValue},
 	{"destinations", destinations},
-	{"256 goroutines", crowd},
+	{"256 goroutines", concurrentUse},
 	{"any number of threads", threads},
 	{"largest entry positive", oriented},
 	{"small calls start no goroutines", noGoroutines},
@@ -39,7 +39,7 @@ var checks = []struct {
 
 func emptyInput(t *testing.T, c *trial) {
 	for _, x := range Absent() {
-		for _, err := range c.uses(x) {
+		for _, err := range c.errorsOn(x) {
 			require.ErrorIs(t, err, kernels.ErrEmpty, "%T", x)
 		}
 	}
@@ -51,7 +51,7 @@ func notFinite(t *testing.T, c *trial) {
 		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 			x := mat.DenseCopyOf(c.x)
 			x.Set(at[0], at[1], bad)
-			for _, err := range c.uses(In(c.single, x)) {
+			for _, err := range c.errorsOn(In(c.single, x)) {
 				require.ErrorIs(t, err, kernels.ErrNotFinite)
 				require.ErrorContains(t, err, fmt.Sprintf("row %d, column %d", at[0], at[1]))
 			}
@@ -125,7 +125,7 @@ func batchEqualsRows(t *testing.T, c *trial) {
 	}
 }
 
-func untouched(t *testing.T, c *trial) {
+func inputUnchanged(t *testing.T, c *trial) {
 	x, labels := In(c.single, c.x), slices.Clone(c.labels)
 	model := Must(c.fit(x, labels))
 	before := Must(transform(model, x))
@@ -136,7 +136,7 @@ func untouched(t *testing.T, c *trial) {
 	} else {
 		x.(*mat.Dense).Zero()
 	}
-	Within(t, before, Must(transform(model, c.x)), 0, "the model shares its input")
+	Within(t, before, Must(transform(model, c.x)), 0, "the model aliases its input")
 }
 
 func saveAndLoad(t *testing.T, c *trial) {
@@ -161,28 +161,28 @@ func destinations(t *testing.T, c *trial) {
 	n, k := c.features.Dims()
 	dirty := func(rows, cols int) destination {
 		junk := Fill(rows, cols, func(int, int) float64 { return math.NaN() })
-		return either(t, c.model, Strided(junk), Single(junk))
+		return pickDestination(t, c.model, Strided(junk), Single(junk))
 	}
-	for _, dst := range []destination{dirty(n, k), either(t, c.model, &mat.Dense{}, &kernels.Dense32{})} {
+	for _, dst := range []destination{dirty(n, k), pickDestination(t, c.model, &mat.Dense{}, &kernels.Dense32{})} {
 		require.NoError(t, dst.fill(c.x))
 		Within(t, c.features, dst, 0)
 	}
 	require.ErrorIs(t, dirty(n+1, k).fill(c.x), kernels.ErrShape)
 	require.ErrorIs(t, dirty(n, k+1).fill(c.x), kernels.ErrShape)
-	require.ErrorIs(t, either(t, c.model, nil, nil).fill(c.x), kernels.ErrEmpty)
+	require.ErrorIs(t, pickDestination(t, c.model, nil, nil).fill(c.x), kernels.ErrEmpty)
 
 	d := c.Rows * c.Cols
 	double, single := make([]float64, n*(d+k)), make([]float32, n*(d+k))
-	dst := either(t, c.model, mat.NewDense(n, k, double[n*d-1:][:n*k]), kernels.NewDense32(n, k, single[n*d-1:][:n*k]))
+	dst := pickDestination(t, c.model, mat.NewDense(n, k, double[n*d-1:][:n*k]), kernels.NewDense32(n, k, single[n*d-1:][:n*k]))
 	var x mat.Matrix = mat.NewDense(n, d, double[:n*d])
 	if _, ok := dst.Matrix.(*kernels.Dense32); ok {
 		x = kernels.NewDense32(n, d, single[:n*d])
 	}
-	require.ErrorIs(t, dst.fill(x), kernels.ErrShape, "one element is shared")
+	require.ErrorIs(t, dst.fill(x), kernels.ErrShape, "dst overlaps x by one element")
 }
 
-// crowd has one goroutine in eight fit its own model while the rest share one.
-func crowd(t *testing.T, c *trial) {
+// concurrentUse has one goroutine in eight fit its own model while the rest use the same one.
+func concurrentUse(t *testing.T, c *trial) {
 	few, want := In(c.single, Span(c.x, 0, 5)), Span(c.features, 0, 5)
 	for _, got := range Crowd(func(i int) mat.Matrix {
 		if i%8 == 0 {
@@ -224,10 +224,10 @@ func noGoroutines(t *testing.T, c *trial) {
 	require.Zero(t, Goroutines(func() { Must(transform(c.model, x)) }))
 }
 
-// FillsInPlace requires that a steady TransformTo allocates under a hundredth of its input and output.
+// FillsInPlace requires that TransformTo, once warmed up, allocates under 1% of its input and output counted as float32.
 func FillsInPlace(t *testing.T, model any, x mat.Matrix) {
 	NeedPools(t)
-	dst := either(t, model, &mat.Dense{}, &kernels.Dense32{})
+	dst := pickDestination(t, model, &mat.Dense{}, &kernels.Dense32{})
 	bytes := Steady(func() { require.NoError(t, dst.fill(x)) })
 	n, d := x.Dims()
 	_, k := dst.Dims()

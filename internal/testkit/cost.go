@@ -34,14 +34,14 @@ func allocated(f func()) float64 {
 	return float64(memory().TotalAlloc - before)
 }
 
-// Allocated returns all the bytes that f asks for on two threads, work space included, which bounds its peak.
+// Allocated returns all the total bytes that f allocates on two threads, workspace included, which bounds its peak memory.
 func Allocated(f func()) (bytes float64) {
 	emptyPools()
 	OnThreads(2, func() { bytes = allocated(f) })
 	return bytes
 }
 
-// Steady returns the bytes that f asks for once the pools have what it needs.
+// Steady returns the bytes that f allocates once the pools are warm: the minimum of six runs.
 func Steady(f func()) float64 {
 	return min(allocated(f), allocated(f), allocated(f), allocated(f), allocated(f), allocated(f))
 }
@@ -55,7 +55,7 @@ func Held(build func() any) float64 {
 	return float64(memory().HeapAlloc) - float64(before)
 }
 
-// Goroutines returns how many goroutines f starts, with processors to spare.
+// Goroutines returns how many goroutines f starts, with GOMAXPROCS at 4.
 func Goroutines(f func()) (started uint64) {
 	count := func() uint64 {
 		sample := []metrics.Sample{{Name: "/sched/goroutines-created:goroutines"}}
@@ -64,7 +64,7 @@ func Goroutines(f func()) (started uint64) {
 	}
 	OnThreads(4, func() {
 		runtime.GC()                     // starts the collector's own workers
-		time.Sleep(2 * time.Millisecond) // helpers from earlier loops would serve in place of new ones
+		time.Sleep(2 * time.Millisecond) // let idle workers of earlier loops exit, or f would reuse them
 		before := count()
 		f()
 		started = count() - before

@@ -37,7 +37,7 @@ func Affine(m mat.Matrix, scale, offset float64) *mat.Dense {
 	return Fill(rows, cols, func(i, j int) float64 { return m.At(i, j)*scale + offset })
 }
 
-// Labels deals n samples round the classes, whose labels are neither small nor in order.
+// Labels assigns n samples to the classes round-robin. The labels are neither small nor in order.
 func Labels(n, classes int) []int {
 	labels := make([]int, n)
 	for i := range labels {
@@ -46,14 +46,14 @@ func Labels(n, classes int) []int {
 	return labels
 }
 
-// Classes returns labelled samples that suit every method: a few heavy-tailed causes, a mean for each
-// class, and noise. Float32 holds the values exactly.
+// Classes returns labelled samples that suit every method: a few heavy-tailed latent factors, a mean for each
+// class, and noise. The values are exact in float32.
 func Classes(n, d, classes int) (*mat.Dense, []int) {
 	rng := Rand(uint64(n * d))
-	spiky := func(int, int) float64 { return rng.NormFloat64() * rng.ExpFloat64() }
-	causes, means := Times(Fill(n, 3, spiky), Fill(3, d, spiky)), Normal(rng, classes, d)
+	heavyTailed := func(int, int) float64 { return rng.NormFloat64() * rng.ExpFloat64() }
+	latent, means := Times(Fill(n, 3, heavyTailed), Fill(3, d, heavyTailed)), Normal(rng, classes, d)
 	return Fill(n, d, func(i, j int) float64 {
-		return float64(float32(causes.At(i, j) + means.At(i%classes, j) + rng.NormFloat64()))
+		return float64(float32(latent.At(i, j) + means.At(i%classes, j) + rng.NormFloat64()))
 	}), Labels(n, classes)
 }
 
@@ -106,7 +106,7 @@ func Rows(m mat.Matrix) (rows [][]float64) {
 	return rows
 }
 
-// Absent returns every way for a matrix to hold nothing.
+// Absent returns every kind of nil or empty matrix.
 func Absent() []mat.Matrix {
 	return []mat.Matrix{
 		nil, (*mat.Dense)(nil), (*kernels.Dense32)(nil), (*kernels.Stack)(nil), mat.Transpose{}, (*mat.Dense)(nil).T(),
@@ -114,7 +114,7 @@ func Absent() []mat.Matrix {
 	}
 }
 
-// MostlyZeros returns normal numbers in about the given fraction of the places.
+// MostlyZeros returns normal numbers in about the given fraction of the entries.
 func MostlyZeros(rng *rand.Rand, rows, cols int, fraction float64) *mat.Dense {
 	return Fill(rows, cols, func(int, int) float64 {
 		if rng.Float64() < fraction {
@@ -124,7 +124,7 @@ func MostlyZeros(rng *rand.Rand, rows, cols int, fraction float64) *mat.Dense {
 	})
 }
 
-// Sparse returns a copy in compressed rows.
+// Sparse returns a copy in compressed sparse row format.
 func Sparse(m mat.Matrix) *kernels.CSR {
 	rows, cols := m.Dims()
 	starts, columns, values := []int{0}, []int(nil), []float64(nil)
@@ -135,7 +135,7 @@ func Sparse(m mat.Matrix) *kernels.CSR {
 	return Must(kernels.NewCSR(rows, cols, starts, columns, values))
 }
 
-// Lister returns m as a stranger's sparse type, which lists each row backwards and may not be read otherwise.
+// Lister returns m as a third-party sparse type. Its DoRowNonZero goes backwards, and its At panics.
 func Lister(m mat.Matrix) mat.Matrix { return lister{m} }
 
 type lister struct{ mat.Matrix }
@@ -153,7 +153,7 @@ func (l lister) DoRowNonZero(i int, fn func(i, j int, v float64)) {
 // Awkward names the kinds of AwkwardPoints.
 var Awkward = []string{"normal", "tight-clusters", "heavy-tails", "one-huge-column", "mixed-lengths", "sparse", "low-rank", "copies"}
 
-// AwkwardPoints returns n points of a kind that 8 bits describe badly, but for the first.
+// AwkwardPoints returns n points of the given kind. All kinds but "normal" quantize badly to 8 bits.
 func AwkwardPoints(rng *rand.Rand, kind string, n, d int) *mat.Dense {
 	x, centres := Normal(rng, n, d), Normal(rng, 5, d)
 	for i := range n {

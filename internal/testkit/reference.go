@@ -36,7 +36,7 @@ func Sym(m mat.Matrix) *mat.SymDense {
 	return mat.NewSymDense(n, mat.DenseCopyOf(m).RawMatrix().Data)
 }
 
-// Spectrum returns the λ of A·v = λ·B·v by gonum, largest first. A nil B is the identity.
+// Spectrum returns the eigenvalues of A·v = λ·B·v, computed by gonum, largest first. A nil B is the identity.
 func Spectrum(a, b mat.Matrix) []float64 {
 	if b != nil {
 		var factor mat.Cholesky
@@ -55,11 +55,12 @@ func Spectrum(a, b mat.Matrix) []float64 {
 	return values
 }
 
-// Solves requires A·V = B·V·Λ, each column to within a share of the size that its terms can have.
-func Solves(t require.TestingT, a, b, vectors mat.Matrix, values []float64, share float64) {
+// Solves requires A·V = B·V·Λ, by the scaled residual of each unit column v:
+// ‖A·v − λ·B·v‖ ≤ tol·(‖A‖ + |λ|·‖B‖), in the max norm.
+func Solves(t require.TestingT, a, b, vectors mat.Matrix, values []float64, tol float64) {
 	for j, v := range Rows(vectors.T()) {
 		column := Affine(Table(1, v...), 1/floats.Norm(v, 2), 0)
-		Within(t, Times(a, column), Affine(Times(b, column), values[j], 0), share*(MaxAbs(a)+math.Abs(values[j])*MaxAbs(b)), "pair", j)
+		Within(t, Times(a, column), Affine(Times(b, column), values[j], 0), tol*(MaxAbs(a)+math.Abs(values[j])*MaxAbs(b)), "pair", j)
 	}
 }
 
@@ -77,7 +78,8 @@ func Means(x mat.Matrix, labels []int) *mat.Dense {
 	})
 }
 
-// Outer returns the sum of the products of the samples of a and b, taken as images of the given height.
+// Outer returns a sum over the samples: Σ aᵢbᵢᵀ for Vector, and with the samples as images of the given height,
+// Σ AᵢBᵢᵀ for Left and Σ AᵢᵀBᵢ for Right.
 func Outer(a, b mat.Matrix, side kernels.Side, rows int) *mat.Dense {
 	if side == kernels.Vector {
 		return Times(a.T(), b)
@@ -97,14 +99,14 @@ func Outer(a, b mat.Matrix, side kernels.Side, rows int) *mat.Dense {
 	return terms[0]
 }
 
-// Scatters returns S_b and S_w by their definitions.
+// Scatters returns the between-class and within-class scatter matrices by their definitions.
 func Scatters(x mat.Matrix, labels []int, side kernels.Side, rows int) (between, within *mat.Dense) {
 	means := Means(x, labels)
 	b, w := Minus(means, Means(x, nil)), Minus(x, means)
 	return Outer(b, b, side, rows), Outer(w, w, side, rows)
 }
 
-// Weights returns a graph's dense W.
+// Weights returns a graph's weight matrix W, dense.
 func Weights(g *kernels.Graph) *mat.Dense {
 	w := mat.NewDense(g.Len(), g.Len(), nil)
 	for i := range g.Len() {
@@ -115,7 +117,7 @@ func Weights(g *kernels.Graph) *mat.Dense {
 	return w
 }
 
-// Forms returns X(L⊗I)Xᵀ and X(D⊗I)Xᵀ by their definitions.
+// Forms returns X(L⊗I)Xᵀ and X(D⊗I)Xᵀ by their definitions, for the degree matrix D and the Laplacian L = D − W.
 func Forms(x mat.Matrix, g *kernels.Graph, side kernels.Side, rows int) (l, d *mat.Dense) {
 	w := Weights(g)
 	var degrees []float64

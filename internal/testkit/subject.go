@@ -13,14 +13,14 @@ import (
 // Shape is a number of images and their size.
 type Shape struct{ N, Rows, Cols int }
 
-// Subject is a way to get a model, for the list of checks.
+// Subject is a model under test, for [Check].
 type Subject struct {
 	Name string
 	// Fit returns something with a Transform method, for samples that are images of the given shape.
 	Fit func(x mat.Matrix, labels []int, shape Shape) (any, error)
 	// Learns says that Fit reads x, and Compares that it needs two classes.
 	Learns, Compares bool
-	// Rounding is how far two fits may differ, as a share of the largest feature. The default is 10⁻⁸.
+	// Rounding is how far two fits may differ, as a fraction of the largest feature. The default is 10⁻⁸.
 	Rounding float64
 }
 
@@ -72,8 +72,8 @@ func (c *trial) refit(x mat.Matrix, labels []int) mat.Matrix {
 	return Must(transform(Must(c.fit(x, labels)), c.x))
 }
 
-// uses returns the errors of everything that reads x.
-func (c *trial) uses(x mat.Matrix) []error {
+// errorsOn returns the errors of Transform on x and, if the subject learns, of Fit.
+func (c *trial) errorsOn(x mat.Matrix) []error {
 	errs := []error{Err(transform(c.model, x))}
 	if c.Learns {
 		errs = append(errs, Err(c.fit(x, c.labels)))
@@ -105,8 +105,8 @@ func into[M mat.Matrix](model any, dst M) (destination, bool) {
 	return destination{dst, func(x mat.Matrix) error { return m.TransformTo(dst, x) }}, ok
 }
 
-// either returns whichever buffer the model can fill, and skips the test if it has no TransformTo.
-func either(t *testing.T, model any, double *mat.Dense, single *kernels.Dense32) destination {
+// pickDestination returns whichever buffer the model can fill, and skips the test if it has no TransformTo.
+func pickDestination(t *testing.T, model any, double *mat.Dense, single *kernels.Dense32) destination {
 	dst, ok := into(model, double)
 	if !ok {
 		if dst, ok = into(model, single); !ok {

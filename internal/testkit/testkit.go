@@ -1,5 +1,5 @@
-// Package testkit is what the tests of the numeric packages share: seeded data, comparisons, plain
-// references, measures of memory, and the one list of checks that every model must pass.
+// Package testkit holds test helpers for the numeric packages: seeded data, comparisons, naive reference
+// implementations, memory measurements, and the conformance checks that every model must pass.
 package testkit
 
 import (
@@ -34,7 +34,7 @@ func OneOf[T any](t *rapid.T, name string, values ...T) T {
 	return rapid.SampledFrom(values).Draw(t, name)
 }
 
-// Must returns the result of a call that cannot fail unless the test has.
+// Must returns v, and panics if err is not nil.
 func Must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -45,7 +45,7 @@ func Must[T any](v T, err error) T {
 // Err returns the error of a call.
 func Err[T any](_ T, err error) error { return err }
 
-// MaxAbs returns the largest size of an element, or NaN if there is one.
+// MaxAbs returns the largest absolute value of an element, or NaN if any is NaN.
 func MaxAbs(m mat.Matrix) (size float64) {
 	for _, v := range mat.DenseCopyOf(m).RawMatrix().Data {
 		size = max(size, math.Abs(v))
@@ -53,7 +53,7 @@ func MaxAbs(m mat.Matrix) (size float64) {
 	return size
 }
 
-// Within requires the same shape, and no difference beyond bound.
+// Within requires the same shape, and an absolute error of at most bound in each element.
 func Within(t require.TestingT, want, got mat.Matrix, bound float64, why ...any) {
 	rows, cols := want.Dims()
 	gotRows, gotCols := got.Dims()
@@ -61,27 +61,27 @@ func Within(t require.TestingT, want, got mat.Matrix, bound float64, why ...any)
 	require.True(t, MaxAbs(Minus(want, got)) <= bound, "off by %g, beyond %g %v", MaxAbs(Minus(want, got)), bound, why)
 }
 
-// Close is Within for a bound that is a share of the largest wanted element.
-func Close(t require.TestingT, want, got mat.Matrix, share float64, why ...any) {
-	Within(t, want, got, share*MaxAbs(want), why...)
+// Close is Within with a tolerance relative to the largest absolute value in want.
+func Close(t require.TestingT, want, got mat.Matrix, tol float64, why ...any) {
+	Within(t, want, got, tol*MaxAbs(want), why...)
 }
 
-// Oriented requires that the largest entry of each row is positive.
+// Oriented requires the sign convention: in each row, the entry of largest absolute value is positive.
 func Oriented(t require.TestingT, directions mat.Matrix) {
 	for i, row := range Rows(directions) {
 		require.Greater(t, slices.Max(row), -slices.Min(row)*(1-1e-5), "direction %d", i)
 	}
 }
 
-// Long skips a test under -short, which is how all but two back ends are tested. Only a test
-// whose code other tests also reach may be long.
+// Long skips a test under -short. All but two back ends are tested only with -short, so the code that a long
+// test covers must also be covered by a short one.
 func Long(t *testing.T) {
 	if testing.Short() {
 		t.Skip("long")
 	}
 }
 
-// Threads is the processor counts on which results must agree.
+// Threads lists the values of GOMAXPROCS on which results must agree.
 var Threads = []int{1, 2, 3, 7, 32}
 
 // OnThreads runs f with GOMAXPROCS at n.
@@ -90,7 +90,7 @@ func OnThreads(n int, f func()) {
 	f()
 }
 
-// Crowd runs f on 256 goroutines at once, and returns what each gave.
+// Crowd runs f on 256 goroutines at once, and returns their results.
 func Crowd[T any](f func(i int) T) []T {
 	var group sync.WaitGroup
 	results, start := make([]T, 256), make(chan struct{})

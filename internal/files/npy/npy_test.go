@@ -17,7 +17,7 @@ func open(file []byte) (*Array, error) {
 	return Open(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 }
 
-// stored spells a file out by the format's definition.
+// stored builds a .npy file by hand, without the writer.
 func stored(version byte, descr, fortran, shape, data string) []byte {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", descr, fortran, shape)
 	length := binary.LittleEndian.AppendUint32(nil, uint32(len(header)))[:min(4, 2*version)]

@@ -1,5 +1,5 @@
-// Package npy reads and writes NumPy's array format. It reads a row at a time and checks a header's
-// claims against the file's size first, so that no array need fit in memory and none can ask for more.
+// Package npy reads and writes NumPy's array format. It reads a row at a time and checks the header's
+// shape against the file's size first, so an array need not fit in memory and a false header allocates nothing.
 package npy
 
 import (
@@ -29,67 +29,103 @@ type Array struct {
 	data    *io.SectionReader
 }
 
-var fields = sync.OnceValue(func() [3]*regexp.Regexp {
-	return [...]*regexp.Regexp{
-		regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=])([biufU])(\d{1,6})['"]`),
-		regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`),
-		regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`),
+// headerPatterns match the three entries of the header, which is a Python dict literal.
+type headerPatterns struct{ descr, fortranOrder, shape *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() headerPatterns {
+	return headerPatterns{
+		descr:        regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=])([biufU])(\d{1,6})['"]`),
+		fortranOrder: regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`),
+		shape:        regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`),
 	}
 })
 
 func unreadable(format string, args ...any) error { return fault.New(fault.ErrFormat, format, args...) }
 
-// ErrNotArray is a file that does not begin as an array does.
+// ErrNotArray means that a file does not start with the .npy magic string.
 var ErrNotArray = unreadable("this is not a .npy array")
 
 // Open reads the header of the array that fills file.
 func Open(file *io.SectionReader) (*Array, error) {
-	head := make([]byte, min(file.Size(), 4096)) // headers of the types that we read are far shorter
-	if _, err := file.ReadAt(head, 0); err != nil && len(head) > 0 {
+	header, end, err := readHeader(file)
+	if err != nil {
 		return nil, err
 	}
-	if len(head) < 12 || string(head[:6]) != magic {
-		return nil, ErrNotArray
-	}
-	start, length := 10, int64(binary.LittleEndian.Uint16(head[8:]))
-	if head[6] > 1 {
-		start, length = 12, int64(binary.LittleEndian.Uint32(head[8:]))
-	}
-	end := int64(start) + length
-	if end > file.Size() {
-		return nil, unreadable("the array's header is cut short")
-	}
-	text := string(head[start:min(end, int64(len(head)))])
-	descr, fortran, shape := fields()[0].FindStringSubmatch(text), fields()[1].FindStringSubmatch(text), fields()[2].FindStringSubmatch(text)
+	p := patterns()
+	descr, fortran, shape := p.descr.FindStringSubmatch(header), p.fortranOrder.FindStringSubmatch(header), p.shape.FindStringSubmatch(header)
 	if descr == nil || fortran == nil || shape == nil {
 		return nil, unreadable("the array does not hold plain numbers or text; convert it with astype")
 	}
+	a := &Array{fortran: fortran[1] == "True", data: io.NewSectionReader(file, end, file.Size()-end)}
+	if err := a.setType(descr[1], descr[2], descr[3]); err != nil {
+		return nil, err
+	}
+	if err := a.setShape(shape[1]); err != nil {
+		return nil, err
+	}
+	return a, a.toRowMajor()
+}
 
-	a := &Array{kind: descr[2][0], order: binary.LittleEndian, fortran: fortran[1] == "True", data: io.NewSectionReader(file, end, file.Size()-end)}
-	if a.size, _ = strconv.Atoi(descr[3]); descr[1] == ">" {
+// readHeader returns the header's text, and the offset at which the elements start. The text follows the magic
+// string, two bytes of version, and its own length: two bytes in version 1, and four in later ones.
+func readHeader(file *io.SectionReader) (header string, end int64, err error) {
+	head := make([]byte, min(file.Size(), 4096)) // headers of the types that we read are far shorter
+	if _, err := file.ReadAt(head, 0); err != nil && len(head) > 0 {
+		return "", 0, err
+	}
+	if len(head) < 12 || string(head[:6]) != magic {
+		return "", 0, ErrNotArray
+	}
+	start, length := 10, int64(binary.LittleEndian.Uint16(head[8:]))
+	if majorVersion := head[6]; majorVersion > 1 {
+		start, length = 12, int64(binary.LittleEndian.Uint32(head[8:]))
+	}
+	if end = int64(start) + length; end > file.Size() {
+		return "", 0, unreadable("the array's header is cut short")
+	}
+	return string(head[start:min(end, int64(len(head)))]), end, nil
+}
+
+// setType takes the three parts of a dtype such as "<f4".
+func (a *Array) setType(order, kind, size string) error {
+	a.kind, a.order = kind[0], binary.LittleEndian
+	if order == ">" {
 		a.order = binary.BigEndian
 	}
-	if a.kind == 'U' {
-		a.size *= 4
+	a.size, _ = strconv.Atoi(size) // the pattern admits only short numbers
+	var supported bool
+	switch a.kind {
+	case 'U':
+		a.size *= 4 // the dtype counts UTF-32 characters
+		supported = a.size > 0
+	case 'f':
+		supported = a.size == 4 || a.size == 8
+	default:
+		supported = slices.Contains([]int{1, 2, 4, 8}, a.size)
 	}
-	if a.size == 0 || a.kind != 'U' && !slices.Contains([]int{1, 2, 4, 8}, a.size) || a.kind == 'f' && a.size < 4 {
-		return nil, unreadable("the array's type %s%s is not supported; convert it with astype", descr[2], descr[3])
+	if !supported {
+		return unreadable("the array's type %s%s is not supported; convert it with astype", kind, size)
 	}
-	bytes := float64(a.size)
-	for _, field := range strings.FieldsFunc(shape[1], func(r rune) bool { return r < '0' || r > '9' }) {
+	return nil
+}
+
+// setShape parses the contents of the shape tuple, and checks them against the size of the data.
+func (a *Array) setShape(tuple string) error {
+	bytes := float64(a.size) // a float, so that the product cannot wrap around
+	for _, field := range strings.FieldsFunc(tuple, func(r rune) bool { return r < '0' || r > '9' }) {
 		side, err := strconv.Atoi(field)
 		if err != nil || side == 0 {
-			return nil, unreadable("the array has a side of %s", field)
+			return unreadable("the array has a side of %s", field)
 		}
 		a.Shape, bytes = append(a.Shape, side), bytes*float64(side)
 	}
 	if a.Shape == nil {
-		return nil, unreadable("the array is a single value, with no rows")
+		return unreadable("the array is a single value, with no rows")
 	}
 	if bytes != float64(a.data.Size()) {
-		return nil, unreadable("the array's shape %v needs %.0f bytes, and it has %d", a.Shape, bytes, a.data.Size())
+		return unreadable("the array's shape %v needs %.0f bytes, and it has %d", a.Shape, bytes, a.data.Size())
 	}
-	return a, a.toRowMajor()
+	return nil
 }
 
 // toRowMajor reorders a Fortran array in memory, since each of its rows is spread over the whole file.
@@ -124,7 +160,7 @@ func (a *Array) toRowMajor() error {
 // Len returns the number of elements.
 func (a *Array) Len() int { return int(a.data.Size()) / a.size }
 
-// chunks visits the bytes of n elements from the first-th on, a bounded run at a time.
+// chunks visits the bytes of n elements starting at index first, about 64 KiB at a time.
 func (a *Array) chunks(first, n int, visit func(done int, raw []byte)) error {
 	buffer := make([]byte, min(n, max(1, (1<<16)/a.size))*a.size)
 	for done := 0; done < n; done += len(buffer) / a.size {
@@ -137,7 +173,7 @@ func (a *Array) chunks(first, n int, visit func(done int, raw []byte)) error {
 	return nil
 }
 
-// Read converts the elements from the first-th on into dst. It is safe for concurrent use.
+// Read converts the elements starting at flat index first into dst. It is safe for concurrent use.
 func Read[T Number](a *Array, dst []T, first int) error {
 	if a.kind == 'U' {
 		return unreadable("the array holds text where numbers are needed")
@@ -156,6 +192,7 @@ func Read[T Number](a *Array, dst []T, first int) error {
 	})
 }
 
+// bits returns the element at the start of raw as an unsigned integer.
 func (a *Array) bits(raw []byte) uint64 {
 	switch a.size {
 	case 1:
@@ -168,6 +205,7 @@ func (a *Array) bits(raw []byte) uint64 {
 	return a.order.Uint64(raw)
 }
 
+// signed is bits with sign extension.
 func (a *Array) signed(raw []byte) int64 {
 	unused := 64 - 8*a.size
 	return int64(a.bits(raw)<<unused) >> unused

@@ -15,7 +15,7 @@ type Number interface{ int32 | float32 | float64 }
 // WriteHeader starts a row-major array, whose elements WriteValues then supplies.
 func WriteHeader[T Number](w io.Writer, shape ...int) error {
 	descr := fmt.Sprintf("<f%d", binary.Size(T(0)))
-	if _, whole := any(T(0)).(int32); whole {
+	if _, isInt := any(T(0)).(int32); isInt {
 		descr = "<i4"
 	}
 	return writeHeader(w, descr, shape)
@@ -27,6 +27,7 @@ func writeHeader(w io.Writer, descr string, shape []int) error {
 		fmt.Fprintf(&sides, "%d, ", side)
 	}
 	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, sides.String())
+	// Pad so that the elements start at a multiple of 64 bytes, counting the 10 before the text.
 	text += strings.Repeat(" ", 63-(10+len(text))%64) + "\n"
 	head := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(text)))
 	_, err := w.Write(append(head, text...))

@@ -1,4 +1,4 @@
-// Package spell writes out the parts of users' text that cannot be stored or shown as they are.
+// Package spell escapes the parts of users' text that cannot be stored or shown as they are.
 package spell
 
 import (
@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Out escapes the bytes that are not UTF-8, and the characters of the given classes. Replacing stray
-// bytes instead, as JSON and NumPy do, could merge two names.
+// Out writes invalid UTF-8 bytes, and characters of the given classes, as Go escapes such as \xff. Replacing
+// invalid bytes with U+FFFD, as JSON and NumPy do, could merge two names.
 func Out(text string, classes ...*unicode.RangeTable) string {
 	var safe strings.Builder
 	for len(text) > 0 {
