@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// containers are the files in which people get face sets and tables, other than images and text.
+// containers are the formats, other than images and text, in which face sets and tables are distributed.
+// None is read, so each has advice on converting it.
 var containers = []struct {
 	extensions string
 	matches    func(head []byte) bool

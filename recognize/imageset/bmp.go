@@ -13,7 +13,7 @@ import (
 	"golang.org/x/image/bmp"
 )
 
-// isBMP also asks for a small header length, which no text has.
+// isBMP also requires a small header length, so that text starting with "BM" does not match.
 func isBMP(head []byte) bool {
 	return len(head) >= 18 && string(head[:2]) == "BM" && binary.LittleEndian.Uint32(head[14:]) < 256 || isDIB(head)
 }
@@ -53,13 +53,13 @@ func bmpHeader(data []byte) (header, error) {
 }
 
 // decodeBMP leaves run-length coding, bit fields and old headers to gobmp, which is the slower decoder. It
-// takes an alpha channel of zeros for the padding that many writers mean by it.
+// treats an all-zero alpha channel as opaque, since many writers use it as padding.
 func decodeBMP(data []byte) (image.Image, error) {
 	picture, err := bmp.Decode(bmpFile(data))
 	if errors.Is(err, bmp.ErrUnsupported) {
-		picture, err = gobmp.Decode(endless{bmpFile(data)})
+		picture, err = gobmp.Decode(strictEOF{bmpFile(data)})
 	}
-	if colour, ok := picture.(*image.NRGBA); ok && err == nil && isInvisible(colour) {
+	if colour, ok := picture.(*image.NRGBA); ok && err == nil && isFullyTransparent(colour) {
 		for i := 3; i < len(colour.Pix); i += 4 {
 			colour.Pix[i] = 0xff
 		}
@@ -67,10 +67,10 @@ func decodeBMP(data []byte) (image.Image, error) {
 	return picture, err
 }
 
-// endless makes the end of a file an error. At io.EOF, gobmp would leave the rest of a picture blank.
-type endless struct{ io.Reader }
+// strictEOF turns io.EOF into io.ErrUnexpectedEOF. Otherwise gobmp leaves the rest of a truncated picture blank.
+type strictEOF struct{ io.Reader }
 
-func (r endless) Read(p []byte) (int, error) {
+func (r strictEOF) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
@@ -78,7 +78,7 @@ func (r endless) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func isInvisible(picture *image.NRGBA) bool {
+func isFullyTransparent(picture *image.NRGBA) bool {
 	for i := 3; i < len(picture.Pix); i += 4 {
 		if picture.Pix[i] != 0 {
 			return false

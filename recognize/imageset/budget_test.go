@@ -15,7 +15,7 @@ func TestReadWaitsForMemoryUntilItsContextEnds(t *testing.T) {
 			read := func(ctx context.Context) error {
 				return Frame{Rows: 1, Cols: 1}.Read(ctx, make([]float64, 1), "testdata/small.png")
 			}
-			require.NoError(t, b.spend(t.Context(), 2*b.size, func() error {
+			require.NoError(t, b.reserve(t.Context(), 2*b.size, func() error {
 				ctx, cancel := context.WithCancel(t.Context())
 				result := make(chan error, 1)
 				go func() { result <- read(ctx) }()

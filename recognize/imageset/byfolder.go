@@ -8,9 +8,9 @@ import (
 
 // label fills s.Files from a tree that holds at least one image.
 func (s *Set) label(top *folder) error {
-	// With no folder above to be the person, 2001/ and 2002/ are people's numbers.
+	// At the top level, leaf folders such as 2001/ and 2002/ are people's IDs, not years.
 	if !every(top.folders, func(f *folder) bool { return f.isLeaf() && date().MatchString(f.name) }) {
-		if example := top.lookThroughOccasions(); example != "" {
+		if example := top.flattenOccasions(); example != "" {
 			s.notef("took folders such as %s for occasions, not people", example)
 		}
 	}
@@ -26,19 +26,14 @@ func (s *Set) label(top *folder) error {
 	return s.labelGroup(top, map[string]*folder{})
 }
 
-// labelGroup finds the people beneath a folder that is no person.
+// labelGroup finds the people beneath a folder that is not itself a person. people holds those found so far.
 func (s *Set) labelGroup(group *folder, people map[string]*folder) error {
 	if len(group.images) > 0 {
 		s.notef("passed over %d image(s) outside the people's folders, such as %s", len(group.images), group.images[0])
 	}
 	for _, f := range group.folders {
-		// more/s2 beside s1 is a person, and so is staff/ann where no person lies beside staff.
-		series := func(f *folder) string { return strings.TrimRight(f.name, digits) }
-		continues := func(other *folder) bool {
-			return series(other) != "" && every(f.folders, func(sub *folder) bool { return series(sub) == series(other) })
-		}
 		switch {
-		case f.isLeaf(), !f.holdsNamedPeople() && (f.namesItsImages() || f.holdsOwnImages()):
+		case f.isPerson():
 			if twin := people[f.name]; twin != nil {
 				return ambiguousf("%s and %s could be one person, two people, or albums of the folders above them", twin.path, f.path)
 			} else if !f.isLeaf() {
@@ -48,8 +43,7 @@ func (s *Set) labelGroup(group *folder, people map[string]*folder) error {
 			s.add(f.name, f.allImages()...)
 			continue
 		case f.holdsNamedPeople():
-		case len(f.images) == 0 && !slices.ContainsFunc(f.folders, (*folder).isOccasion) &&
-			(slices.ContainsFunc(group.folders, continues) || !slices.ContainsFunc(group.folders, (*folder).holdsOwnImages)):
+		case f.isLikelyGroup(group.folders):
 			s.notef("took the folders in %s for different people", f.path)
 		default:
 			return ambiguousf("%s could be one person with albums or a group of people", f.path)
@@ -61,14 +55,32 @@ func (s *Set) labelGroup(group *folder, people map[string]*folder) error {
 	return nil
 }
 
-// holdsOwnImages is false of the odd logo among many folders.
+// isPerson reports whether everything beneath f shows one person.
+func (f *folder) isPerson() bool {
+	return f.isLeaf() || !f.holdsNamedPeople() && (f.namesItsImages() || f.holdsOwnImages())
+}
+
+// isLikelyGroup reports whether f's sub-folders are people, judging by f's siblings. They are if they continue
+// a sibling's numbering (more/s2 beside s1), or if no sibling is a person (staff/ann beside students/bob).
+func (f *folder) isLikelyGroup(siblings []*folder) bool {
+	if len(f.images) > 0 || slices.ContainsFunc(f.folders, (*folder).isOccasion) {
+		return false
+	}
+	prefix := func(f *folder) string { return strings.TrimRight(f.name, digits) }
+	continuesNumbering := func(sibling *folder) bool {
+		return prefix(sibling) != "" && every(f.folders, func(sub *folder) bool { return prefix(sub) == prefix(sibling) })
+	}
+	return slices.ContainsFunc(siblings, continuesNumbering) || !slices.ContainsFunc(siblings, (*folder).holdsOwnImages)
+}
+
+// holdsOwnImages reports whether f has at least as many images as sub-folders, so that a stray logo does not count.
 func (f *folder) holdsOwnImages() bool { return len(f.images) >= len(f.folders) }
 
 // namesItsImages reports whether most files beneath f start with f's name, as in ann/ann.1.jpg.
 func (f *folder) namesItsImages() bool {
-	images, name, named := f.allImages(), spelling(f.name), 0
+	images, name, named := f.allImages(), nameKey(f.name), 0
 	for _, image := range images {
-		if rest, ok := strings.CutPrefix(spelling(stem(image))+" ", name); ok && (rest[0] == ' ' || isDigit(rest[0])) {
+		if rest, ok := strings.CutPrefix(nameKey(stem(image))+" ", name); ok && (rest[0] == ' ' || isDigit(rest[0])) {
 			named++
 		}
 	}
@@ -102,9 +114,9 @@ func (f *folder) isWrapper() bool {
 	return 1 < len(people) && 2*len(people) <= len(f.images)
 }
 
-// lookThroughOccasions dissolves the sub-folders of any folder whose sub-folders
-// are all dates or occasions. It returns the path of one, if there were any.
-func (f *folder) lookThroughOccasions() (example string) {
+// flattenOccasions merges sub-folders into their parent wherever they are all named for dates or
+// occasions (2019, train, session2). It returns the path of one, if there were any.
+func (f *folder) flattenOccasions() (example string) {
 	for !f.isLeaf() && every(f.folders, (*folder).isOccasion) {
 		occasions := f.folders
 		f.folders, example = nil, occasions[0].path
@@ -113,7 +125,7 @@ func (f *folder) lookThroughOccasions() (example string) {
 		}
 	}
 	for _, sub := range f.folders {
-		example = cmp.Or(example, sub.lookThroughOccasions())
+		example = cmp.Or(example, sub.flattenOccasions())
 	}
 	return example
 }

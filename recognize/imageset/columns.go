@@ -13,7 +13,7 @@ import (
 // sampleRows is how many rows decide a list's delimiter and its column of paths.
 const sampleRows = 32
 
-// entry is what a row of a list says.
+// entry is a parsed row of a list.
 type entry struct {
 	line         int
 	path, person string
@@ -48,23 +48,28 @@ func (s *Set) readEntries(rows []row, score func(cell string) int) ([]entry, err
 		return nil, err
 	}
 	for _, r := range above {
-		// A missing file with no image extension looks like a heading, but for its label or its folder.
-		label := r.cell(people)
-		if label != "" && (wholeNumber().MatchString(label) || strings.ContainsAny(r.cell(paths), `/\`) ||
-			slices.ContainsFunc(rows, func(other row) bool { return other.cell(people) == label && !slices.Equal(other.cells, r.cells) })) {
+		if isDataRow(r, rows, paths, people) {
 			rows, heading = append([]row{r}, rows...), row{}
-		} else if !personHeading().MatchString(label) && r.line == above[0].line {
+		} else if !personHeading().MatchString(r.cell(people)) && r.line == above[0].line {
 			s.notef("took the list's first %d line(s) for a heading, such as %.80q", start, strings.Join(r.cells, " "))
 		}
 	}
 
 	var entries []entry
 	for _, r := range rows {
-		if !slices.Equal(r.cells, heading.cells) { // joined lists repeat it
+		if !slices.Equal(r.cells, heading.cells) { // concatenated lists repeat the heading
 			entries = append(entries, entry{r.line, r.cell(paths), norm.NFC.String(strings.ReplaceAll(r.cell(people), "\u00a0", " "))})
 		}
 	}
 	return entries, checkEntries(entries)
+}
+
+// isDataRow reports whether r, whose path is missing and has no image extension, is data and not a heading:
+// its label is a number or occurs in another row, or its path has a folder. paths and people are column indices.
+func isDataRow(r row, rows []row, paths, people int) bool {
+	label := r.cell(people)
+	sameLabel := func(other row) bool { return other.cell(people) == label && !slices.Equal(other.cells, r.cells) }
+	return label != "" && (wholeNumber().MatchString(label) || strings.ContainsAny(r.cell(paths), `/\`) || slices.ContainsFunc(rows, sameLabel))
 }
 
 // pathColumn returns the column that looks most like paths, or -1 if none does.
@@ -134,7 +139,7 @@ func checkEntries(entries []entry) error {
 	return nil
 }
 
-// looseLabel is the same for labels that a reader, or OpenCV's atoi, could take for one.
+// looseLabel normalises a label, so that those which a reader or OpenCV's atoi could confuse are equal.
 func looseLabel(label string) string {
 	label = strings.ReplaceAll(strings.ToLower(norm.NFKC.String(label)), "’", "'")
 	return wholeNumber().ReplaceAllString(strings.Join(strings.Fields(label), " "), "$1")

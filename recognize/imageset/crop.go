@@ -18,7 +18,7 @@ import (
 //	80%            the central 80% of the rows and of the columns
 type Crop struct {
 	rows, cols int
-	placed     bool
+	hasOffset  bool
 	top, left  int
 	percent    float64
 }
@@ -32,14 +32,14 @@ func ParseCrop(text string) (Crop, error) {
 	}
 	parts := cropSyntax.FindStringSubmatch(text)
 	if parts == nil {
-		return Crop{}, fmt.Errorf("crop %q is not ROWSxCOLS+TOP+LEFT, ROWSxCOLS or a share such as 80%%", text)
+		return Crop{}, fmt.Errorf("crop %q is not ROWSxCOLS+TOP+LEFT, ROWSxCOLS or a percentage such as 80%%", text)
 	}
 	// The pattern admits only numbers, and a part that is absent reads as 0.
 	var n [5]float64
 	for i := range n {
 		n[i], _ = strconv.ParseFloat(parts[i+1], 64)
 	}
-	c := Crop{rows: int(n[0]), cols: int(n[1]), placed: parts[3] != "", top: int(n[2]), left: int(n[3]), percent: n[4]}
+	c := Crop{rows: int(n[0]), cols: int(n[1]), hasOffset: parts[3] != "", top: int(n[2]), left: int(n[3]), percent: n[4]}
 	switch {
 	case c.percent > 100:
 		return Crop{}, fmt.Errorf("crop %q is more than the whole image", text)
@@ -56,7 +56,7 @@ func (c Crop) String() string {
 		return ""
 	case c.percent > 0:
 		return strconv.FormatFloat(c.percent, 'f', -1, 64) + "%"
-	case c.placed:
+	case c.hasOffset:
 		return fmt.Sprintf("%dx%d+%d+%d", c.rows, c.cols, c.top, c.left)
 	}
 	return fmt.Sprintf("%dx%d", c.rows, c.cols)
@@ -86,7 +86,7 @@ func (c Crop) window(rows, cols int) (image.Rectangle, error) {
 		c.rows = max(1, int(math.Round(float64(rows)*c.percent/100)))
 		c.cols = max(1, int(math.Round(float64(cols)*c.percent/100)))
 	}
-	if !c.placed {
+	if !c.hasOffset {
 		c.top, c.left = max(0, rows-c.rows)/2, max(0, cols-c.cols)/2
 	}
 	if c.top+c.rows > rows || c.left+c.cols > cols {

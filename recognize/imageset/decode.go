@@ -22,8 +22,8 @@ func Decode(data []byte) (im *Image, err error) {
 	return im, err
 }
 
-// withPicture decodes a file within the memory budget, and holds its share until use returns. Use turns at
-// most greyPixels of the picture grey at a time.
+// withPicture decodes a file within the memory budget, and keeps the reservation until use returns.
+// greyPixels is the most pixels that use holds as float32 at a time.
 func withPicture(ctx context.Context, data []byte, greyPixels int, use func(*picture) error) error {
 	if err := checkFileSize(int64(len(data))); err != nil {
 		return err
@@ -35,15 +35,15 @@ func withPicture(ctx context.Context, data []byte, greyPixels int, use func(*pic
 	if f.decode == nil {
 		return errUnsupported(f.name)
 	}
-	h, err := guarded(f, f.header, data)
+	h, err := callDecoder(f, f.header, data)
 	if err == nil {
-		err = f.checkClaim(h, int64(len(data)))
+		err = f.checkHeader(h, int64(len(data)))
 	}
 	if err != nil {
 		return err
 	}
-	return pixelBudget.spend(ctx, h.memory()+4*min(h.pixels(), int64(greyPixels)), func() error {
-		stored, err := guarded(f, f.decode, data)
+	return pixelBudget.reserve(ctx, h.memory()+4*min(h.pixels(), int64(greyPixels)), func() error {
+		stored, err := callDecoder(f, f.decode, data)
 		if err != nil {
 			return err
 		}
@@ -58,8 +58,8 @@ func withPicture(ctx context.Context, data []byte, greyPixels int, use func(*pic
 	})
 }
 
-// guarded calls a decoder, and explains its error or its panic.
-func guarded[T any](f *format, read func([]byte) (T, error), data []byte) (result T, err error) {
+// callDecoder calls a decoder, and classifies its error or panic with explain.
+func callDecoder[T any](f *format, read func([]byte) (T, error), data []byte) (result T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -71,7 +71,7 @@ func guarded[T any](f *format, read func([]byte) (T, error), data []byte) (resul
 	return read(data)
 }
 
-// explain tells a sound file that the decoder cannot read from a damaged one.
+// explain wraps a decoder's error as ErrUnsupported if the file is valid, and otherwise as ErrDamaged.
 func (f *format) explain(err error) error {
 	if errors.As(err, new(jpeg.UnsupportedError)) || errors.As(err, new(png.UnsupportedError)) ||
 		errors.As(err, new(tiff.UnsupportedError)) || errors.As(err, new(gobmp.UnsupportedError)) {

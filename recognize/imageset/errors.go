@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Limits on one image, checked before memory is set aside for it.
+// Limits on one image, checked before memory is allocated for it.
 const (
 	MaxPixels    = 1 << 28
 	MaxSide      = 1 << 16 // rows or columns of an image in a file

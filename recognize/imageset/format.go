@@ -23,9 +23,10 @@ type format struct {
 	extensions  string
 	matches     func(head []byte) bool
 	header      func(data []byte) (header, error)
-	decode      func(data []byte) (image.Image, error) // nil if it can only be named
+	decode      func(data []byte) (image.Image, error) // nil if the format is recognised but not supported
 	orientation func(data []byte) uint16               // nil if it has no EXIF
 	// pixelsPerByte is the most that the format's compression can achieve, or 0 if it has no bound.
+	// For PNG it is 8 one-bit pixels times Deflate's limit of 1032 to 1.
 	pixelsPerByte int64
 }
 
@@ -87,6 +88,7 @@ func hasImageExtension(name string) bool {
 	return slices.Contains(imageExtensions, strings.ToLower(filepath.Ext(name)))
 }
 
+// magic returns a test for any of the signatures at the given offset.
 func magic(offset int, choices ...string) func([]byte) bool {
 	return func(head []byte) bool {
 		return slices.ContainsFunc(choices, func(choice string) bool {

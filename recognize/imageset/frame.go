@@ -31,11 +31,11 @@ func (f Frame) Fit(dst []float64, im *Image) error {
 // Read fills dst from the image at path, with the values that [Open] and then
 // [Frame.Fit] give. Its errors are of type [*fs.PathError].
 //
-// Any number of goroutines may call it. They share a budget of 384 MiB for files
-// and decoded pixels, and wait for their part of it until ctx ends. An image
+// Any number of goroutines may call it. They draw on one budget of 384 MiB for files
+// and decoded pixels, and wait for memory until ctx ends. An image
 // that needs more is read alone.
 func (f Frame) Read(ctx context.Context, dst []float64, path string) error {
-	// Neighbouring rows of dst share rows of the image, so a small image is converted once and kept.
+	// Neighbouring rows of dst read the same rows of the image, so a small image is converted once and kept.
 	const small = 1 << 20
 	if err := f.validate(len(dst)); err != nil {
 		return &fs.PathError{Op: "read", Path: path, Err: err}
@@ -55,13 +55,14 @@ func (f Frame) Read(ctx context.Context, dst []float64, path string) error {
 	})
 }
 
-// fit crops and resizes an image of which band returns n rows from top on, at most bandRows at a time.
+// fit crops and resizes an image of rows×cols with a separable filter. band returns n ≤ bandRows rows of
+// the image, starting at top.
 func (f Frame) fit(dst []float64, rows, cols int, band func(top, n int) []float32) error {
 	window, err := f.Crop.window(rows, cols)
 	if err != nil {
 		return err
 	}
-	// Rows are blended first: that pass sees every pixel, and runs along memory.
+	// The vertical pass comes first: it reads every pixel, and its inner loop is contiguous.
 	across := f.Resampling.taps(window.Dx(), f.Cols)
 	blend := make([]float64, window.Dx())
 	for y, down := range f.Resampling.taps(window.Dy(), f.Rows) {
@@ -75,12 +76,12 @@ func (f Frame) fit(dst []float64, rows, cols int, band func(top, n int) []float3
 	return nil
 }
 
-func (f Frame) validate(room int) error {
+func (f Frame) validate(dstLen int) error {
 	if checkPixelCount(f.Rows, f.Cols) != nil {
 		return fmt.Errorf("the size %dx%d is not between 1 and %d pixels", f.Rows, f.Cols, MaxPixels)
 	}
-	if room != f.Rows*f.Cols {
-		return fmt.Errorf("the destination holds %d values, not %dx%d", room, f.Rows, f.Cols)
+	if dstLen != f.Rows*f.Cols {
+		return fmt.Errorf("the destination holds %d values, not %dx%d", dstLen, f.Rows, f.Cols)
 	}
 	return f.Resampling.validate()
 }

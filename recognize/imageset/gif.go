@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// Places in a GIF's logical screen descriptor, which follows its signature.
+// Offsets in a GIF's logical screen descriptor, which follows its signature.
 const gifSizeAt, gifFlagsAt, gifBackgroundAt, gifPaletteAt = 6, 10, 11, 13
 
 // gifHeader gives the size of the canvas, grown to hold the first frame as browsers and Pillow do.
@@ -53,9 +53,9 @@ func decodeGIF(data []byte) (image.Image, error) {
 	}
 	canvas := gifCanvas{frame.(*image.Paletted), bounds, color.Transparent}
 	screen, err := gif.DecodeConfig(bytes.NewReader(data))
-	shared, _ := screen.ColorModel.(color.Palette)
-	if i := int(data[gifBackgroundAt]); i < len(shared) && !slices.Contains(canvas.frame.Palette, color.Color(color.RGBA{})) {
-		canvas.background = shared[i]
+	global, _ := screen.ColorModel.(color.Palette)
+	if i := int(data[gifBackgroundAt]); i < len(global) && !slices.Contains(canvas.frame.Palette, color.Color(color.RGBA{})) {
+		canvas.background = global[i]
 	}
 	return canvas, err
 }

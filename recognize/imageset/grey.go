@@ -13,12 +13,12 @@ import (
 const (
 	white  = 255
 	opaque = 0xffff
-	// widen takes an 8-bit sample to the 16 bits that package color counts in.
-	widen = 0x101
+	// to16Bits takes an 8-bit sample to the 16 bits that package color counts in.
+	to16Bits = 0x101
 )
 
-// FromImage turns a decoded picture grey: Rec. 601 luma, over white where it is
-// transparent.
+// FromImage converts a decoded picture to grey: Rec. 601 luma, composited over
+// white where it is transparent.
 func FromImage(picture image.Image) (*Image, error) {
 	if picture == nil {
 		return nil, fmt.Errorf("%w: nil", ErrNotImage)
@@ -55,32 +55,32 @@ func rowConverter(picture image.Image) func(row []float32, x, y int) {
 	case *image.RGBA:
 		return func(row []float32, x, y int) {
 			for i := range row {
-				row[i] = premultiplied(fourBytes(p.Pix, p.PixOffset(x+i, y)))
+				row[i] = greyOfPremultiplied(fourBytes(p.Pix, p.PixOffset(x+i, y)))
 			}
 		}
 	case *image.NRGBA:
 		return func(row []float32, x, y int) {
 			for i := range row {
-				row[i] = straight(fourBytes(p.Pix, p.PixOffset(x+i, y)))
+				row[i] = greyOfStraight(fourBytes(p.Pix, p.PixOffset(x+i, y)))
 			}
 		}
 	case *image.RGBA64:
 		return func(row []float32, x, y int) {
 			for i := range row {
-				row[i] = premultiplied(fourWords(p.Pix, p.PixOffset(x+i, y)))
+				row[i] = greyOfPremultiplied(fourWords(p.Pix, p.PixOffset(x+i, y)))
 			}
 		}
 	case *image.NRGBA64:
 		return func(row []float32, x, y int) {
 			for i := range row {
-				row[i] = straight(fourWords(p.Pix, p.PixOffset(x+i, y)))
+				row[i] = greyOfStraight(fourWords(p.Pix, p.PixOffset(x+i, y)))
 			}
 		}
 	case *image.NYCbCrA:
 		return func(row []float32, x, y int) {
 			for i := range row {
-				v := uint32(p.Y[p.YOffset(x+i, y)]) * widen
-				row[i] = straight(v, v, v, uint32(p.A[p.AOffset(x+i, y)])*widen)
+				v := uint32(p.Y[p.YOffset(x+i, y)]) * to16Bits
+				row[i] = greyOfStraight(v, v, v, uint32(p.A[p.AOffset(x+i, y)])*to16Bits)
 			}
 		}
 	case *tiff.Image:
@@ -89,13 +89,13 @@ func rowConverter(picture image.Image) func(row []float32, x, y int) {
 			pixels = slices.Grow(pixels[:0], len(row))[:len(row)]
 			p.Row(pixels, x, y)
 			for i, c := range pixels {
-				row[i] = premultiplied(c.RGBA())
+				row[i] = greyOfPremultiplied(c.RGBA())
 			}
 		}
 	case *image.CMYK:
 		return func(row []float32, x, y int) {
 			for i := range row {
-				row[i] = premultiplied(p.CMYKAt(x+i, y).RGBA())
+				row[i] = greyOfPremultiplied(p.CMYKAt(x+i, y).RGBA())
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func rowConverter(picture image.Image) func(row []float32, x, y int) {
 	}
 }
 
-// greyLevels exists because a load is faster than a conversion.
+// greyLevels maps a byte to its float32, since a table lookup is faster than a conversion.
 var greyLevels = func() (levels [256]float32) {
 	for i := range levels {
 		levels[i] = float32(i)
@@ -122,7 +122,7 @@ func lookUp(row []float32, indices []byte, levels *[256]float32) {
 
 func fourBytes(pix []byte, at int) (r, g, b, a uint32) {
 	p := pix[at : at+4]
-	return uint32(p[0]) * widen, uint32(p[1]) * widen, uint32(p[2]) * widen, uint32(p[3]) * widen
+	return uint32(p[0]) * to16Bits, uint32(p[1]) * to16Bits, uint32(p[2]) * to16Bits, uint32(p[3]) * to16Bits
 }
 
 func fourWords(pix []byte, at int) (r, g, b, a uint32) {
@@ -130,19 +130,22 @@ func fourWords(pix []byte, at int) (r, g, b, a uint32) {
 	return uint32(p >> 48), uint32(uint16(p >> 32)), uint32(uint16(p >> 16)), uint32(uint16(p))
 }
 
-// luma sums in integers, so that grey saved as colour comes back exactly.
+// luma is Rec. 601: 0.299·R + 0.587·G + 0.114·B, from 16 bits to 0–255. It sums in integers,
+// so that grey saved as colour comes back exactly.
 func luma(r, g, b uint32) float64 {
-	return float64(299*r+587*g+114*b) * (1.0 / (1000 * widen))
+	return float64(299*r+587*g+114*b) * (1.0 / (1000 * to16Bits))
 }
 
-func greyOf(c color.Color) float32 { return premultiplied(c.RGBA()) }
+func greyOf(c color.Color) float32 { return greyOfPremultiplied(c.RGBA()) }
 
-func premultiplied(r, g, b, a uint32) float32 {
+// greyOfPremultiplied composites a colour with premultiplied alpha over white.
+func greyOfPremultiplied(r, g, b, a uint32) float32 {
 	// A colour above its alpha is invalid, but files and callers have them.
-	return float32(luma(min(r, a), min(g, a), min(b, a)) + float64(opaque-a)*(1.0/widen))
+	return float32(luma(min(r, a), min(g, a), min(b, a)) + float64(opaque-a)*(1.0/to16Bits))
 }
 
-func straight(r, g, b, a uint32) float32 {
+// greyOfStraight composites a colour with straight alpha over white.
+func greyOfStraight(r, g, b, a uint32) float32 {
 	if a == opaque {
 		return float32(luma(r, g, b))
 	}

@@ -18,21 +18,21 @@ func (h header) pixels() int64 { return int64(h.rows) * int64(h.cols) }
 
 func (h header) memory() int64 { return int64(min(float64(h.pixels())*h.bytesPerPixel, 1<<60)) }
 
-// checkClaim refuses a header that is over the limits, or that asks for far more than its file is worth.
-func (f *format) checkClaim(h header, fileSize int64) error {
+// checkHeader refuses a header that is over the limits, or that claims far more pixels than its file could hold.
+func (f *format) checkHeader(h header, fileSize int64) error {
 	if err := checkPixelCount(h.rows, h.cols); err != nil {
 		return err
 	}
 	if max(h.rows, h.cols) > MaxSide {
 		return fmt.Errorf("%w: %dx%d is over the limit of %d pixels a side", ErrTooLarge, h.rows, h.cols, MaxSide)
 	}
-	// Small claims are let through, since they cost little and the decoder's own error says more.
+	// Small images skip this check, since they cost little and the decoder's own error says more.
 	if f.pixelsPerByte > 0 && h.pixels() > max(1<<22, f.pixelsPerByte*fileSize) {
 		return f.explain(fmt.Errorf("%d bytes cannot hold the %dx%d pixels that the header claims", fileSize, h.rows, h.cols))
 	}
 	// A decompression bomb: photographs expand about 10 times, and a blank PNG at least 1,000 times.
-	const freelyGiven, mostExpansion = 128 << 20, 512
-	if h.memory() > max(freelyGiven, mostExpansion*fileSize) {
+	const alwaysAllowed, maxExpansion = 128 << 20, 512
+	if h.memory() > max(alwaysAllowed, maxExpansion*fileSize) {
 		return fmt.Errorf("%w: a file of %d bytes claims %dx%d pixels, which need %d MiB; no photograph is so compressed",
 			ErrTooLarge, fileSize, h.rows, h.cols, h.memory()>>20)
 	}

@@ -27,7 +27,7 @@ func TestNaturalOrderIsTotal(t *testing.T) {
 	})
 }
 
-// FuzzLabel checks that no layout loses an image in silence or repeats one.
+// FuzzLabel checks that no layout silently drops an image or repeats one.
 func FuzzLabel(f *testing.F) {
 	f.Add("ann_1.jpg,s1_3.pgm,subject01.happy,00001fa010.tif")
 	f.Add("ann/2019/x.jpg,ann/1.jpg,train/bob/bob.1.jpg,x.jpg")

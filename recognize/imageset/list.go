@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// How much a cell looks like a path.
+// Scores for how much a cell looks like a path. Any other cell scores 0.
 const (
 	imageName    = 1
 	existingFile = 2
@@ -81,8 +81,8 @@ func (s *Set) locateAll(entries []entry, dir string) error {
 	foundIn := func(dir string) int {
 		return slices.IndexFunc(entries, func(e entry) bool { return !filepath.IsAbs(forwardSlashes(e.path)) && locate(dir, e.path) != "" })
 	}
-	beside := foundIn(dir)
-	if beside < 0 && foundIn(".") >= 0 {
+	firstInDir := foundIn(dir)
+	if firstInDir < 0 && foundIn(".") >= 0 {
 		dir = "."
 		s.notef("took the list's paths from the working directory, since none is in the list's folder")
 	}
@@ -90,9 +90,9 @@ func (s *Set) locateAll(entries []entry, dir string) error {
 	for i, e := range entries {
 		if entries[i].path = locate(dir, e.path); entries[i].path != "" {
 			continue
-		} else if beside >= 0 && locate(".", e.path) != "" {
+		} else if firstInDir >= 0 && locate(".", e.path) != "" {
 			return fmt.Errorf("line %d: %w: %.200q starts from the working directory, and the path on line %d from the list's folder",
-				e.line, ErrAmbiguous, e.path, entries[beside].line)
+				e.line, ErrAmbiguous, e.path, entries[firstInDir].line)
 		}
 		missing = append(missing, e)
 	}

@@ -7,8 +7,8 @@ import (
 
 const digits = "0123456789"
 
-// compareNatural orders text as people count, 2 before 10. Names that differ
-// only in leading zeros are ordered by their bytes.
+// compareNatural is natural sort order: runs of digits compare as numbers, so 2 is before 10.
+// Names that differ only in leading zeros are ordered by their bytes.
 func compareNatural(a, b string) int {
 	for x, y := a, b; x != "" || y != ""; {
 		if x == "" || y == "" {

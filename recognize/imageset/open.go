@@ -13,7 +13,7 @@ import (
 // Open reads the image at path. Its errors are of type [*fs.PathError]. A file
 // that is named like an image but is not one counts as damaged.
 //
-// The result takes four bytes a pixel. [Frame.Read] does without it.
+// The result takes four bytes a pixel. [Frame.Read] avoids that for large images.
 func Open(path string) (im *Image, err error) {
 	err = withFile(context.Background(), path, func(data []byte) (err error) {
 		im, err = Decode(data)
@@ -41,7 +41,7 @@ func readFile(ctx context.Context, path string, use func(data []byte) error) err
 	if err != nil {
 		return err
 	}
-	// A large file is often an archive or a video, which its start shows.
+	// A large file is often an archive or a video, so check its signature before reading it all.
 	if info.Size() > 1<<20 {
 		if head, err := readHead(file); err == nil && sniff(head) == nil {
 			return errNoImageIn(path, head, info.Size())
@@ -50,8 +50,8 @@ func readFile(ctx context.Context, path string, use func(data []byte) error) err
 	if err := checkFileSize(info.Size()); err != nil {
 		return err
 	}
-	return fileBudget.spend(ctx, info.Size(), func() error {
-		// A pipe states no size, so the limit is kept while reading too.
+	return fileBudget.reserve(ctx, info.Size(), func() error {
+		// A pipe states no size, so the limit is enforced while reading too.
 		data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 		if _, err := data.ReadFrom(io.LimitReader(file, MaxFileBytes+1)); err != nil {
 			return err

@@ -31,25 +31,25 @@ func readOrientation(data []byte, container imagemeta.ImageFormat) (orientation 
 	return orientation
 }
 
-// turn makes a stored picture upright: first the transposition, then the reversals of order.
-type turn struct{ transpose, flipRows, flipCols bool }
+// uprightTransform undoes an EXIF orientation: first the transpose, then the flips.
+type uprightTransform struct{ transpose, flipRows, flipCols bool }
 
-func turnFor(orientation uint16) turn {
+func transformFor(orientation uint16) uprightTransform {
 	switch orientation {
 	case 2:
-		return turn{flipCols: true}
+		return uprightTransform{flipCols: true}
 	case 3:
-		return turn{flipRows: true, flipCols: true}
+		return uprightTransform{flipRows: true, flipCols: true}
 	case 4:
-		return turn{flipRows: true}
+		return uprightTransform{flipRows: true}
 	case 5:
-		return turn{transpose: true}
+		return uprightTransform{transpose: true}
 	case 6:
-		return turn{transpose: true, flipCols: true}
+		return uprightTransform{transpose: true, flipCols: true}
 	case 7:
-		return turn{transpose: true, flipRows: true, flipCols: true}
+		return uprightTransform{transpose: true, flipRows: true, flipCols: true}
 	case 8:
-		return turn{transpose: true, flipRows: true}
+		return uprightTransform{transpose: true, flipRows: true}
 	}
-	return turn{}
+	return uprightTransform{}
 }

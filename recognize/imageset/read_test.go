@@ -26,7 +26,7 @@ func pngChunk(kind string, body []byte) []byte {
 }
 
 func TestReadGivesWhatOpenAndFitDo(t *testing.T) {
-	large := image.NewGray(image.Rect(0, 0, 1100, 1001)) // too large to be turned grey at once
+	large := image.NewGray(image.Rect(0, 0, 1100, 1001)) // too large to be converted to grey at once
 	_, _ = rand.NewChaCha8([32]byte{}).Read(large.Pix)
 	var file bytes.Buffer
 	require.NoError(t, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, large))

@@ -53,7 +53,8 @@ type taps struct {
 	weights []float64
 }
 
-// taps plans the resizing of one axis from in pixels to out.
+// taps returns the filter for each output pixel, when one axis is resized from in pixels to out. Bilinear is a
+// normalised triangle filter of radius max(in/out, 1), so that it antialiases when it shrinks.
 func (r Resampling) taps(in, out int) []taps {
 	plan := make([]taps, out)
 	if r == Nearest || in == out {
@@ -64,14 +65,14 @@ func (r Resampling) taps(in, out int) []taps {
 		return plan
 	}
 	scale := float64(in) / float64(out)
-	reach := max(scale, 1)
-	weights := make([]float64, 0, out*int(2*reach+2))
+	radius := max(scale, 1)
+	weights := make([]float64, 0, out*int(2*radius+2))
 	for i := range plan {
 		centre := (float64(i) + 0.5) * scale
-		first, end := max(int(centre-reach+0.5), 0), min(int(centre+reach+0.5), in)
+		first, end := max(int(centre-radius+0.5), 0), min(int(centre+radius+0.5), in)
 		start, sum := len(weights), 0.0
 		for x := first; x < end; x++ {
-			weight := reach - math.Abs(float64(x)+0.5-centre)
+			weight := radius - math.Abs(float64(x)+0.5-centre)
 			weights, sum = append(weights, weight), sum+weight
 		}
 		plan[i] = taps{first, weights[start:]}

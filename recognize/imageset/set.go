@@ -17,8 +17,8 @@ type Set struct {
 	Files    []File
 	Skipped  int // files that are hidden or are not images
 	Excluded int // files and folders that matched an exclude pattern
-	// Notes should be shown to the user. Each tells of an image or link that
-	// was passed over, or of a reading of the layout that could be mistaken.
+	// Notes should be shown to the user. Each reports an image or link that
+	// was skipped, or a guess about the layout that could be wrong.
 	Notes []string
 }
 
@@ -32,13 +32,13 @@ type Set struct {
 // error that wraps [io/fs.ErrNotExist].
 //
 // In a folder, the person is the sub-folder that holds the image. Folders that
-// group people (female/ann/ann.1.jpg) are looked into, and those named for a date
-// or an occasion (ann/2019/1.jpg, train/ann/1.jpg) are looked through. With no
+// group people (female/ann/ann.1.jpg) are searched, and a level named for a date
+// or an occasion (ann/2019/1.jpg, train/ann/1.jpg) is ignored. With no
 // sub-folders, the person is the start of the file's name: ann_1.jpg, s1_3.pgm,
 // subject01.happy. A layout that could be misread gives [ErrAmbiguous].
 //
 // A file in a folder is an image if its extension or its first bytes say so;
-// none is decoded. Hidden files and folders are passed over. Symbolic links are
+// none is decoded. Hidden files and folders are skipped. Symbolic links are
 // followed, and each folder is read once. Each exclude is a [path.Match] pattern
 // for the name of a file or folder, or for its relative path.
 func Scan(source string, exclude ...string) (*Set, error) {
@@ -71,8 +71,8 @@ func (s *Set) readFolder(dir string, exclude patterns) error {
 
 // List finds images without labelling them, in the order of paths. A folder is
 // searched to any depth, as by [Scan]. Any other path is listed as it is, even
-// if it is missing or no image, so that the caller can report what [Open] says
-// of it and go on to the rest. If the only path is an archive, a MATLAB file or
+// if it is missing or no image, so that the caller can report the error from [Open]
+// and go on to the rest. If the only path is an archive, a MATLAB file or
 // the like, the error is [ErrNotImage] with advice.
 func List(paths []string, exclude ...string) (*Set, error) {
 	globs, err := parsePatterns(exclude)

@@ -3,7 +3,7 @@ package imageset
 import "context"
 
 // OpenShrunk is [Open] for a photograph that may be far larger than is needed. It averages squares of factor×factor
-// pixels, for the least power of two that leaves at most mostPixels, and never holds the whole image as an [Image].
+// pixels, for the smallest power of two that leaves at most mostPixels, and never holds the whole image as an [Image].
 // It waits for the memory budget of [Frame.Read] until ctx ends.
 func OpenShrunk(ctx context.Context, path string, mostPixels int) (im *Image, factor int, err error) {
 	err = withFile(ctx, path, func(data []byte) error {

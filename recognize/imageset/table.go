@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// row is a line of a list with something in it. Its cells have no spaces around them, and the last is not empty.
+// row is a non-empty line of a list. Its cells have no spaces around them, and the last is not empty.
 type row struct {
 	line  int
 	cells []string
@@ -51,11 +51,11 @@ func (s *Set) readText(path string) (string, error) {
 	} else if len(data) > MaxListBytes {
 		return "", errNotList(path, fmt.Sprintf("it is over the limit of %d MiB for a list", MaxListBytes>>20))
 	}
-	var unmarked transform.Transformer = transform.Nop
+	var withoutBOM transform.Transformer = transform.Nop
 	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252.NewDecoder()
+		withoutBOM = charmap.Windows1252.NewDecoder()
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked), data)
+	text, _, err := transform.Bytes(unicode.BOMOverride(withoutBOM), data)
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		return "", errNotList(path, "it is not text; save a list as UTF-8, with a path;person on each line")
 	}

@@ -21,7 +21,7 @@ var (
 		`session|day|take|visit|video|clip|cam(era)?|images?|imgs?|photos?|pictures?|pics|` +
 		`old|new|raw|originals?|crops?|cropped|aligned|indoors?|outdoors?|front(al)?|profile|left|right)[-_ ]?\d*$`)
 
-	// role matches words after which a number counts people, not shots.
+	// role matches words after which a number identifies a person, not a shot.
 	role = lazyRegexp(`(?i)^(person|subject|subj|user|id|participant|student|employee|patient)$`)
 
 	// anonymous matches the names that cameras and programs give to files.
@@ -43,8 +43,8 @@ func words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-// spelling is the same for two ways of writing one name.
-func spelling(name string) string { return strings.Join(words(name), " ") }
+// nameKey normalises a name's case and separators, for comparison.
+func nameKey(name string) string { return strings.Join(words(name), " ") }
 
 func every[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })

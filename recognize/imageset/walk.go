@@ -16,8 +16,8 @@ type walker struct {
 	set     *Set
 	exclude patterns
 	seen    map[string]bool // by resolved path
-	// links wait until the real folders are read, so that a folder which can be
-	// reached both ways goes by its own name.
+	// links is the queue of linked folders. They are read after the real ones, so that
+	// a folder which can be reached both ways keeps its own name.
 	links []*folder
 }
 
@@ -74,7 +74,7 @@ func (w *walker) add(f *folder, resolved string, entry fs.DirEntry) error {
 	name, full := norm.NFC.String(entry.Name()), filepath.Join(f.path, entry.Name())
 	relative := path.Join(f.relative, name)
 	switch {
-	case isHousekeeping(name):
+	case isHiddenOrSystem(name):
 		if !entry.IsDir() {
 			w.set.Skipped++
 		}
@@ -110,19 +110,19 @@ func (w *walker) kind(full string, entry fs.DirEntry) fs.FileMode {
 	case err == nil:
 		return info.Mode().Type() &^ fs.ModeIrregular
 	case hasImageExtension(full):
-		return 0 // a lost image, which Open will report
+		return 0 // a broken link named like an image, which Open will report
 	}
 	w.set.notef("passed over %s, a link that leads nowhere", full)
 	return fs.ModeSymlink
 }
 
-func isHousekeeping(name string) bool {
+func isHiddenOrSystem(name string) bool {
 	return strings.HasPrefix(name, ".") ||
 		slices.Contains([]string{"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}, name)
 }
 
 // startsLikeImage is also true of a file that cannot be read, so that Open
-// reports it and no image is lost in silence.
+// reports it and no image is skipped silently.
 func startsLikeImage(path string) bool {
 	head, err := headOf(path)
 	return err != nil || sniff(head) != nil

@@ -43,7 +43,7 @@ func Decode(data []byte) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Splitting a progressive file spares the coefficients of its chroma, so it is never read whole.
+	// Splitting a progressive file avoids storing its chroma coefficients, so it is never read whole.
 	if len(f.components) == 1 || f.hasLuma() && !f.progressive {
 		if picture, err := jpeg.Decode(bytes.NewReader(data)); err == nil {
 			return picture, nil

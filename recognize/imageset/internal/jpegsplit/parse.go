@@ -59,7 +59,7 @@ type scan struct {
 	data     []byte
 }
 
-// member is a component's part in a scan.
+// member is one component of a scan, with its Huffman tables.
 type member struct {
 	component int
 	dc, ac    []byte
@@ -91,7 +91,7 @@ func (f *file) read(data []byte, headerOnly bool) error {
 		at := nextMarker(data)
 		switch {
 		case at == len(data) && len(f.scans) > 0 && !f.progressive:
-			return nil // a sequential scan shows by itself whether it is whole
+			return nil // no end marker; decoding a sequential scan will detect truncation
 		case at == len(data):
 			return io.ErrUnexpectedEOF
 		}
@@ -116,7 +116,7 @@ func (f *file) read(data []byte, headerOnly bool) error {
 	}
 }
 
-// nextMarker returns the place of the first marker other than a restart, or len(data).
+// nextMarker returns the offset of the first marker other than a restart, or len(data).
 func nextMarker(data []byte) int {
 	for at := 0; ; at++ {
 		skip := bytes.IndexByte(data[at:], 0xff)

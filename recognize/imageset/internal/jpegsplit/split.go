@@ -62,7 +62,7 @@ func (f *file) size(i int) (width, height int) {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// block is what a scan says of 8×8 samples.
+// block is a scan's coded data for 8×8 samples.
 type block struct {
 	dc int       // the coefficient, or the one bit that refines it
 	ac bitReader // at the coded AC coefficients
@@ -100,7 +100,7 @@ func (f *file) deinterleave(s scan, i int) ([]byte, error) {
 				}
 			}
 		}
-		if in.broken {
+		if in.failed {
 			return nil, io.ErrUnexpectedEOF
 		}
 		// Blocks that only fill out an MCU are dropped.
@@ -121,7 +121,7 @@ func (f *file) deinterleave(s scan, i int) ([]byte, error) {
 	return out.finish(), nil
 }
 
-// readBlock follows F.2.2 and G.1.2.1. AC coefficients are only measured.
+// readBlock follows F.2.2 and G.1.2.1. AC coefficients are skipped, and only their length is recorded.
 func (f *file) readBlock(in *bitReader, m member, prediction *int, refines bool) block {
 	if refines {
 		return block{dc: in.read(1)}

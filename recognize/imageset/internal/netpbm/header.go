@@ -79,7 +79,7 @@ func (h header) validate() error {
 	return nil
 }
 
-// withoutBOM undoes what Windows editors and shells do to a text file.
+// withoutBOM removes a byte order mark and converts UTF-16, which Windows editors and shells write, to UTF-8.
 func withoutBOM(data []byte) []byte {
 	if len(data) == 0 || data[0] == 'P' {
 		return data

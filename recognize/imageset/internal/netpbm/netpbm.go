@@ -13,12 +13,12 @@ import (
 )
 
 // Sniff reports whether head, the start of a file, is Netpbm. Two letters prove
-// little, so it asks for a whole header. If the file goes on beyond head, a
-// header that is sound so far will do.
-func Sniff(head []byte, goesOn bool) bool {
+// little, so it requires a whole header. If head is only a prefix of the file, a
+// header that is valid so far is enough.
+func Sniff(head []byte, isPrefix bool) bool {
 	h, body, err := readHeader(head)
 	if err != nil {
-		return goesOn && errors.Is(err, errCutShort)
+		return isPrefix && errors.Is(err, errCutShort)
 	}
 	s := scanner{rest: body}
 	return !h.plain || !s.more() || isDigit(s.rest[0])

@@ -9,7 +9,7 @@ import (
 
 var errCutShort = errors.New("the file is cut short")
 
-// scanner reads the text parts of a file. Its first error sticks.
+// scanner reads the text parts of a file. It keeps its first error.
 type scanner struct {
 	rest []byte
 	err  error
@@ -48,13 +48,13 @@ func (s *scanner) more() bool {
 	return false
 }
 
-// word returns the next run of characters, or its first longest bytes.
-func (s *scanner) word(longest int) []byte {
+// word returns the next run of characters, cut to maxLen bytes.
+func (s *scanner) word(maxLen int) []byte {
 	if !s.more() {
 		s.fail(errCutShort)
 	}
 	n := 0
-	for n < min(longest, len(s.rest)) && !isSpace(s.rest[n]) && s.rest[n] != '#' {
+	for n < min(maxLen, len(s.rest)) && !isSpace(s.rest[n]) && s.rest[n] != '#' {
 		n++
 	}
 	word := s.rest[:n]
@@ -63,8 +63,8 @@ func (s *scanner) word(longest int) []byte {
 }
 
 // number saturates, so that an absurd size is refused as too large.
-func (s *scanner) number(longest int) int {
-	word := s.word(longest)
+func (s *scanner) number(maxLen int) int {
+	word := s.word(maxLen)
 	var n int64
 	for _, b := range word {
 		if !isDigit(b) {

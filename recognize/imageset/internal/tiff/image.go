@@ -85,7 +85,7 @@ func (m *Image) number(sample []byte) float64 {
 	}
 }
 
-// readPalette keeps the high bytes, because writers widen 8 bits by 256 or by 257. Some do not at all.
+// readPalette keeps the high bytes, because writers scale 8 bits by either 256 or 257. Some do not scale at all.
 func (m *Image) readPalette() error {
 	n, shift := m.count(tagColourMap)/3, 0
 	if n == 0 {

@@ -1,6 +1,6 @@
 // Package tiff decodes the first picture in a TIFF or BigTIFF file.
 //
-// It stands in for golang.org/x/image/tiff, which refuses much that Pillow and OpenCV write, and misreads
+// It replaces golang.org/x/image/tiff, which refuses much that Pillow and OpenCV write, and misreads
 // planar files and FillOrder 2. Decompression is left to the standard and x/image packages.
 package tiff
 
@@ -10,7 +10,7 @@ import (
 	"image"
 )
 
-// UnsupportedError names a feature of a sound file that cannot be read.
+// UnsupportedError names a feature of a valid file that cannot be read.
 type UnsupportedError string
 
 func (e UnsupportedError) Error() string { return string(e) }
