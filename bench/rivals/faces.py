@@ -33,6 +33,17 @@ def read(path: Path) -> np.ndarray:
     return np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
 
 
+def labels(people: People) -> np.ndarray:
+    return np.repeat(np.arange(len(people)), [len(files) for files in people])
+
+
+def split(people: People, n: int, seed: int) -> tuple[People, People]:
+    """Draws n of each person's images for training, and leaves the rest for testing."""
+    rng = np.random.default_rng(seed)
+    mixed = [[files[i] for i in rng.permutation(len(files))] for files in people]
+    return [files[:n] for files in mixed], [files[n:] for files in mixed]
+
+
 def link(people: People, folder: Path) -> Path:
     """Lays images out as folder/PERSON/IMAGE, both numbered from 0."""
     for person, files in enumerate(people):

@@ -15,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from common import build, output, row, table
-from faces import People, link, read, scan
+from faces import People, labels, link, read, scan, split
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import make_pipeline
@@ -31,10 +31,6 @@ def resized(path: Path, side: int) -> np.ndarray:
 
 def stack(people: People, side: int) -> np.ndarray:
     return np.array([resized(file, side) for files in people for file in files])
-
-
-def labels(people: People) -> np.ndarray:
-    return np.repeat(np.arange(len(people)), [len(files) for files in people])
 
 
 def ours(facekern: Path, train: People, test: People) -> Answers:
@@ -77,12 +73,6 @@ def scikit(train: People, test: People) -> Iterator[tuple[str, np.ndarray]]:
             models[f"LDA {shrinkage}"] = LinearDiscriminantAnalysis("lsqr", shrinkage)
     for name, model in models.items():
         yield name, model.fit(x, labels(train)).predict(queries)
-
-
-def split(people: People, n: int, seed: int) -> tuple[People, People]:
-    rng = np.random.default_rng(seed)
-    mixed = [[files[i] for i in rng.permutation(len(files))] for files in people]
-    return [files[:n] for files in mixed], [files[n:] for files in mixed]
 
 
 def closed_set(facekern: Path, people: People, n: int, splits: int) -> list[str]:
