@@ -15,22 +15,22 @@ import (
 	kit "github.com/facekern/facekern/internal/testkit"
 )
 
-// BenchmarkBackend times the dense steps, and the pieces built on them, on both implementations. The
-// routes of package linalg come from it. To see them side by side:
+// BenchmarkBackend times the BLAS and LAPACK routines, and the workloads built on them, in OpenBLAS and in Go.
+// The sizes at which package linalg switches between the two come from it. To see them side by side:
 //
 //	go test -run '^$' -bench Backend ./bench | benchstat -col /impl -
 func BenchmarkBackend(b *testing.B) {
-	for _, step := range denseSteps {
-		for _, size := range step.sizes {
-			onBoth(b, fmt.Sprintf("op=%s/size=%d", step.name, size), func() func() error { return step.build(size) })
+	for _, routine := range denseRoutines {
+		for _, size := range routine.sizes {
+			onBothBackends(b, fmt.Sprintf("op=%s/size=%d", routine.name, size), func() func() error { return routine.build(size) })
 		}
 	}
-	for _, name := range pieces {
-		onBoth(b, "op="+strings.Replace(name, "/", "/size=", 1), func() func() error { return kit.Must(workload.New(name)).Run })
+	for _, name := range backendWorkloads {
+		onBothBackends(b, "op="+strings.Replace(name, "/", "/size=", 1), func() func() error { return kit.Must(workload.New(name)).Run })
 	}
 }
 
-func onBoth(b *testing.B, name string, build func() func() error) {
+func onBothBackends(b *testing.B, name string, build func() func() error) {
 	for _, impl := range []struct{ name, policy string }{{"openblas", linalg.Always}, {"go", linalg.Never}} {
 		b.Run(name+"/impl="+impl.name, func(b *testing.B) {
 			if impl.policy == linalg.Always && !openblas.Linked {
@@ -44,7 +44,7 @@ func onBoth(b *testing.B, name string, build func() func() error) {
 	}
 }
 
-var pieces = []string{
+var backendWorkloads = []string{
 	"pencil/49-7", "pencil/256-256", "pencil/1024-39", "pencil/1024-1024",
 	"scatter/4000x1024", "laplacian/4000x1024", "ldalpp/240x56x48-7", "pca/200x40960-199",
 	"signs/1x40960-1000", "signs/4x40960-1000", "signs/16x40960-1000", "signs/400x40960-1000", "ternary/400x40960-1000",
@@ -57,9 +57,9 @@ var (
 	orders = []int{4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 3072}
 )
 
-// A size is what the step is routed by. The other sides of a product are 512 where it is less, as in
-// the blocks that the methods pass.
-var denseSteps = []struct {
+// A routine's size is the dimension by which package linalg chooses its implementation. The other
+// dimensions of a product are at least 512, as in the blocks that the methods pass.
+var denseRoutines = []struct {
 	name  string
 	sizes []int
 	build func(size int) func() error
@@ -71,12 +71,12 @@ var denseSteps = []struct {
 	{"ssyrk", sides, syrk[float32]},
 	{"dsyrk", sides, syrk[float64]},
 	{"trsm", sides, func(n int) func() error {
-		u := factored(max(n, 512))
+		u := choleskyFactor(max(n, 512))
 		return onCopy(normal[float64](u.Rows, n), func(b matrix) { linalg.Trsm(u, b, dense.TransA) })
 	}},
 	{"potrf", orders, func(n int) func() error { return onCopy(covariance(n), func(a matrix) { linalg.Potrf(a) }) }},
 	{"sygst", orders, func(n int) func() error {
-		u := factored(n)
+		u := choleskyFactor(n)
 		return onCopy(covariance(n), func(a matrix) { linalg.Sygst(a, u) })
 	}},
 	{"syev-all", orders, func(n int) func() error { return syev(n, n) }},
@@ -89,19 +89,21 @@ func normal[T simd.Float](rows, cols int) dense.Mat[T] {
 	return dense.Convert[T](matrix(kit.Normal(kit.Rand(1), rows, cols).RawMatrix()))
 }
 
-// covariance is that of noise, whose spectrum has no gap that would let a solver stop early.
+// covariance returns an n×n scatter matrix of Gaussian noise, whose spectrum has no gap that would let a
+// solver stop early.
 func covariance(n int) matrix {
 	a := dense.New[float64](n, n)
 	linalg.Syrk(a, normal[float64](n, 2*n), 0)
 	return a
 }
 
-func factored(n int) matrix {
+func choleskyFactor(n int) matrix {
 	u := covariance(n)
 	linalg.Potrf(u)
 	return u
 }
 
+// onCopy returns a function that runs overwrite on a fresh copy of m.
 func onCopy(m matrix, overwrite func(matrix)) func() error {
 	work := m.Clone()
 	return func() error { dense.Copy(work, m); overwrite(work); return nil }

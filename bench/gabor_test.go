@@ -20,11 +20,11 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
-// directScale is the filters of one scale, for direct convolution in its fast form: a matrix product with
-// the image's patches.
+// directScale is the filters of one scale, for direct convolution as a matrix product with the image's
+// patches (im2col).
 type directScale struct {
 	height, width int
-	// taps has a real row and an imaginary one for each orientation, reversed as convolution wants.
+	// taps has a real row and an imaginary one for each orientation, reversed as convolution requires.
 	taps dense.Mat[float32]
 }
 

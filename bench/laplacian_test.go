@@ -20,8 +20,8 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// Dense weights cost N²mn beside the Nmn² that every form pays. At half the paper's size on each side, the
-// first term leads from N = 200 on, and N = 6,400 is still bearable without vector routines.
+// Dense weights cost N²mn on top of the Nmn² that every form costs. At half the paper's size on each side, the
+// first term dominates from N = 200 on, and N = 6,400 is still affordable without vector routines.
 const denseRows, denseCols = 28, 24
 
 // laplacianForm returns Xᵀ(L⊗I)X and Xᵀ(D⊗I)X, where X has the images one below another: the paper's
@@ -42,18 +42,18 @@ func sparseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense
 	return l, d, err
 }
 
-// denseForm multiplies by the N×N matrix L, zeros and all. It has every other advantage: the same weights,
-// measured within classes only, a diagonal D, and the tuned matrix product.
+// denseForm multiplies by the N×N matrix L, including its zeros. Otherwise it is optimised: it has the same
+// weights, computed within classes only, a diagonal D, and the tuned matrix product.
 func denseForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDense, err error) {
 	x := dense.Mat[float64](images.RawMatrix())
 	laplacian, weighted := zeros(x.Rows), dense.New[float64](x.Rows, x.Cols)
 	fillLaplacian(laplacian, graph, 1)
 	linalg.Gemm(weighted, laplacian, x, 0)
-	l = against(images, weighted.Data)
+	l = symmetricProduct(images, weighted.Data)
 	for i := range x.Rows {
 		simd.Scale(weighted.Row(i), x.Row(i), graph.Degree(i))
 	}
-	return l, against(images, weighted.Data), nil
+	return l, symmetricProduct(images, weighted.Data), nil
 }
 
 // kroneckerForm builds D⊗I and L⊗I, as the equation is written.
@@ -65,10 +65,10 @@ func kroneckerForm(images *kernels.Stack, graph *kernels.Graph) (l, d *mat.SymDe
 		product.Row(i)[i] = graph.Degree(i / rows)
 	}
 	linalg.Gemm(weighted, product, x, 0)
-	d = against(images, weighted.Data)
+	d = symmetricProduct(images, weighted.Data)
 	fillLaplacian(product, graph, rows)
 	linalg.Gemm(weighted, product, x, 0)
-	return against(images, weighted.Data), d, nil
+	return symmetricProduct(images, weighted.Data), d, nil
 }
 
 // fillLaplacian sets the entries of L⊗I that are not zero, for an identity of the given order.
@@ -81,8 +81,8 @@ func fillLaplacian(dst dense.Mat[float64], graph *kernels.Graph, order int) {
 	}
 }
 
-// against returns XᵀY, which is symmetric, for a Y laid out like the images.
-func against(images *kernels.Stack, y []float64) *mat.SymDense {
+// symmetricProduct returns XᵀY, which is symmetric, for a Y laid out like the images.
+func symmetricProduct(images *kernels.Stack, y []float64) *mat.SymDense {
 	n, rows, cols := images.Shape()
 	form := dense.New[float64](cols, cols)
 	linalg.Gemm(form, dense.Of(n*rows, cols, images.RawMatrix().Data), dense.Of(n*rows, cols, y), dense.TransA|dense.Upper)
@@ -110,7 +110,7 @@ func fitDense(method pairing.Method, d int, images *kernels.Stack, labels []int)
 	return subspace.NewBilinear(rows, cols, a, b)
 }
 
-func denseDirections(criterion pairing.Side, side kernels.Side, k int, images *kernels.Stack, labels []int) (*kernels.Eigen, error) {
+func denseDirections(criterion pairing.Criterion, side kernels.Side, k int, images *kernels.Stack, labels []int) (*kernels.Eigen, error) {
 	if criterion == pairing.LDA {
 		scatter := &kernels.Scatter{Side: side}
 		if err := scatter.Add(images, labels); err != nil {
@@ -142,11 +142,11 @@ func denseDirections(criterion pairing.Side, side kernels.Side, k int, images *k
 
 func transposed(images *kernels.Stack) *kernels.Stack {
 	n, rows, cols := images.Shape()
-	turned := kernels.NewStack(n, cols, rows, nil)
+	result := kernels.NewStack(n, cols, rows, nil)
 	for i := range n {
-		dense.Transpose(dense.Of(cols, rows, turned.Row(i)), dense.Of(rows, cols, images.Row(i)))
+		dense.Transpose(dense.Of(cols, rows, result.Row(i)), dense.Of(rows, cols, images.Row(i)))
 	}
-	return turned
+	return result
 }
 
 var graphMethods = []pairing.Method{{Left: pairing.LPP, Right: pairing.LPP}, pairing.LDALPP, {Left: pairing.LPP, Right: pairing.LDA}}
@@ -177,21 +177,22 @@ func TestDenseWeightsGiveTheSameModel(t *testing.T) {
 	}
 }
 
-var room []float64
+// zerosBuffer is the memory that zeros reuses.
+var zerosBuffer []float64
 
 // zeros returns a square matrix in memory that is kept from call to call. The slow forms run only once at
 // large sizes, and would otherwise be charged for the system's page faults, so benchmarks call it first.
 func zeros(order int) dense.Mat[float64] {
-	if len(room) < order*order {
-		room = scratch.Make[float64](order * order)
+	if len(zerosBuffer) < order*order {
+		zerosBuffer = scratch.Make[float64](order * order)
 	}
-	clear(room[:order*order])
-	return dense.Of(order, order, room)
+	clear(zerosBuffer[:order*order])
+	return dense.Of(order, order, zerosBuffer)
 }
 
 // BenchmarkLaplacian times the two forms of one side, given the graph.
 func BenchmarkLaplacian(b *testing.B) {
-	b.Cleanup(func() { room = nil })
+	b.Cleanup(func() { zerosBuffer = nil })
 	for _, n := range []int{50, 100, 200, 400, 800, 1600} {
 		b.Run(fmt.Sprint("N=", n), func(b *testing.B) {
 			images, labels := workload.Faces(n, denseRows, denseCols)
@@ -211,7 +212,7 @@ func BenchmarkLaplacian(b *testing.B) {
 
 // BenchmarkWeights times the whole of training, with the paper's dense weights and with ours.
 func BenchmarkWeights(b *testing.B) {
-	b.Cleanup(func() { room = nil })
+	b.Cleanup(func() { zerosBuffer = nil })
 	const d = 7
 	for _, n := range trainingCounts {
 		b.Run(fmt.Sprint("N=", n), func(b *testing.B) {
@@ -219,7 +220,7 @@ func BenchmarkWeights(b *testing.B) {
 			for _, method := range graphMethods {
 				b.Run("method="+method.Name()+"/weights=dense", func(b *testing.B) {
 					zeros(n)
-					measure(b, returning(func() (*subspace.Bilinear, error) { return fitDense(method, d, images, labels) }))
+					measure(b, discardResult(func() (*subspace.Bilinear, error) { return fitDense(method, d, images, labels) }))
 				})
 				b.Run("method="+method.Name()+"/weights=ours", func(b *testing.B) { training(b, method.Keeping(d, d), images, labels) })
 			}

@@ -18,10 +18,10 @@ import (
 )
 
 // BenchmarkMillion fits (2D)²LDALPP to 100,000 people of 10 images, which would take 21 GB if held at once.
-// The images are drawn once for each side. Its time includes that, and gen-s/op and fit-s/op divide it.
+// The images are generated once for each side. ns/op is the sum of gen-s/op, for that, and fit-s/op.
 func BenchmarkMillion(b *testing.B) {
 	if testing.Short() {
-		b.Skip("draws two million faces")
+		b.Skip("generates two million faces")
 	}
 	const people, shots, peoplePerBatch, rows, cols = 100_000, 10, 100, 56, 48
 	batch := subspace.Batch{Images: kernels.NewStack(peoplePerBatch*shots, rows, cols, nil), Labels: make([]int, peoplePerBatch*shots)}
@@ -40,7 +40,7 @@ func BenchmarkMillion(b *testing.B) {
 		}
 	}
 	peak := watchMemory()
-	measure(b, returning(func() (*subspace.Bilinear, error) { return pairing.LDALPP.Keeping(7, 7).FitBatches(batches) }))
+	measure(b, discardResult(func() (*subspace.Bilinear, error) { return pairing.LDALPP.Keeping(7, 7).FitBatches(batches) }))
 	bytes := peak()
 	b.ReportMetric(generating.Seconds()/float64(b.N), "gen-s/op")
 	b.ReportMetric((b.Elapsed()-generating).Seconds()/float64(b.N), "fit-s/op")

@@ -16,8 +16,8 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// eachWidth runs a benchmark on 200 images, as in the paper, with ever more of their 40,960 Gabor features.
-func eachWidth(b *testing.B, run func(b *testing.B, x *kernels.Dense32, labels []int)) {
+// eachFeatureCount runs a benchmark on 200 images, as in the paper, with growing subsets of their 40,960 Gabor features.
+func eachFeatureCount(b *testing.B, run func(b *testing.B, x *kernels.Dense32, labels []int)) {
 	const n, all = 200, 40960
 	features, labels, err := workload.Features(n, all)
 	require.NoError(b, err)
@@ -37,7 +37,7 @@ func eachWidth(b *testing.B, run func(b *testing.B, x *kernels.Dense32, labels [
 // BenchmarkReduce fits a reduction, or draws one, and transforms the samples. PCA and LDA keep every
 // direction. ICA keeps 50, since the paper's 199 take minutes without vector routines.
 func BenchmarkReduce(b *testing.B) {
-	eachWidth(b, func(b *testing.B, x *kernels.Dense32, labels []int) {
+	eachFeatureCount(b, func(b *testing.B, x *kernels.Dense32, labels []int) {
 		_, d := x.Dims()
 		for _, method := range []struct {
 			name string
@@ -67,7 +67,7 @@ func BenchmarkReduce(b *testing.B) {
 // BenchmarkProject applies one ±1 projection to 1,000 values: packed, and as a float32 matrix product.
 func BenchmarkProject(b *testing.B) {
 	const k = 1000
-	eachWidth(b, func(b *testing.B, all *kernels.Dense32, _ []int) {
+	eachFeatureCount(b, func(b *testing.B, all *kernels.Dense32, _ []int) {
 		n, d := all.Dims()
 		projection, err := randproj.New(randproj.Signs, d, k, 1)
 		require.NoError(b, err)

@@ -13,7 +13,7 @@ import (
 	kit "github.com/facekern/facekern/internal/testkit"
 )
 
-// routinesCalled runs a workload under a policy, and returns the library's routines that it reached.
+// routinesCalled runs a workload under a policy, and returns the OpenBLAS routines that it called.
 func routinesCalled(t *testing.T, policy, name string) (routines []string) {
 	defer linalg.SetPolicy(linalg.SetPolicy(policy))
 	w := kit.Must(workload.New(name))
@@ -27,7 +27,7 @@ func routinesCalled(t *testing.T, policy, name string) (routines []string) {
 	return routines
 }
 
-func TestEachPieceReachesTheLibrary(t *testing.T) {
+func TestWorkloadsCallOpenBLAS(t *testing.T) {
 	if !openblas.Linked {
 		t.Skip("this build has no OpenBLAS")
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// probeCount is how many images a benchmark of testing names.
+// probeCount is how many images the Test benchmarks classify.
 const probeCount = 200
 
 var trainingCounts = []int{200, 400, 800, 1600, 3200, 6400}
@@ -48,9 +48,9 @@ func byDimension() (problems []problem) {
 func BenchmarkTrainByCount(b *testing.B)     { eachMethod(b, byCount(), training) }
 func BenchmarkTrainBySize(b *testing.B)      { eachMethod(b, bySize(), training) }
 func BenchmarkTrainByDimension(b *testing.B) { eachMethod(b, byDimension(), training) }
-func BenchmarkTestByCount(b *testing.B)      { eachMethod(b, byCount(), naming) }
-func BenchmarkTestBySize(b *testing.B)       { eachMethod(b, bySize(), naming) }
-func BenchmarkTestByDimension(b *testing.B)  { eachMethod(b, byDimension(), naming) }
+func BenchmarkTestByCount(b *testing.B)      { eachMethod(b, byCount(), classifying) }
+func BenchmarkTestBySize(b *testing.B)       { eachMethod(b, bySize(), classifying) }
+func BenchmarkTestByDimension(b *testing.B)  { eachMethod(b, byDimension(), classifying) }
 
 // task times a method that trains on the images that have labels. The probes follow them.
 type task func(b *testing.B, method subspace.TwoSided, images *kernels.Stack, labels []int)
@@ -66,18 +66,18 @@ func eachMethod(b *testing.B, problems []problem, run task) {
 	}
 }
 
-// returning drops a result, for measure.
-func returning[T any](f func() (T, error)) func() error {
+// discardResult adapts f for measure.
+func discardResult[T any](f func() (T, error)) func() error {
 	return func() error { _, err := f(); return err }
 }
 
 func training(b *testing.B, method subspace.TwoSided, images *kernels.Stack, labels []int) {
 	images = images.Slice(0, len(labels))
-	measure(b, returning(func() (*subspace.Bilinear, error) { return method.Fit(images, labels) }))
+	measure(b, discardResult(func() (*subspace.Bilinear, error) { return method.Fit(images, labels) }))
 }
 
-// naming projects the probes, and finds the nearest training image to each.
-func naming(b *testing.B, method subspace.TwoSided, images *kernels.Stack, labels []int) {
+// classifying projects the probes, and finds the nearest training image to each.
+func classifying(b *testing.B, method subspace.TwoSided, images *kernels.Stack, labels []int) {
 	train, probes := images.Slice(0, len(labels)), images.Slice(len(labels), len(labels)+probeCount)
 	model, err := method.Fit(train, labels)
 	require.NoError(b, err)

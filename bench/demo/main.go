@@ -16,7 +16,7 @@ import (
 
 const (
 	generatedPeople, generatedShots = 22, 6
-	mostVisitors, strangers         = 8, 2
+	maxVisitors, strangers          = 8, 2
 )
 
 func main() {
@@ -29,6 +29,7 @@ func main() {
 	}
 }
 
+// layOut fills out/people and out/visitors. The last people are left out of training, as strangers.
 func layOut(faces, out string) error {
 	if faces == "" {
 		fmt.Println("These faces are synthetic: the project draws them, and they show no real person.")
@@ -53,7 +54,7 @@ func layOut(faces, out string) error {
 		if i >= known {
 			err = link(files[0], out, "visitors", "stranger-"+files[0].Person)
 			files = nil
-		} else if i < mostVisitors && len(files) > 1 {
+		} else if i < maxVisitors && len(files) > 1 {
 			err = link(files[0], out, "visitors", files[0].Person)
 			files = files[1:]
 		}
@@ -67,7 +68,7 @@ func layOut(faces, out string) error {
 	return nil
 }
 
-// link refers to a file from a new place, so that no face is copied.
+// link makes a symbolic link to a file, so that no face is copied.
 func link(file imageset.File, place ...string) error {
 	target, err := filepath.Abs(file.Path)
 	name := filepath.Join(place...) + filepath.Ext(file.Path)

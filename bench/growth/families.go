@@ -6,10 +6,10 @@ type family struct{ name, title, size, about string }
 const millionName = "Million"
 
 const (
-	countAxis = "training images, N"
-	pixelAxis = "pixels in an image"
-	sideAxis  = "d, for features of d×d"
-	widthAxis = "features, D"
+	countAxis   = "training images, N"
+	pixelAxis   = "pixels in an image"
+	sideAxis    = "d, for features of d×d"
+	featureAxis = "features, D"
 
 	twoSidedTraining = "Fitting the six two-sided methods. Sizes that do not vary are N = 400, 56×48 and d = 7."
 	twoSidedTesting  = "Projecting 200 images and finding the nearest training image to each."
@@ -25,6 +25,6 @@ var families = []family{
 	{"TestBySize", "Testing against image size", pixelAxis, twoSidedTesting},
 	{"TestByDimension", "Testing against d", sideAxis, twoSidedTesting},
 	{"Gabor", "Gabor filtering, direct and by FFT", pixelAxis, "Eight images through 40 filters. Direct convolution is a matrix product with the image's patches."},
-	{"Reduce", "Four reductions", widthAxis, "Fitting or drawing the reduction, and transforming 200 samples of Gabor features. PCA and LDA keep every direction; a number is how many the others keep. ICA's time follows its number of steps, which varies with the data."},
-	{"Project", "Packed projection and a dense product", widthAxis, "One sample or 200, projected to 1,000 values by a ±1 matrix that is already drawn."},
+	{"Reduce", "Four reductions", featureAxis, "Fitting or drawing the reduction, and transforming 200 samples of Gabor features. PCA and LDA keep every direction; a number is how many the others keep. ICA's time follows its number of steps, which varies with the data."},
+	{"Project", "Packed projection and a dense product", featureAxis, "One sample or 200, projected to 1,000 values by a ±1 matrix that is already drawn."},
 }

@@ -54,5 +54,5 @@ func TestExponentOfTheTailIgnoresFixedCosts(t *testing.T) {
 }
 
 func TestOpenBLASChoosesItsOwnKernels(t *testing.T) {
-	assert.Equal(t, []string{"OPENBLAS_NUM_THREADS=1"}, unpinned([]string{"OPENBLAS_CORETYPE=Haswell", "OPENBLAS_NUM_THREADS=1", "OPENBLAS_L2_SIZE=512"}))
+	assert.Equal(t, []string{"OPENBLAS_NUM_THREADS=1"}, withoutKernelOverrides([]string{"OPENBLAS_CORETYPE=Haswell", "OPENBLAS_NUM_THREADS=1", "OPENBLAS_L2_SIZE=512"}))
 }

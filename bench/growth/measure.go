@@ -21,8 +21,8 @@ var backends = []backend{{"default", ""}, {"noblas", "noblas"}, {"purego", "pure
 
 func (b backend) rawPath(dir string) string { return filepath.Join(dir, "growth-"+b.name+".txt") }
 
-// measure leaves raw output for each back end. It passes over the default one if that does not build,
-// as it does not without OpenBLAS.
+// measure writes raw output for each back end. It skips the default one if that does not build,
+// which happens without OpenBLAS.
 func (s settings) measure(ctx context.Context) error {
 	if err := os.MkdirAll(s.dir, 0o777); err != nil {
 		return err
@@ -71,7 +71,7 @@ func (s settings) measure(ctx context.Context) error {
 
 func output(ctx context.Context, program string, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Env = unpinned(os.Environ())
+	command.Env = withoutKernelOverrides(os.Environ())
 	text, err := command.CombinedOutput()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -81,8 +81,8 @@ func output(ctx context.Context, program string, args ...string) ([]byte, error)
 	return text, nil
 }
 
-// unpinned drops the settings that keep OpenBLAS from choosing its own kernels for the processor.
-func unpinned(environment []string) []string {
+// withoutKernelOverrides drops the settings that keep OpenBLAS from choosing its own kernels for the processor.
+func withoutKernelOverrides(environment []string) []string {
 	return slices.DeleteFunc(environment, func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return name == "OPENBLAS_CORETYPE" || name == "OPENBLAS_L2_SIZE"

@@ -14,8 +14,8 @@ import (
 
 const pageName = "growth.md"
 
-// tail is how many of the largest sizes show where an exponent is heading.
-const tail = 3
+// tailSizes is how many of the largest sizes are used to estimate the asymptotic exponent.
+const tailSizes = 3
 
 // writePage compares the runs in tables, and plots the first.
 func writePage(dir string, runs []*results) error {
@@ -25,7 +25,7 @@ func writePage(dir string, runs []*results) error {
 	page.Printf("Measured on %s with %s threads, on generated faces. An exponent is the p of time = c·sizeᵖ, fitted "+
 		"over every size, so fixed costs pull it down; the one in brackets is over the largest %d. Times are at the "+
 		"largest size. The plots are of the %s back end.",
-		markdown.Literal(first.headers["cpu"]), first.headers["threads"], tail, first.backend)
+		markdown.Literal(first.headers["cpu"]), first.headers["threads"], tailSizes, first.backend)
 	table := [][]string{{"Back end", "Arithmetic", "Raw output, for benchstat"}}
 	for _, r := range runs {
 		table = append(table, []string{r.backend, r.headers["backend"], fmt.Sprintf("[%s](%[1]s)", backend{name: r.backend}.rawPath(""))})
@@ -61,7 +61,7 @@ func (f family) table(runs []*results) [][]string {
 		row := []string{c.name, fmt.Sprintf("%g–%g", c.sizes[0], c.sizes[last])}
 		for _, r := range runs {
 			if same := r.curve(f.name, c.name); same != nil && len(same.sizes) == len(c.sizes) {
-				row = append(row, fmt.Sprintf("%.2f (%.2f)", same.exponent(len(c.sizes)), same.exponent(tail)), threeFigures(same.milliseconds()[last]))
+				row = append(row, fmt.Sprintf("%.2f (%.2f)", same.exponent(len(c.sizes)), same.exponent(tailSizes)), threeFigures(same.milliseconds()[last]))
 			} else {
 				row = append(row, "–", "–")
 			}

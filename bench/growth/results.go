@@ -10,14 +10,14 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// results is one back end's raw output, read.
+// results is one back end's benchmark output, parsed.
 type results struct {
 	backend string
 	// headers holds lines such as "cpu: …".
 	headers map[string]string
-	// curves holds each family's, in the order that they ran.
+	// curves holds each family's curves, in the order that they ran.
 	curves map[string][]*curve
-	// million holds the figures of that benchmark by their units.
+	// million holds BenchmarkMillion's metrics, keyed by unit.
 	million map[string]float64
 }
 
@@ -44,20 +44,21 @@ func parse(backend, raw string) *results {
 	return r
 }
 
+// add records one line of results. name is the submatches of benchmarkName, or nil for any other line.
 func (r *results) add(name, valuesAndUnits []string) {
 	if name == nil {
 		return
 	}
-	figures := map[string]float64{}
+	metrics := map[string]float64{}
 	for i := 1; i < len(valuesAndUnits); i += 2 {
-		figures[valuesAndUnits[i]], _ = strconv.ParseFloat(valuesAndUnits[i-1], 64)
+		metrics[valuesAndUnits[i]], _ = strconv.ParseFloat(valuesAndUnits[i-1], 64)
 	}
 	family, settings := name[1], name[3]
 	if name[4] != "" {
 		r.headers["threads"] = name[4]
 	}
 	if family == millionName {
-		r.million = figures
+		r.million = metrics
 	}
 	size, err := strconv.ParseFloat(name[2], 64)
 	if err != nil {
@@ -71,7 +72,7 @@ func (r *results) add(name, valuesAndUnits []string) {
 	if c.repeats[size] == nil {
 		c.sizes = append(c.sizes, size)
 	}
-	c.repeats[size] = append(c.repeats[size], figures["ns/op"]/1e9)
+	c.repeats[size] = append(c.repeats[size], metrics["ns/op"]/1e9)
 }
 
 func (r *results) curve(family, name string) *curve {
@@ -91,14 +92,14 @@ func (c *curve) milliseconds() (times []float64) {
 	return times
 }
 
-// exponent fits time = c·sizeᵖ by least squares on the logarithms, and returns p. It uses so many of the
-// largest sizes.
-func (c *curve) exponent(sizes int) float64 {
+// exponent fits time = c·sizeᵖ by least squares on the logarithms, and returns p. It uses only the
+// count largest sizes.
+func (c *curve) exponent(count int) float64 {
 	var x, y []float64
 	for i, time := range c.milliseconds() {
 		x, y = append(x, math.Log(c.sizes[i])), append(y, math.Log(time))
 	}
-	first := max(0, len(x)-sizes)
+	first := max(0, len(x)-count)
 	_, slope := stat.LinearRegression(x[first:], y[first:], nil, false)
 	return slope
 }

@@ -24,7 +24,7 @@ import (
 
 const (
 	rows, cols = 592, 896
-	leastFace  = rows / 6
+	minFace    = rows / 6
 )
 
 func main() {
@@ -43,7 +43,7 @@ func main() {
 			image.Pix, grey.Pixels = append(image.Pix, float32(v)), append(grey.Pixels, uint8(v))
 		}
 		for i, search := range []func() int{
-			func() int { return len(must(detect.Find(image, detect.Options{MinSize: leastFace}))) },
+			func() int { return len(must(detect.Find(image, detect.Options{MinSize: minFace}))) },
 			func() int { return theirs(grey) },
 		} {
 			start := time.Now()
@@ -63,7 +63,7 @@ func newPigo() func(pigo.ImageParams) int {
 	faces := must(pigo.NewPigo().Unpack(must(os.ReadFile(filepath.Join(folder, "cascade", "facefinder")))))
 	pupils := must(pigo.NewPuplocCascade().UnpackCascade(must(os.ReadFile(filepath.Join(folder, "cascade", "puploc")))))
 	return func(image pigo.ImageParams) (count int) {
-		all := faces.RunCascade(pigo.CascadeParams{MinSize: leastFace, MaxSize: rows, ShiftFactor: 0.1, ScaleFactor: 1.1, ImageParams: image}, 0)
+		all := faces.RunCascade(pigo.CascadeParams{MinSize: minFace, MaxSize: rows, ShiftFactor: 0.1, ScaleFactor: 1.1, ImageParams: image}, 0)
 		for _, face := range faces.ClusterDetections(all, 0.2) {
 			if face.Q < 5 {
 				continue

@@ -10,6 +10,7 @@ People = list[list[Path]]
 
 
 def natural(path: Path) -> list[tuple[int, str]]:
+    """The key for natural order, in which 2.pgm comes before 10.pgm."""
     return [(int(n or 0), text) for n, text in re.findall(r"(\d*)(\D*)", path.name)]
 
 

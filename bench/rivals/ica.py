@@ -17,7 +17,7 @@ from sklearn.decomposition import PCA, FastICA
 
 
 def information(sources: np.ndarray) -> str:
-    """sources has one to a column."""
+    """The mutual information among the columns of sources, up to a constant."""
     entropies = differential_entropy(sources / sources.std(axis=0)).sum()
     return f"{entropies - np.linalg.slogdet(np.corrcoef(sources.T))[1] / 2:.1f}"
 

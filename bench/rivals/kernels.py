@@ -1,6 +1,7 @@
 """Times facekern's kernels beside the usual library calls and the strongest rivals, on the same generated data.
 
-The first rival of each case is the usual call. Cases are named as in package bench/workload, at any size: gabor/7x243x320, signs/400x40960-1000.
+The first rival of each case is the usual call. Cases are named as in package bench/workload, at any
+size: gabor/7x243x320, signs/400x40960-1000.
 """
 
 import argparse
@@ -36,8 +37,8 @@ def wavelets(scale: int, rows: int, cols: int) -> np.ndarray:
     )
     y, angle = y[:, None], np.pi / 8 * np.arange(8)[:, None, None]
     wave = np.exp(1j * k * (np.cos(angle) * x + np.sin(angle) * y))
-    bell = np.exp(-(x * x + y * y) / (2 * width**2)) / width**2
-    return (bell * (wave - np.exp(-(np.pi**2) / 2))).astype(np.complex64)
+    envelope = np.exp(-(x * x + y * y) / (2 * width**2)) / width**2
+    return (envelope * (wave - np.exp(-(np.pi**2) / 2))).astype(np.complex64)
 
 
 def by_fftw(
@@ -45,7 +46,7 @@ def by_fftw(
 ) -> Callable[[], None]:
     """Measures its plans first, and then allocates only the result."""
     n, rows, cols = images.shape
-    few = 4 if n % 4 == 0 else 1
+    batch = 4 if n % 4 == 0 else 1
 
     def plan(shape: tuple[int, ...], direction: str) -> pyfftw.FFTW:
         source, target = (pyfftw.empty_aligned(shape, np.complex64) for _ in range(2))
@@ -56,21 +57,21 @@ def by_fftw(
         source.fill(0)
         return made
 
-    forwards = [plan((few, 1, *s.shape[1:]), "FFTW_FORWARD") for s in spectra]
-    inverses = [plan((few, *s.shape), "FFTW_BACKWARD") for s in spectra]
+    forwards = [plan((batch, 1, *s.shape[1:]), "FFTW_FORWARD") for s in spectra]
+    inverses = [plan((batch, *s.shape), "FFTW_BACKWARD") for s in spectra]
     gains = [s / s[0].size for s in spectra]
 
     def run() -> None:
         features = np.empty((n, 5, 8, rows, cols), np.float32)
-        for first in range(0, n, few):
+        for first in range(0, n, batch):
             for scale, (top, left) in enumerate(reaches):
                 forward, inverse = forwards[scale], inverses[scale]
-                forward.input_array[:, 0, :rows, :cols] = images[first : first + few]
+                forward.input_array[:, 0, :rows, :cols] = images[first : first + batch]
                 forward.execute()
                 np.multiply(forward.output_array, gains[scale], out=inverse.input_array)
                 inverse.execute()
                 kept = inverse.output_array[..., top : top + rows, left : left + cols]
-                np.abs(kept, out=features[first : first + few, scale])
+                np.abs(kept, out=features[first : first + batch, scale])
 
     return run
 
@@ -89,9 +90,11 @@ def gabor(inputs: Inputs, n: int, rows: int, cols: int) -> Rivals:
         features = np.empty((n, 5, 8, rows, cols), np.float32)
         for scale, (top, left) in enumerate(reaches):
             for first in range(0, n, 4):  # a few at a time stay in cache
-                few = fft.fft2(images[first : first + 4], spectra[scale].shape[1:])
+                transformed = fft.fft2(
+                    images[first : first + 4], spectra[scale].shape[1:]
+                )
                 full = fft.ifft2(
-                    few[:, None] * spectra[scale], workers=-1, overwrite_x=True
+                    transformed[:, None] * spectra[scale], workers=-1, overwrite_x=True
                 )
                 kept = full[:, :, top : top + rows, left : left + cols]
                 np.abs(kept, out=features[first : first + 4, scale])
@@ -127,7 +130,7 @@ def eigen(inputs: Inputs, _: int) -> Rivals:
 
 
 def eigenpairs(largest: bool, inputs: Inputs, n: int, k: int) -> Rivals:
-    """Solves a pencil, or an ordinary problem where there is no b."""
+    """Solves a generalized eigenproblem, or an ordinary one where there is no b."""
     a, b = inputs["a"], inputs.get("b")
     every = partial(linalg.eigh, a, b, driver="evd" if b is None else "gvd")
     if k == n:
@@ -222,11 +225,11 @@ def nearest(inputs: Inputs, queries: int, _: int, d: int, k: int = 1) -> Rivals:
     """FAISS and the script answer in float32, so they may be wrong where ours is exact."""
     usual = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(inputs["x"])
     gallery, probes = (inputs[name].astype(np.float32) for name in ("x", "queries"))
-    flat, halves = faiss.IndexFlatL2(d), np.einsum("ij,ij->i", gallery, gallery) / 2
+    flat, half_norms = faiss.IndexFlatL2(d), np.einsum("ij,ij->i", gallery, gallery) / 2
     flat.add(gallery)
 
     def script() -> np.ndarray:
-        ranks = halves - probes @ gallery.T
+        ranks = half_norms - probes @ gallery.T
         return np.argpartition(ranks, k)[:, :k] if k > 1 else ranks.argmin(axis=1)
 
     rivals: Rivals = {

@@ -1,7 +1,7 @@
 """Compares facekern's default recipe with OpenCV's and scikit-learn's recognizers, on the same splits.
 
 Each rival gets the best of its methods and image sizes, chosen on the test images. OpenCV has no
-calibration, so for strangers it gets the threshold that names exactly 1% of them, found with hindsight.
+calibration, so for strangers it gets the threshold that names exactly 1% of them, chosen on the test images.
 """
 
 import argparse
@@ -21,7 +21,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-Answers = tuple[np.ndarray, np.ndarray]  # each image's nearest person, and how sure
+# Each image's nearest person, and the confidence in that answer.
+Answers = tuple[np.ndarray, np.ndarray]
 
 
 @cache
@@ -34,7 +35,7 @@ def stack(people: People, side: int) -> np.ndarray:
 
 
 def ours(facekern: Path, train: People, test: People) -> Answers:
-    """Sureness is 1 for an image that got a name, and 0 for a stranger."""
+    """The confidence is 1 for an image that got a name, and 0 for a stranger."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         output(facekern, "train", link(train, folder / "train"), "-o", folder / "model")
@@ -101,8 +102,8 @@ def open_set(facekern: Path, people: People, n: int) -> list[str]:
         nearest, has_name = ours(facekern, train, test + people[offset::4])
         accepted.append(np.mean(has_name[stranger]))
         named.append(np.mean((has_name & (nearest == truth))[~stranger]))
-        for name, (nearest, sure) in opencv(train, test + people[offset::4]):
-            passes = sure > np.quantile(sure[stranger], 0.99)
+        for name, (nearest, confidence) in opencv(train, test + people[offset::4]):
+            passes = confidence > np.quantile(confidence[stranger], 0.99)
             rivals[name].append(np.mean((passes & (nearest == truth))[~stranger]))
     best = max(np.mean(v) for v in rivals.values())
     return [f"{100 * v:.1f}" for v in (max(accepted), np.mean(named), best)]

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/facekern/facekern/internal/simd"
 )
@@ -19,7 +20,7 @@ const n = 1024
 // The tile's shape, which on NEON is 24 vectors of sums.
 const tileRows, tileBytes, tileDepth = 6, 64, 256
 
-// numbers returns values from −1 to 1 in no order.
+// numbers returns pseudo-random values from −1 to 1.
 func numbers[T simd.Float](count int) []T {
 	x := make([]T, count)
 	for i, w := range words(count) {
@@ -28,6 +29,7 @@ func numbers[T simd.Float](count int) []T {
 	return x
 }
 
+// words returns pseudo-random bits, by a multiplicative hash of the squared index.
 func words(count int) []uint32 {
 	x := make([]uint32, count)
 	for i := range x {
@@ -37,7 +39,7 @@ func words(count int) []uint32 {
 }
 
 func calls() []call {
-	return append(append(append(inBothPrecisions[float32](), inFloat32()...), inBothPrecisions[float64]()...), inFloat64()...)
+	return slices.Concat(inBothPrecisions[float32](), inFloat32(), inBothPrecisions[float64](), inFloat64())
 }
 
 func inBothPrecisions[T simd.Float]() []call {

@@ -1,4 +1,4 @@
-// Command routines compares each vector routine with its plain Go twin, and prints how many times as fast it is.
+// Command routines compares each vector routine with its portable Go version, and prints the speed-up.
 //
 //	go run ./bench/routines             measures this machine
 //	go run ./bench/routines -mca TOOL   models arm64 processors on any Linux machine, with qemu-aarch64 and llvm-mca
@@ -35,9 +35,9 @@ func main() {
 
 func compare() {
 	var plain []float64
-	twins := exec.Command(must(os.Executable()), "-times")
-	twins.Env = append(os.Environ(), "FACEKERN_SIMD="+simd.Portable)
-	check(json.Unmarshal(must(twins.Output()), &plain))
+	portable := exec.Command(must(os.Executable()), "-times")
+	portable.Env = append(os.Environ(), "FACEKERN_SIMD="+simd.Portable)
+	check(json.Unmarshal(must(portable.Output()), &plain))
 	fmt.Printf("| Routine | Precision | %s, ns | Speed-up |\n| --- | --- | --- | --- |\n", simd.Name())
 	list := calls()
 	for i, nanos := range measure() {

@@ -30,9 +30,12 @@ func callEachOnce() {
 	boundary()
 }
 
+// boundary marks the start and end of each call in the trace.
+//
 //go:noinline
 func boundary() {}
 
+// model prints the speed-ups that llvm-mca predicts for each of the processors.
 func model(mca string) {
 	folder := must(os.MkdirTemp("", "routines"))
 	defer func() { check(os.RemoveAll(folder)) }()
@@ -43,7 +46,8 @@ func model(mca string) {
 	p := disassemble(strings.Replace(mca, "llvm-mca", "llvm-objdump", 1), binary)
 	list, vector, plain := calls(), p.trace(binary, "neon"), p.trace(binary, simd.Portable)
 
-	peaks := make([]string, 2) // as many products as the tile has and nothing else, in each precision
+	// Peak throughput, in each precision: the tile's multiply-adds with no other instruction.
+	peaks := make([]string, 2)
 	for i := range 24 {
 		peaks[0] += fmt.Sprintf("fmla v%d.4s, v30.4s, v31.s[0]\n", i)
 		peaks[1] += fmt.Sprintf("fmla v%d.2d, v30.2d, v31.d[0]\n", i)
@@ -51,12 +55,12 @@ func model(mca string) {
 	peaks = []string{strings.Repeat(peaks[0], tileDepth), strings.Repeat(peaks[1], tileDepth)}
 	rows := make([]string, len(list))
 	for _, processor := range processors {
-		ours, twins, least := cycles(mca, processor, vector), cycles(mca, processor, plain), cycles(mca, processor, peaks)
+		ours, portable, peakCycles := cycles(mca, processor, vector), cycles(mca, processor, plain), cycles(mca, processor, peaks)
 		for i, c := range list {
-			rows[i] += fmt.Sprintf(" | %.1f×", twins[i]/ours[i])
+			rows[i] += fmt.Sprintf(" | %.1f×", portable[i]/ours[i])
 			if strings.HasPrefix(c.name, "Tile") {
-				rows[i] += fmt.Sprintf(", %.0f%% of peak", 100*least[0]/ours[i])
-				least = least[1:]
+				rows[i] += fmt.Sprintf(", %.0f%% of peak", 100*peakCycles[0]/ours[i])
+				peakCycles = peakCycles[1:]
 			}
 		}
 	}
@@ -66,10 +70,10 @@ func model(mca string) {
 	}
 }
 
-// program is the instruction at each address, in hexadecimal, and the address of boundary.
+// program is a disassembled binary. Addresses are in hexadecimal.
 type program struct {
-	code     map[string]string
-	boundary string
+	code     map[string]string // the instruction at each address
+	boundary string            // the address of func boundary
 }
 
 func disassemble(objdump, binary string) program {

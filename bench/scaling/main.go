@@ -1,4 +1,4 @@
-// Command scaling reports what bounds each workload on many cores, from a machine with few. It times every task on
+// Command scaling estimates how each workload scales to many cores, on a machine with few. It times every task on
 // one thread, and gives the serial fraction and the speed-up that the critical path allows. That is a model, which
 // leaves out memory bandwidth. It also measures the processor time of a call among eight at once, and beside a busy
 // process, as a multiple of that of a call alone.
@@ -22,6 +22,9 @@ import (
 	"github.com/facekern/facekern/internal/cputime"
 	"github.com/facekern/facekern/internal/parallel"
 )
+
+// minWork is the time on one thread below which a workload is left out of the table.
+const minWork = 14 * time.Millisecond
 
 func main() {
 	log.SetFlags(0)
@@ -50,33 +53,34 @@ func report(name string, threads int, modelOnly bool) error {
 	if err != nil {
 		return err
 	}
-	// The speed-up is over the work as it is cut for one thread, which has no partial sums to add.
-	alone, path := best(w, 1, &err), best(w, threads, &err)
-	alone.Work = min(alone.Work, path.Work) // or a slow run would flatter
-	if err != nil || alone.Work < 14*time.Millisecond {
+	// The speed-up is over the work as it is divided for one thread, which has no partial sums to add.
+	alone, path := bestOfRuns(w, 1, &err), bestOfRuns(w, threads, &err)
+	alone.Work = min(alone.Work, path.Work) // or one slow run would inflate the speed-up
+	if err != nil || alone.Work < minWork {
 		return err
 	}
-	crowded, beside := "", ""
+	concurrentRatio, busyRatio := "", ""
 	if !modelOnly {
 		calls := 8 * max(1, int(100*time.Millisecond/alone.Work))
-		cpuPerCall(w, 8, 2, &err) // the heap grows to hold eight results, and first touching memory is no cost of the threads
+		// Warm up, so that the page faults of a heap growing to hold eight results are not counted.
+		cpuPerCall(w, 8, 2, &err)
 		together, usual := cpuPerCall(w, 8, calls/8, &err), cpuPerCall(w, 1, calls, &err)
 		ctx, stop := context.WithCancel(context.Background())
 		neighbour := exec.CommandContext(ctx, os.Args[0], "-busy")
 		if err == nil {
 			err = neighbour.Start()
 		}
-		crowded, beside = fmt.Sprintf("%.2f", together/usual), fmt.Sprintf("%.2f", cpuPerCall(w, 1, calls, &err)/usual)
+		concurrentRatio, busyRatio = fmt.Sprintf("%.2f", together/usual), fmt.Sprintf("%.2f", cpuPerCall(w, 1, calls, &err)/usual)
 		stop()
 		_ = neighbour.Wait() // it was killed
 	}
 	fmt.Printf("| `%s` | %.0f | %.1f%% | %.1f× | %s | %s |\n", name, alone.Work.Seconds()*1e3,
-		100*float64(path.Serial)/float64(path.Work), float64(alone.Work)/float64(path.Span), crowded, beside)
+		100*float64(path.Serial)/float64(path.Work), float64(alone.Work)/float64(path.Span), concurrentRatio, busyRatio)
 	return err
 }
 
-// best returns the shortest path of several runs. Like cpuPerCall, it keeps the first error in err.
-func best(w workload.Workload, threads int, err *error) (shortest parallel.Path) {
+// bestOfRuns returns the run with the shortest critical path. Like cpuPerCall, it keeps the first error in err.
+func bestOfRuns(w workload.Workload, threads int, err *error) (shortest parallel.Path) {
 	for runs, start := 0, time.Now(); *err == nil && (runs < 3 || time.Since(start) < 300*time.Millisecond); runs++ {
 		if path := parallel.Model(threads, func() { *err = w.Run() }); runs == 0 || path.Span < shortest.Span {
 			shortest = path
@@ -85,7 +89,7 @@ func best(w workload.Workload, threads int, err *error) (shortest parallel.Path)
 	return shortest
 }
 
-// cpuPerCall returns processor seconds, when so many goroutines make so many calls each.
+// cpuPerCall returns the processor seconds per call, when each of the goroutines runs w calls times.
 func cpuPerCall(w workload.Workload, goroutines, calls int, err *error) float64 {
 	var group errgroup.Group
 	before := cputime.Used()

@@ -43,7 +43,7 @@ func Features(n, d int) (mat.Matrix, []int, error) {
 func filtering(s []int) (Workload, error) {
 	images, _ := Faces(s[0], s[1], s[2])
 	bank, err := gabor.NewBank(s[1], s[2], gabor.Params{})
-	return run(map[string]mat.Matrix{"x": images}, func() (*kernels.Dense32, error) { return bank.Transform(images) }), err
+	return newWorkload(map[string]mat.Matrix{"x": images}, func() (*kernels.Dense32, error) { return bank.Transform(images) }), err
 }
 
 func projection(kind randproj.Kind) func([]int) (Workload, error) {
@@ -54,7 +54,7 @@ func projection(kind randproj.Kind) func([]int) (Workload, error) {
 		}
 		x := kernels.NewDense32(s[0], s[1], values)
 		p, err := randproj.New(kind, s[1], s[2], 1)
-		return run(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
+		return newWorkload(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
 	}
 }
 
@@ -62,26 +62,27 @@ func projection64(kind randproj.Kind) func([]int) (Workload, error) {
 	return func(s []int) (Workload, error) {
 		x := normal(rand.New(rand.NewPCG(1, 1)), s[0], s[1])
 		p, err := randproj.New(kind, s[1], s[2], 1)
-		return run(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
+		return newWorkload(map[string]mat.Matrix{"x": x}, func() (*mat.Dense, error) { return p.Transform(x) }), err
 	}
 }
 
-// eigen finds every pair of a covariance matrix.
+// eigen finds every eigenpair of a covariance matrix.
 func eigen(s []int) (Workload, error) {
 	w, err := pencil([]int{s[0], 1})
 	a, _ := w.Inputs["b"].(*mat.SymDense)
-	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.All()) }), err
+	return newWorkload(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.All()) }), err
 }
 
-// noise finds the largest pairs of a covariance of noise, whose spectrum has no gap and no cluster to help.
+// noise finds the largest eigenpairs of a covariance of noise, whose spectrum has no gap or cluster that a
+// solver could exploit.
 func noise(s []int) (Workload, error) {
 	var scatter kernels.Scatter
 	err := scatter.Add(normal(rand.New(rand.NewPCG(1, 1)), 2*s[0], s[0]), nil)
 	a := scatter.Total()
-	return run(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.Largest(s[1])) }), err
+	return newWorkload(map[string]mat.Matrix{"a": a}, func() (*kernels.Eigen, error) { return kernels.EigenSym(a, kernels.Largest(s[1])) }), err
 }
 
-// pencil is LDA's: the scatter between and within 40 classes.
+// pencil solves LDA's generalized eigenproblem S_b v = λS_w v, for 40 classes.
 func pencil(s []int) (Workload, error) {
 	x, labels, err := Features(2*s[0]+400, s[0])
 	if err != nil {
@@ -93,17 +94,18 @@ func pencil(s []int) (Workload, error) {
 	var scatter kernels.Scatter
 	err = scatter.Add(x, labels)
 	a, b := scatter.Between(), scatter.Within()
-	return run(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, kernels.Largest(s[1])) }), err
+	return newWorkload(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, kernels.Largest(s[1])) }), err
 }
 
-// fullPencil is two covariances of noise. Unlike LDA's pencil it has full rank, and no gap after the pairs.
+// fullPencil solves Av = λBv for two covariances of noise. Unlike LDA's S_b, A has full rank, and the
+// spectrum has no gap after the wanted eigenvalues.
 func fullPencil(pairs func(k int) kernels.Pairs) func([]int) (Workload, error) {
 	return func(s []int) (Workload, error) {
 		var first, second kernels.Scatter
 		rng := rand.New(rand.NewPCG(1, 1))
 		err := errors.Join(first.Add(normal(rng, 2*s[0], s[0]), nil), second.Add(normal(rng, 2*s[0], s[0]), nil))
 		a, b := first.Total(), second.Total()
-		return run(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, pairs(s[1])) }), err
+		return newWorkload(map[string]mat.Matrix{"a": a, "b": b}, func() (*kernels.Eigen, error) { return kernels.GenEigenSym(a, b, pairs(s[1])) }), err
 	}
 }
 
@@ -123,28 +125,28 @@ func laplacian(s []int) (Workload, error) {
 
 func pca(s []int) (Workload, error) {
 	x, _, err := Features(s[0], s[1])
-	return run(map[string]mat.Matrix{"x": x}, func() (*subspace.Linear, error) { return subspace.PCA{Components: s[2]}.Fit(x, nil) }), err
+	return newWorkload(map[string]mat.Matrix{"x": x}, func() (*subspace.Linear, error) { return subspace.PCA{Components: s[2]}.Fit(x, nil) }), err
 }
 
 func lda(s []int) (Workload, error) {
 	x, labels, err := Features(s[0], s[1])
-	return run(map[string]mat.Matrix{"x": x}, func() (*subspace.Linear, error) { return subspace.LDA{}.Fit(x, labels) }), err
+	return newWorkload(map[string]mat.Matrix{"x": x}, func() (*subspace.Linear, error) { return subspace.LDA{}.Fit(x, labels) }), err
 }
 
 func ldalpp(s []int) (Workload, error) {
 	images, labels := Faces(s[0], s[1], s[2])
 	method := subspace.TwoSided{Left: subspace.LDA2D{Components: s[3]}, Right: subspace.LPP2D{Components: s[3]}}
-	return run(map[string]mat.Matrix{"x": images}, func() (*subspace.Bilinear, error) { return method.Fit(images, labels) }), nil
+	return newWorkload(map[string]mat.Matrix{"x": images}, func() (*subspace.Bilinear, error) { return method.Fit(images, labels) }), nil
 }
 
 func nearest(s []int) (Workload, error) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	queries, gallery := normal(rng, s[0], s[2]), normal(rng, s[1], s[2])
 	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
-	return run(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, 1) }), err
+	return newWorkload(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, 1) }), err
 }
 
-// embeddings searches float32 points that lie round a thousand centres.
+// embeddings searches float32 points that are clustered around a thousand centres.
 func embeddings(s []int) (Workload, error) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	centres := normal(rng, 1000, s[2])
@@ -159,5 +161,5 @@ func embeddings(s []int) (Workload, error) {
 	}
 	queries, gallery := points(s[0]), points(s[1])
 	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
-	return run(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, s[3]) }), err
+	return newWorkload(map[string]mat.Matrix{"x": gallery, "queries": queries}, func() ([][]kernels.Neighbor, error) { return index.Nearest(queries, s[3]) }), err
 }

@@ -36,7 +36,7 @@ var General = []string{
 	"transform/1000000x20-5", "transform/1000000x20-20", "reconstruct/1x4096-50", "reconstruct/1x64-10",
 }
 
-// Odd lists cases at sizes that suit no block, lane or transform.
+// Odd lists cases at sizes that are not multiples of a block or vector width, and are awkward for an FFT.
 var Odd = []string{
 	"gabor/7x31x37", "gabor/1x243x320", "gabor/7x101x67",
 	"signs/7x10007-333", "signs/1x997-101", "signs/1001x2999-501",
@@ -56,6 +56,7 @@ type Workload struct {
 
 const sparseSizes = "SAMPLESxVALUES-OUTPUTS-NONZEROS"
 
+// kinds gives each kind of case the form of its sizes, and a builder that receives them in that order.
 var kinds = map[string]struct {
 	sizes string
 	build func(sizes []int) (Workload, error)
@@ -117,7 +118,8 @@ func New(name string) (Workload, error) {
 	return kind.build(sizes)
 }
 
-func run[T any](inputs map[string]mat.Matrix, f func() (T, error)) Workload {
+// newWorkload returns the case that times f and discards its result.
+func newWorkload[T any](inputs map[string]mat.Matrix, f func() (T, error)) Workload {
 	return Workload{inputs, func() error { _, err := f(); return err }}
 }
 

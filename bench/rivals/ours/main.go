@@ -1,5 +1,5 @@
 // Command ours is facekern's side of kernels.py. With no arguments it lists the cases. Given a case and a
-// folder, it leaves the case's inputs there as .npy files and prints its best time in seconds. If the folder
+// folder, it writes the case's inputs there as .npy files and prints its best time in seconds. If the folder
 // has a file given.npy, that takes the place of the generated samples.
 package main
 

@@ -7,22 +7,23 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// Heat is the paper's t, for images of about 56×48 with values from 0 to 255.
+// Heat is the paper's t in the LPP weights exp(−‖Xᵢ−Xⱼ‖²/t), for images of about 56×48 with values
+// from 0 to 255.
 const Heat = 8e6
 
-// Side names the criterion for one side of the images.
-type Side string
+// Criterion names the method that finds the directions for one side of the images.
+type Criterion string
 
 // The three criteria.
 const (
-	PCA Side = "PCA"
-	LDA Side = "LDA"
-	LPP Side = "LPP"
+	PCA Criterion = "PCA"
+	LDA Criterion = "LDA"
+	LPP Criterion = "LPP"
 )
 
 // Keeping returns the criterion that keeps k directions.
-func (s Side) Keeping(k int) subspace.Criterion {
-	switch s {
+func (c Criterion) Keeping(k int) subspace.Criterion {
+	switch c {
 	case PCA:
 		return subspace.PCA2D{Components: k}
 	case LDA:
@@ -32,7 +33,7 @@ func (s Side) Keeping(k int) subspace.Criterion {
 }
 
 // Method is a pair of criteria.
-type Method struct{ Left, Right Side }
+type Method struct{ Left, Right Criterion }
 
 // LDALPP is the method that the paper proposes.
 var LDALPP = Method{LDA, LPP}
