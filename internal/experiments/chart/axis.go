@@ -7,20 +7,20 @@ import (
 	"gonum.org/v1/plot"
 )
 
-// fitAxis gives an axis that has seen its data a range, a scale and ticks at round numbers.
+// fitAxis pads an axis's range, and sets its scale and ticks. Call it after the data is added.
 func fitAxis(axis *plot.Axis, log bool) {
 	switch {
 	case axis.Min > axis.Max: // no data
 		axis.Min, axis.Max = 1, 10
 	case axis.Max-axis.Min > 1e-9*math.Abs(axis.Max):
-		if room := axis.Max/30 - axis.Min/30; !log { // often enough to reach the next tick
-			axis.Min, axis.Max = axis.Min-room, axis.Max+room
+		if padding := axis.Max/30 - axis.Min/30; !log { // often enough to reach the next tick
+			axis.Min, axis.Max = axis.Min-padding, axis.Max+padding
 		}
 	case log:
 		axis.Min, axis.Max = axis.Min/2, axis.Max*2
 	default:
-		room := max(1, math.Abs(axis.Max)/10)
-		axis.Min, axis.Max = axis.Min-room, axis.Max+room
+		padding := max(1, math.Abs(axis.Max)/10)
+		axis.Min, axis.Max = axis.Min-padding, axis.Max+padding
 	}
 	axis.Tick.Length, axis.Tick.Marker = 4, plot.TickerFunc(evenTicks)
 	if log {
@@ -34,16 +34,16 @@ func tick(value float64) plot.Tick {
 
 // evenTicks steps by 1, 2 or 5 times a power of ten.
 func evenTicks(lo, hi float64) (ticks []plot.Tick) {
-	const most = 7
-	least := hi/most - lo/most
-	power := math.Pow(10, math.Floor(math.Log10(least)))
+	const maxSteps = 7
+	minStep := hi/maxSteps - lo/maxSteps
+	power := math.Pow(10, math.Floor(math.Log10(minStep)))
 	step := 10 * power
 	for _, multiple := range []float64{5, 2, 1} {
-		if multiple*power >= least {
+		if multiple*power >= minStep {
 			step = multiple * power
 		}
 	}
-	for i := range most + 1 {
+	for i := range maxSteps + 1 {
 		if value := (math.Ceil(lo/step) + float64(i)) * step; value <= hi+step*1e-9 {
 			ticks = append(ticks, tick(min(value, hi)))
 		}

@@ -30,7 +30,7 @@ type Lines struct {
 	Series      []Series
 }
 
-// Scatter is a plot of separate points, small enough to stand three abreast.
+// Scatter is a plot of separate points, small enough to fit three in a row.
 type Scatter Lines
 
 // Format is a kind of image file.
@@ -49,10 +49,12 @@ func (l Lines) Save(path string) error { return save(path, l.Render) }
 func (s Scatter) Save(path string) error { return save(path, s.Render) }
 
 // Render returns the contents of an image file.
-func (l Lines) Render(format Format) ([]byte, error) { return render(l, lineLook, format) }
+func (l Lines) Render(format Format) ([]byte, error) { return render(l, lineLayout, format) }
 
 // Render returns the contents of an image file.
-func (s Scatter) Render(format Format) ([]byte, error) { return render(Lines(s), scatterLook, format) }
+func (s Scatter) Render(format Format) ([]byte, error) {
+	return render(Lines(s), scatterLayout, format)
+}
 
 func save(path string, render func(Format) ([]byte, error)) error {
 	data, err := render(Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))))

@@ -17,8 +17,8 @@ import (
 	"github.com/facekern/facekern/internal/experiments/chart"
 )
 
-// lettering returns the text of a plot, which must be well-formed XML made of drawing elements alone.
-func lettering(t *testing.T, render func(chart.Format) ([]byte, error)) (texts []string) {
+// svgTexts returns the text of a plot, which must be well-formed XML made of drawing elements alone.
+func svgTexts(t *testing.T, render func(chart.Format) ([]byte, error)) (texts []string) {
 	svg, err := render(chart.SVG)
 	require.NoError(t, err)
 	assert.NotContains(t, string(svg), "NaN")
@@ -37,15 +37,15 @@ func lettering(t *testing.T, render func(chart.Format) ([]byte, error)) (texts [
 	}
 }
 
-func TestTextStaysText(t *testing.T) {
+func TestTextIsEscaped(t *testing.T) {
 	const name = `</text><b d="1.234">Zoë & $x$`
 	plot := chart.Scatter{Title: "a\x00b", Series: []chart.Series{{Name: name, X: []float64{1, 2}, Y: []float64{3, 4}}}}
-	assert.Subset(t, lettering(t, plot.Render), []string{name, "a b"})
+	assert.Subset(t, svgTexts(t, plot.Render), []string{name, "a b"})
 }
 
 func TestTicksAreRound(t *testing.T) {
 	plot := chart.Lines{LogX: true, Series: []chart.Series{{X: []float64{0, 0.001, 1}, Y: []float64{-50, 0.1, 0.7}}}}
-	texts := lettering(t, plot.Render)
+	texts := svgTexts(t, plot.Render)
 	assert.Subset(t, texts, []string{"0.001", "0.01", "1", "0.3", "0.7"})
 	assert.NotContains(t, texts, "-50")
 }
@@ -53,7 +53,7 @@ func TestTicksAreRound(t *testing.T) {
 func TestDegenerateData(t *testing.T) {
 	for _, values := range [][]float64{nil, {0}, {5, 5}, {-1, math.NaN(), math.Inf(1), 2}, {1, 1 + 1e-15}} {
 		for _, log := range []bool{false, true} {
-			lettering(t, chart.Lines{LogX: log, LogY: log, Series: []chart.Series{{X: values, Y: values}}}.Render)
+			svgTexts(t, chart.Lines{LogX: log, LogY: log, Series: []chart.Series{{X: values, Y: values}}}.Render)
 		}
 	}
 	_, err := chart.Lines{Series: []chart.Series{{X: []float64{1}}}}.Render(chart.SVG)

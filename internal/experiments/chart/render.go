@@ -15,15 +15,15 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// look is what sets one kind of plot apart from another. The width leaves out the legend.
-type look struct {
+// layout is the sizes and style of one kind of plot. The width leaves out the legend.
+type layout struct {
 	width, height, marker vg.Length
 	joined                bool
 }
 
 var (
-	lineLook    = look{width: 400, height: 270, marker: 2.8, joined: true}
-	scatterLook = look{width: 230, height: 210, marker: 1.8}
+	lineLayout    = layout{width: 400, height: 270, marker: 2.8, joined: true}
+	scatterLayout = layout{width: 230, height: 210, marker: 1.8}
 
 	colours = []color.RGBA{
 		{0, 114, 178, 255}, {230, 159, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255},
@@ -34,14 +34,14 @@ var (
 	}
 )
 
-// mostMarkers is how many points a line may have before markers would hide it.
-const mostMarkers = 30
+// maxMarkers is how many points a line may have before markers would hide it.
+const maxMarkers = 30
 
-func render(l Lines, look look, format Format) ([]byte, error) {
+func render(l Lines, style layout, format Format) ([]byte, error) {
 	if format != SVG && format != PNG {
 		return nil, fmt.Errorf("chart: the format is svg or png, not %q", format)
 	}
-	p, legend := frame(l)
+	p, legend := newPlot(l)
 	for i, s := range l.Series {
 		points, err := l.drawable(s)
 		if err != nil {
@@ -50,52 +50,52 @@ func render(l Lines, look look, format Format) ([]byte, error) {
 		if len(points) == 0 {
 			continue
 		}
-		var sample []plot.Thumbnailer
+		var thumbnails []plot.Thumbnailer
 		colour := colours[i%len(colours)]
-		if look.joined {
+		if style.joined {
 			line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.5}}
 			if s.Dashed {
 				line.Dashes = []vg.Length{5, 3}
 			}
 			p.Add(line)
-			sample = append(sample, line)
+			thumbnails = append(thumbnails, line)
 		}
-		if !look.joined || len(points) <= mostMarkers {
-			dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: look.marker, Shape: markers[i%len(markers)]}}
+		if !style.joined || len(points) <= maxMarkers {
+			dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: style.marker, Shape: markers[i%len(markers)]}}
 			p.Add(dots)
-			sample = append(sample, dots)
+			thumbnails = append(thumbnails, dots)
 		}
 		if s.Name != "" {
-			legend.Add(printable(s.Name), sample...)
+			legend.Add(printable(s.Name), thumbnails...)
 		}
 	}
 	fitAxis(&p.X, l.LogX)
 	fitAxis(&p.Y, l.LogY)
 
 	const margin = 8
-	key := legend.Rectangle(draw.Canvas{}).Size().X
-	canvas, err := draw.NewFormattedCanvas(look.width+key+3*margin, look.height, string(format))
+	legendWidth := legend.Rectangle(draw.Canvas{}).Size().X
+	canvas, err := draw.NewFormattedCanvas(style.width+legendWidth+3*margin, style.height, string(format))
 	if err != nil {
 		return nil, err
 	}
 	whole := draw.New(canvas)
 	whole.SetColor(color.White) // a dark page would otherwise show through
 	whole.Fill(whole.Path())
-	p.Draw(draw.Crop(whole, margin, -key-2*margin, margin, -margin))
-	legend.Draw(draw.Crop(whole, look.width+2*margin, 0, 0, -4*margin))
+	p.Draw(draw.Crop(whole, margin, -legendWidth-2*margin, margin, -margin))
+	legend.Draw(draw.Crop(whole, style.width+2*margin, 0, 0, -4*margin))
 
 	var file bytes.Buffer
 	if _, err := canvas.WriteTo(&file); err != nil {
 		return nil, err
 	}
 	if format == SVG {
-		return tidy(file.Bytes()), nil
+		return tidySVG(file.Bytes()), nil
 	}
 	return file.Bytes(), nil
 }
 
-// frame returns a plot with its lettering and grid, and a legend to stand beside it.
-func frame(l Lines) (*plot.Plot, plot.Legend) {
+// newPlot returns a plot with its title, axis labels and grid, and a legend to draw beside it.
+func newPlot(l Lines) (*plot.Plot, plot.Legend) {
 	p, legend := plot.New(), plot.NewLegend()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = printable(l.Title), printable(l.X), printable(l.Y)
 	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding = 8, 4, 4
@@ -106,8 +106,8 @@ func frame(l Lines) (*plot.Plot, plot.Legend) {
 	} {
 		style.Font.Variant, style.Font.Size = "Sans", size
 	}
-	rule := draw.LineStyle{Color: color.Gray{Y: 225}, Width: 0.5}
-	p.Add(&plotter.Grid{Vertical: rule, Horizontal: rule})
+	gridLine := draw.LineStyle{Color: color.Gray{Y: 225}, Width: 0.5}
+	p.Add(&plotter.Grid{Vertical: gridLine, Horizontal: gridLine})
 	return p, legend
 }
 
@@ -123,7 +123,7 @@ func printable(s string) string {
 
 // tidy shortens coordinates, and names fonts for readers who lack the one that the text was measured in.
 // It works on attributes, which text cannot imitate since its quotes are escaped.
-func tidy(svg []byte) []byte {
+func tidySVG(svg []byte) []byte {
 	svg = regexp.MustCompile(`style="font-family:[^"]*(font-size:[^;"]*)`).
 		ReplaceAll(svg, []byte(`style="font-family:Liberation Sans,Arial,sans-serif;$1`))
 	decimals := regexp.MustCompile(`(\.\d)\d+`)

@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// Page is a document so far. Its methods take Markdown; text from a user goes through [Literal] first.
+// Page is a document being built. Its methods take Markdown; text from a user goes through [Literal] first.
 type Page struct{ bytes.Buffer }
 
 // Printf adds a paragraph or a heading.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestLiteralCannotBeLeft(t *testing.T) {
+func TestLiteralEscapesMarkup(t *testing.T) {
 	assert.Equal(t, "`<b>[a](b)`", Literal("<b>[a](b)"))
 	assert.Equal(t, "``` `a``b ```", Literal("`a``b"))
 	assert.Equal(t, "`a\uFFFD\uFFFD# b`", Literal("a\n\n# b"))

@@ -12,22 +12,22 @@ import (
 type outcome struct {
 	d, r int
 	test float64
-	// validated counts the training images that cross-validation named rightly.
+	// validated counts the training images that cross-validation classified correctly.
 	validated int
 }
 
 // sweep is the outcomes of one method on one split.
 type sweep []outcome
 
-// bestOnTest is the paper's choice of dimensions, which has seen the answers.
+// bestOnTest picks the dimensions by test accuracy, as the paper does. That biases the accuracy upwards.
 func (s sweep) bestOnTest() outcome { return s.best(func(o outcome) float64 { return o.test }) }
 
-// honest is a choice of dimensions that has seen no test image. It comes after validate.
+// honest picks the dimensions by cross-validation on the training images. Call validate first.
 func (s sweep) honest() outcome {
 	return s.best(func(o outcome) float64 { return float64(o.validated) })
 }
 
-// best settles ties in favour of fewer features.
+// best returns the outcome with the highest score, and breaks ties in favour of fewer features.
 func (s sweep) best(score func(outcome) float64) outcome {
 	top := s[0]
 	for _, o := range s {
@@ -48,12 +48,13 @@ func (s sweep) square(d int) float64 {
 
 const folds = 3
 
-// validate cross-validates on the training images. It holds out whole people, since a person with two
-// images has none to spare. Scoring the fitted images themselves would not do: at d = 1, B can learn them by heart.
+// validate sets each outcome's validated count, by grouped k-fold cross-validation on the training images.
+// It holds out whole people, since a person with two images has none to spare. Accuracy on the fitted
+// images would be no guide: at d = 1, B can overfit them completely.
 func (s sweep) validate(method pairing.Method, images *kernels.Stack, train part, limit int) error {
-	right := map[[2]int]int{}
+	correct := map[[2]int]int{}
 	for fold := range folds {
-		inner := split{strangers: true}
+		inner := split{heldOutPeople: true}
 		for i, person := range train.labels {
 			inner.add(train.images[i], person, person%folds == fold)
 		}
@@ -62,11 +63,11 @@ func (s sweep) validate(method pairing.Method, images *kernels.Stack, train part
 			return err
 		}
 		for _, o := range outcomes {
-			right[[2]int{o.d, o.r}] += int(math.Round(o.test / 100 * float64(len(inner.test.images))))
+			correct[[2]int{o.d, o.r}] += int(math.Round(o.test / 100 * float64(len(inner.test.images))))
 		}
 	}
 	for i, o := range s {
-		s[i].validated = right[[2]int{o.d, o.r}]
+		s[i].validated = correct[[2]int{o.d, o.r}]
 	}
 	return nil
 }

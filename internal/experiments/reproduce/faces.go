@@ -19,7 +19,7 @@ type faces struct {
 	members [][]int
 	// pixels holds the images in each frame that a paper uses.
 	pixels map[imageset.Frame][]float64
-	// seen gives the file that each picture first came from.
+	// seen maps the digest of each image to the first file that had it.
 	seen               map[[32]byte]string
 	copies, unreadable []string
 }
@@ -66,6 +66,7 @@ func (p *protocol) choose(files []imageset.File) (people [][]imageset.File) {
 	return people[:min(len(people), p.people)]
 }
 
+// addPerson reads up to shots of one person's files, and skips copies and unreadable ones.
 func (f *faces) addPerson(files []imageset.File) error {
 	var own []int
 	for _, file := range files {

@@ -15,7 +15,8 @@ import (
 
 const (
 	reportName = "report.md"
-	// The manifest has a line for each file of a run, as sha256sum prints it. It tells them from a user's.
+	// The manifest has a line for each file of a run, as sha256sum prints it. It distinguishes
+	// those files from the user's own.
 	manifestName = ".facekern-reproduce"
 )
 
@@ -69,7 +70,7 @@ func checkWritable(dir string) error {
 	return os.Remove(trial)
 }
 
-// replaceFiles puts files in the place of an earlier run's.
+// replaceFiles removes an earlier run's files from dir, and writes the new ones and their manifest.
 func replaceFiles(dir string, files map[string][]byte) error {
 	earlier, err := earlierFiles(dir)
 	if err != nil {

@@ -10,14 +10,15 @@ import (
 // protocol is what the papers did with one set, and what they say they found.
 type protocol struct {
 	name, credit string
-	// The papers use so many people, and so many images of each.
+	// people and shots are how many people the papers use, and how many images of each.
 	people, shots int
-	// unwanted, unless nil, tells by name the images that the papers did not use.
+	// unwanted, unless nil, reports from a file's name that the papers did not use it.
 	unwanted func(file string) bool
 	caveat   string
 
-	// frame is paper 1's, and is zero for a set that it does not use.
-	frame  imageset.Frame
+	// frame is paper 1's image size, and is zero for a set that it does not use.
+	frame imageset.Frame
+	// tables lists paper 1's tables about this set.
 	tables string
 	// usualShots is the training images per person in figure 3 and table 5.
 	usualShots int
@@ -27,12 +28,12 @@ type protocol struct {
 	reductions reductionClaims
 }
 
-// fewestShots is the training images per person in the first column of tables 1, 3 and 4.
-const fewestShots = 2
+// minShots is the training images per person in the first column of tables 1, 3 and 4.
+const minShots = 2
 
 // twoSidedClaim is paper 1's figures for one method on one set.
 type twoSidedClaim struct {
-	top                       []float64 // by training images per person, from fewestShots on
+	top                       []float64 // by training images per person, from minShots on
 	squareTop                 float64   // the highest point of figure 3
 	trainSeconds, testSeconds float64
 }

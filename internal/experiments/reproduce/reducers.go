@@ -11,12 +11,12 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// icaTolerance stops ICA once its gradient is within the sampling error of so many observations. Further
+// icaTolerance stops ICA once its gradient is within the sampling error, 1/√observations. Further
 // steps change no accuracy beyond its spread, and let rounding choose among equally good solutions.
 // The floor keeps ICA on Gabor features from taking most of the run.
 func icaTolerance(observations int) float64 { return max(0.01, 1/math.Sqrt(float64(observations))) }
 
-// reducer is a column of paper 2's tables.
+// reducer is one of the dimensionality reductions that paper 2 compares.
 type reducer struct {
 	name string
 	fit  func(x mat.Matrix, labels []int, seed uint64) (subspace.Model, error)
@@ -41,15 +41,15 @@ func projection(k int) reducer {
 	}}
 }
 
-// reduced is what one reducer gives on one split.
-type reduced struct {
+// reducerResult is the accuracies and times of one reducer on one split.
+type reducerResult struct {
 	dimension                   int
 	bayes, nearest              float64
 	reduceSeconds, bayesSeconds float64
 }
 
-// try fits the reducer, and classifies the test images both ways.
-func (c reducer) try(train, test mat.Matrix, s split, seed uint64) (model subspace.Model, result reduced, err error) {
+// evaluate fits the reducer, and classifies the test images by naive Bayes and by the nearest neighbour.
+func (c reducer) evaluate(train, test mat.Matrix, s split, seed uint64) (model subspace.Model, result reducerResult, err error) {
 	lap := stopwatch()
 	if model, err = c.fit(train, s.train.labels, seed); err != nil {
 		return nil, result, err
@@ -68,13 +68,13 @@ func (c reducer) try(train, test mat.Matrix, s split, seed uint64) (model subspa
 	if err != nil {
 		return nil, result, err
 	}
-	guesses, err := classifier.Predict(probes)
+	predicted, err := classifier.Predict(probes)
 	if err != nil {
 		return nil, result, err
 	}
-	result.bayes, result.bayesSeconds = s.test.accuracy(guesses), lap()
+	result.bayes, result.bayesSeconds = s.test.accuracy(predicted), lap()
 
-	guesses, err = nearestLabels(gallery, s.train.labels, probes)
-	result.nearest = s.test.accuracy(guesses)
+	predicted, err = nearestLabels(gallery, s.train.labels, probes)
+	result.nearest = s.test.accuracy(predicted)
 	return model, result, err
 }

@@ -16,14 +16,15 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// column is the results of one reducer by the number of the split, or the reason that there are none.
+// column is one reducer's column of paper 2's tables.
 type column struct {
-	splits []reduced
-	first  subspace.Model
-	err    error
+	splits []reducerResult // indexed by the split's number
+	first  subspace.Model  // fitted on firstSplit
+	err    error           // why the reducer does not suit the set
 }
 
-func (c column) random(score func(reduced) float64) []float64 {
+// random returns the score on each random split.
+func (c column) random(score func(reducerResult) float64) []float64 {
 	return each(c.splits[firstSplit+1:], score)
 }
 
@@ -51,10 +52,13 @@ func (r *run) introduceReductions() {
 	r.Printf("Images are %d×%d, and half of each person's are for training. The dimensions are the paper's, so no figure here is "+
 		"picked on the test set; N images have only N−1 principal directions, where the paper says N. LDA has a ridge of 0.1. "+
 		"ICA is architecture I, and stops at a gradient of 1/√(features), which is its sampling error, or of 0.01 if that is more. "+
-		"RP is a random projection by ±1, drawn afresh for each split. Naive Bayes is as Weka defines it. "+
+		"RP is a random projection by ±1, drawn afresh for each split. "+
 		"Times are medians: reducing is fitting and transforming every image, without the Gabor filtering.",
 		thumbnail.Rows, thumbnail.Cols)
-	r.Printf("**Claims:** with naive Bayes, RP to 500 or more is the most accurate reduction and LDA the least; Gabor features " +
+	r.Printf("Naive Bayes follows Weka's definition, but not its arithmetic. In Weka the upper tail of the normal distribution " +
+		"cancels to zero and the product of likelihoods underflows; here neither does. Weka's own accuracies therefore " +
+		"differ from these, and so can its order on a split. facekern's bench/rivals/weka.py measures both.")
+	r.Printf("**Claims:** with Weka's naive Bayes, RP to 500 or more is the most accurate reduction and LDA the least; Gabor features " +
 		"beat pixels; RP is the fastest, and gets faster as its dimension grows.")
 	bank, err := paperBank()
 	if r.fail(err); err == nil {
@@ -69,7 +73,7 @@ func (r *run) reductions(set *faces) error {
 		return err
 	}
 	for kind := range featureKinds {
-		columns, err := r.tryReducers(set, kind)
+		columns, err := r.evaluateReducers(set, kind)
 		if err != nil {
 			return err
 		}
@@ -81,8 +85,8 @@ func (r *run) reductions(set *faces) error {
 	return nil
 }
 
-// tryReducers runs one fit at a time, so that each has the processors to itself while it is timed.
-func (r *run) tryReducers(set *faces, kind int) ([]column, error) {
+// evaluateReducers runs one fit at a time, so that each has the processors to itself while it is timed.
+func (r *run) evaluateReducers(set *faces, kind int) ([]column, error) {
 	images, features := set.images(thumbnail), featureKinds[kind]
 	columns := make([]column, len(reducers))
 	var train, test mat.Matrix
@@ -100,7 +104,7 @@ func (r *run) tryReducers(set *faces, kind int) ([]column, error) {
 		if columns[c].err != nil {
 			return nil
 		}
-		model, result, err := reducers[c].try(train, test, s, uint64(number))
+		model, result, err := reducers[c].evaluate(train, test, s, uint64(number))
 		if unsuitable(err) {
 			columns[c].err = err
 			return nil
@@ -112,6 +116,7 @@ func (r *run) tryReducers(set *faces, kind int) ([]column, error) {
 	})
 }
 
+// reductionTable writes the table, plot and CSV file for one kind of feature.
 func (r *run) reductionTable(set *faces, kind int, columns []column) {
 	features, claimed, claimedSeconds := featureKinds[kind].name, set.reductions.accuracy[kind], set.reductions.seconds[kind]
 	r.Printf("#### From %s", features)
@@ -128,10 +133,12 @@ func (r *run) reductionTable(set *faces, kind int, columns []column) {
 			continue
 		}
 		first := column.splits[firstSplit]
-		bayes, nearest := column.random(func(x reduced) float64 { return x.bayes }), column.random(func(x reduced) float64 { return x.nearest })
-		milliseconds := func(seconds func(reduced) float64) string { return figure("%.1f", 1e3*median(column.random(seconds))) }
-		table = append(table, []string{name, strconv.Itoa(first.dimension), figure("%g", claimed[c]), figure("%.1f", first.bayes), spread(bayes), spread(nearest),
-			figure("%g", claimedSeconds[c]), milliseconds(func(x reduced) float64 { return x.reduceSeconds }), milliseconds(func(x reduced) float64 { return x.bayesSeconds })})
+		bayes, nearest := column.random(func(x reducerResult) float64 { return x.bayes }), column.random(func(x reducerResult) float64 { return x.nearest })
+		milliseconds := func(seconds func(reducerResult) float64) string {
+			return formatCell("%.1f", 1e3*median(column.random(seconds)))
+		}
+		table = append(table, []string{name, strconv.Itoa(first.dimension), formatCell("%g", claimed[c]), formatCell("%.1f", first.bayes), meanAndSD(bayes), meanAndSD(nearest),
+			formatCell("%g", claimedSeconds[c]), milliseconds(func(x reducerResult) float64 { return x.reduceSeconds }), milliseconds(func(x reducerResult) float64 { return x.bayesSeconds })})
 		for number, x := range column.splits {
 			rows = append(rows, []any{name, x.dimension, number, claimed[c], x.bayes, x.nearest, claimedSeconds[c], x.reduceSeconds, x.bayesSeconds})
 		}
@@ -148,7 +155,7 @@ func (r *run) reductionTable(set *faces, kind int, columns []column) {
 		return strings.Join(each(best, func(c int) string { return reducers[c].name }), ", ")
 	}
 	r.Table(table)
-	r.Printf("From best to worst with naive Bayes, the paper has %s. Here the order is %s.", order(claimed), order(measured))
+	r.Printf("From best to worst, the paper has %s, with Weka's naive Bayes. With facekern's, the order is %s.", order(claimed), order(measured))
 	name := "paper2-" + set.slug() + "-" + strings.ToLower(features)
 	r.Printf("%s", r.plot(name, plot.Render))
 	r.data(name, "reduction,dimension,split,paper,naive_bayes,nearest_neighbour,paper_seconds,reducing_seconds,naive_bayes_seconds", rows)

@@ -15,7 +15,8 @@ import (
 	"github.com/facekern/facekern/internal/experiments/markdown"
 )
 
-// report is the page and the files that it links to. It keeps the first error, so that prose reads as prose.
+// report is the page and the files that it links to. It keeps the first error in err, so that
+// the code that writes it need not check each call.
 type report struct {
 	markdown.Page
 	files map[string][]byte
@@ -70,18 +71,19 @@ func csvField(value any) string {
 	return fmt.Sprint(value)
 }
 
-// list adds the first of some lines of a user's text, if there are any.
+// list adds a titled list of the first lines, escaped since they come from the user. It omits an empty list.
 func (r *report) list(title string, lines []string) {
-	const most = 20
+	const maxLines = 20
 	if len(lines) > 0 {
-		shown := each(lines[:min(most, len(lines))], markdown.Literal)
-		if len(lines) > most {
-			shown = append(shown, fmt.Sprintf("and %d more", len(lines)-most))
+		shown := each(lines[:min(maxLines, len(lines))], markdown.Literal)
+		if len(lines) > maxLines {
+			shown = append(shown, fmt.Sprintf("and %d more", len(lines)-maxLines))
 		}
 		r.Printf("%s:\n\n- %s", title, strings.Join(shown, "\n- "))
 	}
 }
 
+// each maps convert over values.
 func each[From, To any](values []From, convert func(From) To) []To {
 	converted := make([]To, len(values))
 	for i, value := range values {
@@ -90,8 +92,8 @@ func each[From, To any](values []From, convert func(From) To) []To {
 	return converted
 }
 
-// figure formats a number for a table, where NaN is one that does not exist.
-func figure(format string, value float64) string {
+// formatCell formats a number for a table. NaN is a missing value, and becomes a dash.
+func formatCell(format string, value float64) string {
 	if math.IsNaN(value) {
 		return "–"
 	}
@@ -100,8 +102,10 @@ func figure(format string, value float64) string {
 
 func mean(values []float64) float64 { return stat.Mean(values, nil) }
 
-func spread(values []float64) string {
-	return figure("%.1f", mean(values)) + " ± " + figure("%.1f", stat.StdDev(values, nil))
+// meanAndSD formats the mean and the sample standard deviation.
+func meanAndSD(values []float64) string {
+	return formatCell("%.1f", mean(values)) + " ± " + formatCell("%.1f", stat.StdDev(values, nil))
 }
 
+// median returns the upper of the middle two if the count is even.
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -19,7 +19,7 @@ type Sets struct{ ORL, Yale, YaleB, FERET, Essex string }
 // ErrNoSets means that no folder was given.
 var ErrNoSets = errors.New("no face set was given; name a folder for at least one of ORL, Yale, Yale B, FERET and Essex")
 
-// randomSplits is how many seeded splits stand behind each mean.
+// randomSplits is the number of seeded splits in each mean.
 const randomSplits = 10
 
 // Run writes out/report.md and, beside it, the plots, pictures and CSV files that it links to. It writes
@@ -47,6 +47,7 @@ type run struct {
 	splits   int
 }
 
+// publish loads the sets, runs every experiment and writes the files.
 func (r *run) publish(sets Sets, out string) error {
 	if sets == (Sets{}) {
 		return ErrNoSets
@@ -112,7 +113,8 @@ func (r *run) introduce() {
 
 var errTooSmall = errors.New("the set is too small")
 
-// unsuitable reports whether err is a fact about the data, which the report explains.
+// unsuitable reports whether err means that the data does not suit an experiment. The report then says
+// so, and the run goes on.
 func unsuitable(err error) bool {
 	for _, kind := range []error{errTooSmall, kernels.ErrComponents, kernels.ErrClasses, kernels.ErrNotPositiveDefinite, kernels.ErrNoConvergence} {
 		if errors.Is(err, kind) {
@@ -122,14 +124,14 @@ func unsuitable(err error) bool {
 	return false
 }
 
-// stage calls step for each of 0 to total−1, so many at a time, and reports progress. Steps are left to
+// stage calls step for each of 0 to total−1, up to workers at a time, and reports progress. Steps are left to
 // end in the background if the run is cancelled, so they must not write to the report.
-func (r *run) stage(name string, total, atOnce int, step func(i int) error) error {
+func (r *run) stage(name string, total, workers int, step func(i int) error) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(r.ctx)
-	group.SetLimit(atOnce)
+	group.SetLimit(workers)
 	finished := make(chan struct{}, total)
 	var failure error
 	go func() {

@@ -121,7 +121,7 @@ func TestFERETAndEssex(t *testing.T) {
 	assert.Equal(t, []string{"LDA", "2", "0", "77.14", "100", "100"}, rows[3][:6])
 }
 
-func TestThePapersShareOfASet(t *testing.T) {
+func TestLoadKeepsThePapersSubset(t *testing.T) {
 	dir := folder(t, 4, 5, 24, 16, colourFERETName)
 	require.NoError(t, os.Remove(filepath.Join(dir, colourFERETName(2, 1))))
 	require.NoError(t, os.Remove(filepath.Join(dir, colourFERETName(2, 2))))
@@ -133,7 +133,7 @@ func TestThePapersShareOfASet(t *testing.T) {
 	assert.Equal(t, [][]int{{0, 1}, {2, 3}}, set.members)
 }
 
-func TestStraysAreAnnouncedAndNamesStayText(t *testing.T) {
+func TestSkippedFilesAreListedAndNamesEscaped(t *testing.T) {
 	names := []string{"", "=1+1", "<b>&[a](b)", "`c|d`"}
 	dir := folder(t, 3, 6, 28, 24, func(person, shot int) string { return fmt.Sprintf("%s/%d.png", names[person], shot) })
 	write(t, filepath.Join(dir, names[2], "7.png"), []byte(read(t, dir, names[2]+"/1.png")))
@@ -147,7 +147,7 @@ func TestStraysAreAnnouncedAndNamesStayText(t *testing.T) {
 	assert.NotContains(t, read(t, out, "paper1-yaleb-pca-2.svg"), "<b>")
 }
 
-func TestOddSetsAreExplained(t *testing.T) {
+func TestTooSmallSetsAreExplained(t *testing.T) {
 	kit.Long(t)
 	for name, dir := range map[string]string{
 		"one person":     folder(t, 1, 7, 28, 24, plainName),

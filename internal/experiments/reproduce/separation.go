@@ -13,23 +13,23 @@ import (
 // plottedSide gives features of 2×2, which are the four that figure 2 plots.
 const plottedSide = 2
 
-// separated is how well one method's first features keep people apart.
-type separated struct {
+// separability is how well one method's first features separate the people.
+type separability struct {
 	features *mat.Dense
-	ratio    float64
-	heldOut  []float64
+	ratio    float64   // tr S_b / tr S_w
+	heldOut  []float64 // the test accuracy on each random split
 }
 
-// separation redraws figure 2 of paper 1, and puts numbers on it.
+// separation redraws figure 2 of paper 1, and measures the separation that it shows.
 func (r *run) separation(set *faces) error {
 	shots := set.shots
 	for _, own := range set.members {
-		shots = max(fewestShots, min(shots, len(own)/2))
+		shots = max(minShots, min(shots, len(own)/2))
 	}
 	if err := set.checkSplit(shots); err != nil {
 		return err
 	}
-	results := make([]separated, len(pairing.All))
+	results := make([]separability, len(pairing.All))
 	if err := r.stage(set.name+": separation", len(results), 1, func(m int) (err error) {
 		results[m], err = separate(pairing.All[m], set, shots, r.splits)
 		return err
@@ -46,7 +46,7 @@ func (r *run) separation(set *faces) error {
 	var rows [][]any
 	for m, method := range pairing.All {
 		features := results[m].features
-		table = append(table, []string{method.String(), figure("%.2f", results[m].ratio), spread(results[m].heldOut)})
+		table = append(table, []string{method.String(), formatCell("%.2f", results[m].ratio), meanAndSD(results[m].heldOut)})
 		plots = append(plots, nil)
 		for other := 1; other < plottedSide*plottedSide; other++ {
 			plot := chart.Scatter{Title: method.String(), X: "feature 1", Y: fmt.Sprint("feature ", other+1)}
@@ -68,7 +68,7 @@ func (r *run) separation(set *faces) error {
 	return nil
 }
 
-func separate(method pairing.Method, set *faces, shots, splits int) (s separated, err error) {
+func separate(method pairing.Method, set *faces, shots, splits int) (s separability, err error) {
 	images, labels := set.images(set.frame), set.split(set.shots, firstSplit).train.labels
 	model, err := method.Keeping(plottedSide, plottedSide).Fit(images, labels)
 	if err != nil {

@@ -10,16 +10,18 @@ import (
 	"github.com/facekern/facekern/kernels"
 )
 
-// firstSplit is the number of the split that is not random. The others count from 1, and are their seeds.
+// firstSplit numbers the split that trains on each person's first images. The random splits count from 1,
+// and use their numbers as seeds.
 const firstSplit = 0
 
-// part is some of a set's images, and who is in each.
+// part is the indices of some of a set's images, and their labels.
 type part struct{ images, labels []int }
 
 type split struct {
 	train, test part
-	// strangers means that the test images show other people, so they join the gallery to find each other.
-	strangers bool
+	// heldOutPeople means that no test person is in the training set. The test images then join the
+	// gallery, and each is classified leave-one-out.
+	heldOutPeople bool
 }
 
 func (s *split) add(image, person int, tested bool) {
@@ -30,7 +32,7 @@ func (s *split) add(image, person int, tested bool) {
 	side.images, side.labels = append(side.images, image), append(side.labels, person)
 }
 
-// split trains on so many images of each person, or on all that a person has, and tests on the rest.
+// split trains on shots images of each person, or on all if there are fewer, and tests on the rest.
 func (f *faces) split(shots, number int) (s split) {
 	rng := rand.New(rand.NewPCG(uint64(number), 0))
 	for person, own := range f.members {
@@ -59,27 +61,27 @@ func (f *faces) checkSplit(shots int) error {
 	return nil
 }
 
-// accuracy is the percentage of the part's images that the guesses name rightly.
-func (p part) accuracy(guesses []int) float64 {
-	right := 0
-	for i, guess := range guesses {
-		if guess == p.labels[i] {
-			right++
+// accuracy is the percentage of the predicted labels that are correct.
+func (p part) accuracy(predicted []int) float64 {
+	correct := 0
+	for i, label := range predicted {
+		if label == p.labels[i] {
+			correct++
 		}
 	}
-	return 100 * float64(right) / float64(len(guesses))
+	return 100 * float64(correct) / float64(len(predicted))
 }
 
-// nearestLabels names each probe after its nearest row of the gallery.
+// nearestLabels returns the label of the nearest row of the gallery to each probe.
 func nearestLabels(gallery mat.Matrix, labels []int, probes mat.Matrix) ([]int, error) {
 	index, err := kernels.NewIndex(gallery, kernels.Euclidean)
 	if err != nil {
 		return nil, err
 	}
 	found, err := index.Nearest(probes, 1)
-	guesses := make([]int, len(found))
+	predicted := make([]int, len(found))
 	for i, neighbors := range found {
-		guesses[i] = labels[neighbors[0].Index]
+		predicted[i] = labels[neighbors[0].Index]
 	}
-	return guesses, err
+	return predicted, err
 }

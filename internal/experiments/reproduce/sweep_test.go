@@ -25,8 +25,9 @@ func generated(people, shots int) (*faces, *kernels.Stack) {
 	return set, kernels.NewStack(len(labels), 14, 12, pixels)
 }
 
-// plainRight fits from scratch, and counts the test images whose nearest other image in the gallery is right.
-func plainRight(t *testing.T, method pairing.Method, d, r int, images *kernels.Stack, s split, gallery part) (right int) {
+// referenceCorrect fits from scratch, and counts the test images whose nearest other image in the gallery
+// has the correct label.
+func referenceCorrect(t *testing.T, method pairing.Method, d, r int, images *kernels.Stack, s split, gallery part) (correct int) {
 	model, err := method.Keeping(d, r).Fit(images.Select(s.train.images), s.train.labels)
 	require.NoError(t, err)
 	features, err := model.Transform(images)
@@ -39,10 +40,10 @@ func plainRight(t *testing.T, method pairing.Method, d, r int, images *kernels.S
 			return floats.Distance(features.RawRowView(probe), features.RawRowView(other), 2)
 		})
 		if gallery.labels[floats.MinIdx(distances)] == s.test.labels[i] {
-			right++
+			correct++
 		}
 	}
-	return right
+	return correct
 }
 
 func TestSweepMatchesSeparateFits(t *testing.T) {
@@ -54,14 +55,14 @@ func TestSweepMatchesSeparateFits(t *testing.T) {
 		require.NoError(t, outcomes.validate(method, images, s.train, 3))
 		require.Len(t, outcomes, 9)
 		for _, o := range outcomes {
-			assert.InDelta(t, plainRight(t, method, o.d, o.r, images, s, s.train), o.test*36/100, 1e-9, "%v %+v", method, o)
+			assert.InDelta(t, referenceCorrect(t, method, o.d, o.r, images, s, s.train), o.test*36/100, 1e-9, "%v %+v", method, o)
 			validated := 0
 			for fold := range folds {
 				var inner split
 				for i, person := range s.train.labels {
 					inner.add(s.train.images[i], person, person%folds == fold)
 				}
-				validated += plainRight(t, method, o.d, o.r, images, inner, s.train)
+				validated += referenceCorrect(t, method, o.d, o.r, images, inner, s.train)
 			}
 			assert.Equal(t, validated, o.validated, "%v %+v", method, o)
 		}
@@ -112,7 +113,7 @@ func TestORLMatchesTheOracle(t *testing.T) {
 	}
 }
 
-func TestRealSetsLoseTheirStrays(t *testing.T) {
+func TestRealSetsDropCopiesAndAmbientFrames(t *testing.T) {
 	kit.Long(t)
 	set := realSet(t, yale, "yale")
 	assert.Len(t, set.members, 15)

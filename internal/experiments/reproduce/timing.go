@@ -11,7 +11,7 @@ import (
 	"github.com/facekern/facekern/subspace"
 )
 
-// timedRounds is how many runs stand behind each median of table 5.
+// timedRounds is the number of runs in each median of table 5.
 const timedRounds = 31
 
 // stopwatch returns a function that gives the seconds since it was made or last called.
@@ -24,13 +24,13 @@ func stopwatch() func() float64 {
 	}
 }
 
-// timed is the runs of one method.
-type timed struct {
+// timings is one method's times in seconds, and its last model.
+type timings struct {
 	model             *subspace.Bilinear
 	training, testing []float64
 }
 
-func (t *timed) run(method subspace.TwoSided, train *kernels.Stack, labels []int, test *kernels.Stack) (err error) {
+func (t *timings) run(method subspace.TwoSided, train *kernels.Stack, labels []int, test *kernels.Stack) (err error) {
 	lap := stopwatch()
 	if t.model, err = method.Fit(train, labels); err != nil {
 		return err
@@ -53,8 +53,8 @@ func (t *timed) run(method subspace.TwoSided, train *kernels.Stack, labels []int
 func (r *run) runningTime(set *faces, byMethod []trials) error {
 	s, images := set.split(set.usualShots, firstSplit), set.images(set.frame)
 	train, test := images.Select(s.train.images), images.Select(s.test.images)
-	runs := make([]timed, len(pairing.All))
-	// The methods take turns, so that a busy moment slows them all alike.
+	runs := make([]timings, len(pairing.All))
+	// The methods are interleaved, so that other load on the machine slows them all alike.
 	if err := r.stage(set.name+": running time", timedRounds*len(runs), 1, func(i int) error {
 		m := i % len(runs)
 		top := byMethod[m][firstSplit].bestOnTest()
@@ -69,7 +69,7 @@ func (r *run) runningTime(set *faces, byMethod []trials) error {
 		claim, training, testing := set.claim(m), median(runs[m].training), median(runs[m].testing)
 		d, cols := runs[m].model.Shape()
 		table = append(table, []string{method.String(), fmt.Sprintf("%d×%d", d, cols),
-			figure("%.2f", claim.trainSeconds), figure("%.2f", 1e3*training), figure("%.2f", claim.testSeconds), figure("%.2f", 1e3*testing)})
+			formatCell("%.2f", claim.trainSeconds), formatCell("%.2f", 1e3*training), formatCell("%.2f", claim.testSeconds), formatCell("%.2f", 1e3*testing)})
 		rows = append(rows, []any{method.Name(), d, cols, claim.trainSeconds, training, claim.testSeconds, testing})
 		tiles = append(tiles, outerProducts(runs[m].model))
 	}

@@ -14,17 +14,18 @@ import (
 )
 
 const (
-	mostDirections = 20 // on each side, in the search for the top accuracy
-	mostPlotted    = 7  // in figure 3
+	maxDirections = 20 // on each side, in the search for the top accuracy
+	maxPlotted    = 7  // in figure 3
 )
 
-// trials is the sweeps of one method at one number of training images, by the number of the split.
+// trials holds a sweep for each split, for one method and one number of training images.
 type trials []sweep
 
+// random returns the score on each random split.
 func (t trials) random(score func(sweep) float64) []float64 { return each(t[firstSplit+1:], score) }
 
-func flattered(s sweep) float64 { return s.bestOnTest().test }
-func honest(s sweep) float64    { return s.honest().test }
+func bestOnTestAccuracy(s sweep) float64 { return s.bestOnTest().test }
+func honestAccuracy(s sweep) float64     { return s.honest().test }
 
 // claim returns paper 1's figures for the m-th method, which are NaN for the one that it did not run.
 func (p *protocol) claim(m int) twoSidedClaim {
@@ -37,21 +38,21 @@ func (p *protocol) claim(m int) twoSidedClaim {
 
 func (r *run) introduceTwoSided() {
 	r.Printf("## Paper 1: %v", pairing.LDALPP)
-	r.Printf("Images become features of d×r, with t = %.0f, and the nearest neighbour names them. The paper reports the top "+
+	r.Printf("Images become features of d×r, with t = %.0f, and the nearest neighbour classifies them. The paper reports the top "+
 		"accuracy over d and r, which it picks on the test set; *best on test* does the same, for d and r up to %d "+
 		"(the paper goes to 35). The *honest* figure picks them on the training images alone: each of %d groups of "+
-		"people is left out of the fit in turn, and its images are named by their nearest other training image. Ties go to "+
+		"people is left out of the fit in turn, and its images are classified by their nearest other training image. Ties go to "+
 		"the fewest features. The paper describes (2D)²LPPLDA but does not run it.",
-		pairing.Heat, mostDirections, folds)
+		pairing.Heat, maxDirections, folds)
 }
 
 // twoSided runs paper 1's experiments on one set.
 func (r *run) twoSided(set *faces) error {
-	if err := set.checkSplit(fewestShots); err != nil {
+	if err := set.checkSplit(minShots); err != nil {
 		return err
 	}
 	columns := len(set.claims[0].top)
-	for set.checkSplit(fewestShots+columns-1) != nil {
+	for set.checkSplit(minShots+columns-1) != nil {
 		columns--
 	}
 	results, err := r.sweepAll(set, columns)
@@ -59,31 +60,33 @@ func (r *run) twoSided(set *faces) error {
 		return err
 	}
 	if columns < len(set.claims[0].top) {
-		r.Printf("The set is too small to train on more than %d images per person.", fewestShots+columns-1)
+		r.Printf("The set is too small to train on more than %d images per person.", minShots+columns-1)
 	}
 	r.topAccuracy(set, results)
 	r.ranking(set, results)
 	if err := set.checkSplit(set.usualShots); err != nil {
 		return fmt.Errorf("figure 3 and table 5, since %w", err)
 	}
-	usual := each(results, func(byShots []trials) trials { return byShots[set.usualShots-fewestShots] })
+	usual := each(results, func(byShots []trials) trials { return byShots[set.usualShots-minShots] })
 	r.squareAccuracy(set, usual)
 	return r.runningTime(set, usual)
 }
 
-// sweepAll returns trials for each method and each of the first columns of the set's table.
+// sweepAll returns trials indexed by method and then by column, where column c trains on minShots+c
+// images per person.
 func (r *run) sweepAll(set *faces, columns int) ([][]trials, error) {
 	images, splits := set.images(set.frame), r.splits+1
 	sweeps := make(trials, len(pairing.All)*columns*splits)
 	err := r.stage(set.name+": two-sided methods", len(sweeps), runtime.GOMAXPROCS(0), func(i int) (err error) {
-		method, shots := pairing.All[i/splits/columns], fewestShots+i/splits%columns
+		method, shots := pairing.All[i/splits/columns], minShots+i/splits%columns
 		s := set.split(shots, i%splits)
-		if sweeps[i], err = sweepDimensions(method, images, s, mostDirections); err != nil {
+		if sweeps[i], err = sweepDimensions(method, images, s, maxDirections); err != nil {
 			return err
 		}
-		return sweeps[i].validate(method, images, s.train, mostDirections)
+		return sweeps[i].validate(method, images, s.train, maxDirections)
 	})
-	return slices.Collect(slices.Chunk(slices.Collect(slices.Chunk(sweeps, splits)), columns)), err
+	byMethodAndColumn := slices.Collect(slices.Chunk(sweeps, splits))
+	return slices.Collect(slices.Chunk(byMethodAndColumn, columns)), err
 }
 
 // topAccuracy redraws table 1, 3 or 4.
@@ -91,7 +94,7 @@ func (r *run) topAccuracy(set *faces, results [][]trials) {
 	table := [][]string{{"Method", "Training images per person"}}
 	var shots []float64
 	for column := range results[0] {
-		table[0], shots = append(table[0], strconv.Itoa(fewestShots+column)), append(shots, float64(fewestShots+column))
+		table[0], shots = append(table[0], strconv.Itoa(minShots+column)), append(shots, float64(minShots+column))
 	}
 	plot := chart.Lines{Title: set.name + ": dimensions chosen on training images", X: "training images per person", Y: "mean accuracy, %"}
 	var rows [][]any
@@ -101,19 +104,19 @@ func (r *run) topAccuracy(set *faces, results [][]trials) {
 			return append([]string{"", label}, each(results[m], cell)...)
 		}
 		table = append(table,
-			append([]string{"**" + method.String() + "**", "paper"}, each(claimed, func(v float64) string { return figure("%.2f", v) })...),
+			append([]string{"**" + method.String() + "**", "paper"}, each(claimed, func(v float64) string { return formatCell("%.2f", v) })...),
 			line("best on test, first split", func(t trials) string {
 				top := t[firstSplit].bestOnTest()
 				return fmt.Sprintf("%.2f (%d×%d)", top.test, top.d, top.r)
 			}),
-			line("best on test", func(t trials) string { return spread(t.random(flattered)) }),
-			line("honest", func(t trials) string { return spread(t.random(honest)) }))
+			line("best on test", func(t trials) string { return meanAndSD(t.random(bestOnTestAccuracy)) }),
+			line("honest", func(t trials) string { return meanAndSD(t.random(honestAccuracy)) }))
 		plot.Series = append(plot.Series, chart.Series{Name: method.String(), X: shots,
-			Y: each(results[m], func(t trials) float64 { return mean(t.random(honest)) })})
+			Y: each(results[m], func(t trials) float64 { return mean(t.random(honestAccuracy)) })})
 		for column, t := range results[m] {
 			for number, s := range t {
 				top, chosen := s.bestOnTest(), s.honest()
-				rows = append(rows, []any{method.Name(), fewestShots + column, number, claimed[column], top.test, top.d, top.r, chosen.test, chosen.d, chosen.r})
+				rows = append(rows, []any{method.Name(), minShots + column, number, claimed[column], top.test, top.d, top.r, chosen.test, chosen.d, chosen.r})
 			}
 		}
 	}
@@ -129,10 +132,11 @@ func (r *run) ranking(set *faces, results [][]trials) {
 	var claimed, first, honestMeans, honestBySplit [][]float64
 	for m, byShots := range results {
 		claimed = append(claimed, set.claim(m).top[:len(byShots)])
-		first = append(first, each(byShots, func(t trials) float64 { return flattered(t[firstSplit]) }))
-		honestMeans = append(honestMeans, each(byShots, func(t trials) float64 { return mean(t.random(honest)) }))
-		honestBySplit = append(honestBySplit, meanBySplit(byShots, honest))
+		first = append(first, each(byShots, func(t trials) float64 { return bestOnTestAccuracy(t[firstSplit]) }))
+		honestMeans = append(honestMeans, each(byShots, func(t trials) float64 { return mean(t.random(honestAccuracy)) }))
+		honestBySplit = append(honestBySplit, meanBySplit(byShots, honestAccuracy))
 	}
+	// withWins appends the number of columns in which none of the paper's methods beats method m.
 	withWins := func(text string, scores [][]float64, m int) string {
 		if m >= len(set.claims) {
 			return text
@@ -149,11 +153,11 @@ func (r *run) ranking(set *faces, results [][]trials) {
 	table := [][]string{{"Method", "Paper", "Best on test, first split", "Best on test", "Honest", "Honest, less " + pairing.LDALPP.String()}}
 	for m, method := range pairing.All {
 		table = append(table, []string{method.String(),
-			withWins(figure("%.1f", mean(claimed[m])), claimed, m),
-			withWins(figure("%.1f", mean(first[m])), first, m),
-			spread(meanBySplit(results[m], flattered)),
-			withWins(spread(honestBySplit[m]), honestMeans, m),
-			spread(floats.SubTo(make([]float64, len(proposed)), honestBySplit[m], proposed))})
+			withWins(formatCell("%.1f", mean(claimed[m])), claimed, m),
+			withWins(formatCell("%.1f", mean(first[m])), first, m),
+			meanAndSD(meanBySplit(results[m], bestOnTestAccuracy)),
+			withWins(meanAndSD(honestBySplit[m]), honestMeans, m),
+			meanAndSD(floats.SubTo(make([]float64, len(proposed)), honestBySplit[m], proposed))})
 	}
 	r.Printf("#### Ranking")
 	r.Printf("**Claim:** %v has the top accuracy most often. Here are the means of the rows above and, in brackets, the "+
@@ -173,7 +177,7 @@ func meanBySplit(byShots []trials, score func(sweep) float64) []float64 {
 // squareAccuracy redraws figure 3.
 func (r *run) squareAccuracy(set *faces, byMethod []trials) {
 	table := [][]string{{"Method", "Paper's top", "Top, first split"}}
-	for d := range mostPlotted {
+	for d := range maxPlotted {
 		table[0] = append(table[0], fmt.Sprint("d = ", d+1))
 	}
 	plot := chart.Lines{Title: fmt.Sprintf("%s: %d training images per person", set.name, set.usualShots), X: "d, for features of d×d", Y: "mean accuracy, %"}
@@ -182,15 +186,15 @@ func (r *run) squareAccuracy(set *faces, byMethod []trials) {
 		series := chart.Series{Name: method.String()}
 		var cells []string
 		var first []float64
-		for d := 1; d <= mostPlotted; d++ {
+		for d := 1; d <= maxPlotted; d++ {
 			accuracies := each(byMethod[m], func(s sweep) float64 { return s.square(d) })
 			for number, accuracy := range accuracies {
 				rows = append(rows, []any{method.Name(), d, number, accuracy})
 			}
 			first, accuracies = append(first, accuracies[firstSplit]), accuracies[firstSplit+1:]
-			series.X, series.Y, cells = append(series.X, float64(d)), append(series.Y, mean(accuracies)), append(cells, spread(accuracies))
+			series.X, series.Y, cells = append(series.X, float64(d)), append(series.Y, mean(accuracies)), append(cells, meanAndSD(accuracies))
 		}
-		table = append(table, append([]string{method.String(), figure("%.2f", set.claim(m).squareTop), figure("%.2f", floats.Max(first))}, cells...))
+		table = append(table, append([]string{method.String(), formatCell("%.2f", set.claim(m).squareTop), formatCell("%.2f", floats.Max(first))}, cells...))
 		plot.Series = append(plot.Series, series)
 	}
 	r.Printf("#### Accuracy with few features")
