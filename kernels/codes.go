@@ -81,7 +81,7 @@ func newCodedQueries(arena *scratch.Arena, n, groups int) codedQueries {
 	words := scratch.Zeros[float32](arena, padded*groups)
 	c := codedQueries{height, groups, unsafe.Slice((*int8)(unsafe.Pointer(&words[0])), len(words)*simd.CodeGroup), make([]simd.ScreenTerms, padded)}
 	for i := n; i < padded; i++ {
-		c.terms[i].Bar = float32(math.Inf(1))
+		c.terms[i].Threshold = float32(math.Inf(1))
 	}
 	return c
 }

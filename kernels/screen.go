@@ -110,7 +110,7 @@ func (b *queryBatch) prepareQueries(s *segment, byCodes bool) {
 		b.setThreshold(q, s)
 		if byCodes {
 			b.coded.set(i, w, math.Sqrt(square), b.work)
-			b.coded.terms[i].Bar = q.threshold
+			b.coded.terms[i].Threshold = q.threshold
 		} else {
 			simd.Scale(b.probes.Row(i), w, 1)
 		}
@@ -206,7 +206,7 @@ func (b *queryBatch) screenByCodes(s *segment, lo, hi int) {
 						b.addCandidate(q, s, row+j, score, terms[r].Radius)
 					}
 				}
-				terms[r].Bar = q.threshold
+				terms[r].Threshold = q.threshold
 			}
 		}
 	}

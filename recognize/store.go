@@ -13,7 +13,7 @@ import (
 
 // Save writes the model to one versioned, checksummed file that every back end and NumPy open. Only its owner
 // can read a new file, and one that is replaced keeps its owner and mode. The old file stays whole until the new
-// one is.
+// one is. Windows promises less: see "Writing" in docs/model-file.md.
 func (m *Model) Save(path string) error {
 	return safefile.Write(context.Background(), path, m.write)
 }

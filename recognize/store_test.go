@@ -68,6 +68,12 @@ func TestVersion2KeepsOpening(t *testing.T) {
 	}
 }
 
+// This file was written by the third release, from four of the generated photographs. It must never be made again.
+func TestVersion3KeepsOpening(t *testing.T) {
+	model := testkit.Must(recognize.Load("testdata/version3/photographs.npz"))
+	sameAnswers(t, answersIn(t, "testdata/version3/photographs.jsonl"), identify(t, model, roomPhotographs()), 1e-3)
+}
+
 func answersIn(t *testing.T, path string) (answers []recognize.Match) {
 	for line := range bytes.Lines(testkit.Must(os.ReadFile(path))) {
 		answers = append(answers, recognize.Match{})

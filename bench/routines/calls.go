@@ -120,7 +120,7 @@ func screen(name string, queries int) call {
 	x, scores, codes, probes := numbers[float32](rows), make([]float32, height*rows), make([]uint8, 4*rows*groups), make([]int8, 4*height*groups)
 	terms := make([]simd.ScreenTerms, height)
 	for q := range terms {
-		terms[q].Bar = math.MaxFloat32
+		terms[q].Threshold = math.MaxFloat32
 	}
 	return call{name, func() {
 		for range queries / height {

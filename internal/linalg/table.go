@@ -45,7 +45,7 @@ var (
 		stepPotrf: {4096}, stepPencilPotrf: {256}, stepSygst: {4096}, stepSyevAll: {1, 12, 8192}, stepSyevRange: {1, 24, 4096},
 	}
 	bothAVX2 = table{
-		stepSgemm: {128}, stepDgemm: {128}, stepGemv: {128}, stepSsyrk: {32}, stepDsyrk: {512}, stepTrsm: {32},
+		stepSgemm: {256}, stepDgemm: {128}, stepGemv: {128}, stepSsyrk: {512}, stepDsyrk: {512}, stepTrsm: {32},
 		stepPotrf: {32, 512, 3072}, stepPencilPotrf: {256}, stepSygst: {4096}, stepSyevAll: {1, 12, 4096}, stepSyevRange: {1, 24, 4096},
 		stepPacked: {128},
 	}

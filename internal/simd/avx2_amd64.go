@@ -258,12 +258,12 @@ func lookupShortF32AVX2(sums []float32, outputs int, tables []float32, codes []u
 
 //go:noescape
 func screen1F32AVX2(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)
 
 //go:noescape
 func screen4F32AVX2(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)

@@ -13989,7 +13989,7 @@ skip20:
 DATA bits32_2000<>+0(SB)/4, $0x00002000
 GLOBL bits32_2000<>(SB), RODATA|NOPTR, $4
 
-// func screen1F32AVX2(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen1F32AVX2(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·screen1F32AVX2(SB), NOSPLIT, $0-192
 	MOVQ         codes_base+24(FP), AX
@@ -14062,7 +14062,7 @@ done2:
 DATA bits32_10001<>+0(SB)/4, $0x00010001
 GLOBL bits32_10001<>(SB), RODATA|NOPTR, $4
 
-// func screen4F32AVX2(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen4F32AVX2(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·screen4F32AVX2(SB), NOSPLIT, $0-192
 	MOVQ         codes_base+24(FP), AX

@@ -258,12 +258,12 @@ func lookup4F32AVX512(sums []float32, outputs int, tables []float32, codes []uin
 
 //go:noescape
 func screen1F32AVX512(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)
 
 //go:noescape
 func screen6F32AVX512(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)

@@ -16811,7 +16811,7 @@ skip14:
 	VZEROUPPER
 	RET
 
-// func screen1F32AVX512(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen1F32AVX512(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 // Requires: AVX, AVX512F, AVX512VNNI
 TEXT ·screen1F32AVX512(SB), NOSPLIT, $0-192
 	MOVQ   codes_base+24(FP), AX
@@ -16901,7 +16901,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func screen6F32AVX512(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen6F32AVX512(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 // Requires: AVX, AVX512F, AVX512VNNI
 TEXT ·screen6F32AVX512(SB), NOSPLIT, $0-192
 	MOVQ   codes_base+24(FP), AX

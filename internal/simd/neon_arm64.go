@@ -260,24 +260,24 @@ func lookup1F32NEON(sums []float32, outputs int, tables []float32, codes []uint3
 
 //go:noescape
 func screen1F32NEON(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)
 
 //go:noescape
 func screen6F32NEON(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)
 
 //go:noescape
 func screen1F32DotProduct(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)
 
 //go:noescape
 func screen6F32DotProduct(scores []float32, codes []uint8, groups int, steps, radii, biases []float32, queries []int8, terms []struct {
-	Step, Radius, Bar float32
-	Start             int32
+	Step, Radius, Threshold float32
+	Start                   int32
 }) (first int, hits int)

@@ -25674,7 +25674,7 @@ skip7:
 skip4:
 	RET
 
-// func screen1F32NEON(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen1F32NEON(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 TEXT ·screen1F32NEON(SB), NOSPLIT, $0-192
 	MOVD $constants<>(SB), R0
 	MOVD codes_base+24(FP), R1
@@ -25790,7 +25790,7 @@ done2:
 	MOVD R8, hits+184(FP)
 	RET
 
-// func screen6F32NEON(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen6F32NEON(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 TEXT ·screen6F32NEON(SB), NOSPLIT, $0-192
 	MOVD $constants<>(SB), R0
 	MOVD codes_base+24(FP), R1
@@ -26236,7 +26236,7 @@ done2:
 	MOVD R8, hits+184(FP)
 	RET
 
-// func screen1F32DotProduct(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen1F32DotProduct(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 TEXT ·screen1F32DotProduct(SB), NOSPLIT, $0-192
 	MOVD $constants<>(SB), R0
 	MOVD codes_base+24(FP), R1
@@ -26339,7 +26339,7 @@ done2:
 	MOVD R8, hits+184(FP)
 	RET
 
-// func screen6F32DotProduct(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Bar float32; Start int32}) (first int, hits int)
+// func screen6F32DotProduct(scores []float32, codes []uint8, groups int, steps []float32, radii []float32, biases []float32, queries []int8, terms []struct{Step float32; Radius float32; Threshold float32; Start int32}) (first int, hits int)
 TEXT ·screen6F32DotProduct(SB), NOSPLIT, $0-192
 	MOVD $constants<>(SB), R0
 	MOVD codes_base+24(FP), R1

@@ -12,9 +12,9 @@ const (
 
 // ScreenTerms is what Screen needs of one query besides its codes.
 type ScreenTerms = struct {
-	// Step is the query's quantisation step, and Radius multiplies each row's radius. Bar is the threshold
+	// Step is the query's quantisation step, and Radius multiplies each row's radius. Threshold is the threshold
 	// that a score must exceed to be a hit.
-	Step, Radius, Bar float32
+	Step, Radius, Threshold float32
 	// Start is −CodeOffset times the sum of the query's codes.
 	Start int32
 }
@@ -37,7 +37,7 @@ func ScreenShape() (height, width, limit int) {
 //
 //	Step·step·(the inner product of their codes) + Radius·radius + bias.
 //
-// It stops at the first block in which a score is above its query's Bar, and returns that block's first row and a
+// It stops at the first block in which a score is above its query's Threshold, and returns that block's first row and a
 // bit for each such query. scores then holds the block's, a query to a row. With no such block, hits is 0.
 //
 // queries holds, for each group in turn, the four codes of each query. There are as many rows as biases.
@@ -64,7 +64,7 @@ func screenGo(scores []float32, codes []uint8, groups int, steps, radii, biases 
 					sum += int32(strip[(group*CodeStrip+row%CodeStrip)*CodeGroup+lane]) * int32(queries[(group*len(terms)+q)*CodeGroup+lane])
 				}
 				score := t.Step*(steps[row]*float32(sum)) + (t.Radius*radii[row] + biases[row])
-				if scores[q*width+row-first] = score; score > t.Bar {
+				if scores[q*width+row-first] = score; score > t.Threshold {
 					hits |= 1 << q
 				}
 			}

@@ -401,7 +401,7 @@ func TestScreen(t *testing.T) {
 			steps, radii, biases := floats[float32](f, rows), floats[float32](f, rows), floats[float32](f, rows)
 			for _, threshold := range []float32{-1e9, 10, 25, 60, 1e9} {
 				for q := range terms {
-					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Bar: threshold}
+					terms[q] = ScreenTerms{Step: 1e-4, Radius: float32(q), Threshold: threshold}
 					for j := range groups * CodeGroup {
 						terms[q].Start -= CodeOffset * int32(probes[(j/CodeGroup*queries+q)*CodeGroup+j%CodeGroup])
 					}

@@ -11,7 +11,7 @@ import (
 	"go/format"
 	"log"
 	"os"
-	"strings"
+	"regexp"
 
 	"github.com/mmcloughlin/avo/gotypes"
 )
@@ -120,7 +120,7 @@ func (t target) specific(name, signature string) { t.begin("s."+name, name, sign
 
 func (t target) begin(field, name, types string) {
 	symbol := fmt.Sprintf("%sF%d%s", name, 8*t.size, t.name)
-	types = strings.ReplaceAll(types, "T", fmt.Sprintf("float%d", 8*t.size))
+	types = regexp.MustCompile(`\bT\b`).ReplaceAllString(types, fmt.Sprintf("float%d", 8*t.size))
 	parsed, err := gotypes.ParseSignature("func" + types)
 	check(err)
 	signature, labels = parsed, 0

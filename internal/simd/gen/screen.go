@@ -23,7 +23,7 @@ func (t target) screen(field string, height int, byBytes func(target) byteProduc
 	const stripBytes, termBytes = 64, 16                       // of one group, and of one query
 	const stepAt, radiusAt, thresholdAt, startAt = 0, 4, 8, 12 // offsets in simd.ScreenTerms
 	t.begin("s.screens."+field, fmt.Sprint("screen", height), "(scores []T, codes []uint8, groups int, steps, radii, biases []T, queries []int8, "+
-		"terms []struct{ Step, Radius, Bar T; Start int32 }) (first int, hits int)")
+		"terms []struct{ Step, Radius, Threshold T; Start int32 }) (first int, hits int)")
 	codes, terms, scores := pointer("codes"), pointer("terms"), pointer("scores")
 	steps, radii, biases := pointer("steps"), pointer("radii"), pointer("biases")
 	row, hits, products := clone(I32(0)), clone(I32(0)), byBytes(t)

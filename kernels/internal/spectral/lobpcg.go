@@ -71,7 +71,7 @@ func (l lobpcg) smallest(ctx context.Context, k int) (linalg.Eigen, error) {
 		dense.SparseMul(work, l.a, x, 0)
 		linalg.Gemm(work, x, h.Slice(0, b, 0, b), dense.Subtract)
 		threshold := max(tolerance*ritz.Values[k-1], roundingFloor*l.norm)
-		if slices.Max(columnSquares(work)[:k]) <= math.Pow(threshold, 2) {
+		if slices.Max(columnSquares(work)[:k]) <= threshold*threshold {
 			return linalg.Eigen{Values: ritz.Values[:k], Vectors: x.ColRange(0, k).Clone()}, nil
 		}
 		l.precondition(work)

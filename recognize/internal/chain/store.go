@@ -8,6 +8,7 @@ import (
 	"github.com/facekern/facekern/internal/dense"
 	"github.com/facekern/facekern/internal/samples"
 	"github.com/facekern/facekern/kernels"
+	"github.com/facekern/facekern/randproj"
 	"github.com/facekern/facekern/recognize/internal/archive"
 	"github.com/facekern/facekern/recognize/internal/gallery"
 	"github.com/facekern/facekern/subspace"
@@ -40,6 +41,9 @@ func (s Settings) Store(w *archive.Writer, fitted subspace.Pipeline) {
 					archive.PutMatrix(w, blockName(i, block), gallery.ToFloat32(basis))
 				}
 			}
+		case *randproj.Projection: // drawn again from the seed
+		default:
+			panic(fmt.Sprintf("chain: Store has no case for a %T", model))
 		}
 	}
 }
