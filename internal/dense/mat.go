@@ -80,6 +80,10 @@ func (m Mat[T]) RowRange(lo, hi int) Mat[T] { return m.Slice(lo, hi, 0, m.Cols) 
 // ColRange views columns [lo, hi).
 func (m Mat[T]) ColRange(lo, hi int) Mat[T] { return m.Slice(0, m.Rows, lo, hi) }
 
+// HasOddStride reports whether the rows are an odd number of cache lines apart, as Borrow lays them out. A column then
+// spreads over all the cache's sets.
+func (m Mat[T]) HasOddStride() bool { return m.Stride*simd.Size[T]()%128 == 64 }
+
 // Ahead describes the matrix for prefetching.
 func (m Mat[T]) Ahead() simd.Ahead { return simd.AheadOf(m.Data, m.Stride, m.Rows, m.Cols) }
 

@@ -13,7 +13,7 @@ type Sum struct {
 	Form
 	total           dense.Mat[float64]
 	mode            dense.Mode
-	a, b            []float64 // samples one under another; b is a itself in a sum of squares
+	a, b            dense.Mat[float64] // samples one under another; b is a itself in a sum of squares
 	squares         bool
 	terms, capacity int
 	updates         []update
@@ -25,11 +25,16 @@ func NewSum(arena *scratch.Arena, f Form, total dense.Mat[float64], mode dense.M
 	if f.Side != Left {
 		s.mode, s.capacity = s.mode^(dense.TransA|dense.TransB), (256+f.Rows-1)/f.Rows
 	}
-	s.a = scratch.Take[float64](arena, s.capacity*f.Size())
-	if squares {
+	take := func() dense.Mat[float64] {
+		if f.Rows == 1 && f.Cols >= 64 { // a sample is one row, so the rows can have the stride that suits the cache
+			return dense.Borrow[float64](arena, s.capacity, f.Cols)
+		}
+		return dense.Of(s.capacity*f.Rows, f.Cols, scratch.Take[float64](arena, s.capacity*f.Size()))
+	}
+	if s.a = take(); squares {
 		s.b = s.a
 	} else {
-		s.b = scratch.Take[float64](arena, len(s.a))
+		s.b = take()
 	}
 	return s
 }
@@ -39,9 +44,9 @@ func (s *Sum) Next() (a, b []float64) {
 	if s.terms == s.capacity {
 		s.Flush()
 	}
-	at := s.terms * s.Size()
+	row := s.terms * s.Rows
 	s.terms++
-	return s.a[at:][:s.Size()], s.b[at:][:s.Size()]
+	return s.a.From(row, 0)[:s.Size()], s.b.From(row, 0)[:s.Size()]
 }
 
 // Flush adds the terms that are waiting.
@@ -51,10 +56,10 @@ func (s *Sum) flush(ahead simd.Ahead) {
 	if s.terms == 0 {
 		return
 	}
-	if a := dense.Of(s.terms*s.Rows, s.Cols, s.a); s.squares {
+	if a := s.a.RowRange(0, s.terms*s.Rows); s.squares {
 		linalg.SyrkAhead(s.total, a, s.mode, ahead)
 	} else {
-		linalg.GemmAhead(s.total, a, dense.Of(a.Rows, a.Cols, s.b), s.mode, ahead)
+		linalg.GemmAhead(s.total, a, s.b.RowRange(0, a.Rows), s.mode, ahead)
 	}
 	s.terms = 0
 }

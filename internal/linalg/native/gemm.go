@@ -63,7 +63,7 @@ func viaTiles[T simd.Float](p dense.Product[T]) {
 		return p.Part(0, rows, j, end, k0, min(k0+depth, k))
 	}
 	var b block[T]
-	if p.Mode.Has(dense.TransA) && !p.Mode.Has(dense.Cached) && n > panel && worthPacking(p.A) {
+	if p.Mode.Has(dense.TransA) && !p.Mode.Has(dense.Cached) && n > panel && worthPacking(p.A) && !p.A.HasOddStride() {
 		b.transposedA = dense.Borrow[T](&arena, 2*rowStep, depth)
 	}
 	for k0 := 0; k0 < k; k0 += depth {
