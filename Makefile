@@ -1,16 +1,21 @@
-.PHONY: demo build test lint openblas test-arm64 model-arm64 generate check-generated bench rivals dist clean
+.PHONY: demo build test lint openblas test-arm64 test-arm64-all model-arm64 generate check-generated bench rivals dist clean
 
-GOLANGCI := v2.15.0
 GO_LICENSES := v2.0.1
 LLVM := 19
 # The packages that have build tags.
 TAGGED := ./internal/simd ./internal/openblas
-ARM64_OPENBLAS ?= ./internal/simd ./internal/openblas ./internal/linalg ./bench
+# The layers above the kernels have no code for an instruction set, so fewer of their tests are repeated on each.
+KERNELS := ./internal/... ./kernels/... ./subspace/... ./gabor ./randproj ./bench/...
+RECOGNIZER := ./recognize/... ./cmd/...
+QEMU_GO := GOARCH=arm64 CGO_ENABLED=0 go test -count 1 -vet off -short -exec qemu-aarch64
+# The default build, on a processor without the dot-product extension.
+QEMU_OPENBLAS := GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc go test -count 1 -vet off -short -exec 'qemu-aarch64 -cpu cortex-a72'
 # The linters have run vet already.
 TEST := go test -count 1 -vet off
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PYTHON ?= python3
+GOLANGCI := $(CURDIR)/.tools/golangci/bin/golangci-lint
 SCRIPTS := bench/rivals recognize/imageset/testdata/generate.py gabor/testdata/others.py
 export PATH := $(PATH):$(CURDIR)/.tools/python/bin
 
@@ -31,24 +36,26 @@ build:
 
 test: lint check-generated
 	$(TEST) -short -tags noblas -race ./...
-	FACEKERN_SIMD=avx2 $(TEST) -tags noblas ./...
+	FACEKERN_SIMD=avx2 $(TEST) -tags noblas $(KERNELS)
+	FACEKERN_SIMD=avx2 $(TEST) -tags noblas -short $(RECOGNIZER)
 	$(TEST) -short -tags purego ./...
 	@if scripts/need openblas; then set -ex; \
 		$(TEST) ./...; \
 		FACEKERN_BLAS=always $(TEST) -short ./...; \
-		FACEKERN_SIMD=go $(TEST) -short ./internal/... ./kernels/... ./subspace/... ./randproj ./bench; \
+		FACEKERN_SIMD=go $(TEST) -short ./internal/linalg ./kernels/... ./subspace/... ./randproj ./bench; \
 		if scripts/need openblas-openmp; then \
 			LD_LIBRARY_PATH=$$(echo /usr/lib/*/openblas-openmp) $(TEST) -short ./internal/openblas ./internal/linalg; \
 		else echo "SKIPPED: Debian's OpenMP build of OpenBLAS" >&2; fi; \
 	else $(call skipped,the OpenBLAS back end); fi
 
-lint: .tools/$(GOLANGCI)/golangci-lint openblas
+lint: openblas
+	@scripts/need golangci-lint
 	@unformatted=$$(gofmt -l $$(find . -name '*.go' -not -path './.tools/*')); [ -z "$$unformatted" ] || { echo "not gofmt-ed: $$unformatted"; exit 1; }
-	go vet -tags "$(TAGS)" ./... && $< run --build-tags "$(TAGS)"
-	go vet -tags purego $(TAGGED) && $< run --build-tags purego $(TAGGED)
+	go vet -tags "$(TAGS)" ./... && $(GOLANGCI) run --build-tags "$(TAGS)"
+	go vet -tags purego $(TAGGED) && $(GOLANGCI) run --build-tags purego $(TAGGED)
 	GOARCH=arm64 go vet ./internal/simd
-	cd bench/pigo && go vet -tags "$(TAGS)" . && ../../$< run --build-tags "$(TAGS)"
-	cd internal/simd/gen && go vet . && ../../../$< run
+	cd bench/pigo && go vet -tags "$(TAGS)" . && $(GOLANGCI) run --build-tags "$(TAGS)"
+	cd internal/simd/gen && go vet . && $(GOLANGCI) run
 	@if scripts/need python-linters; then set -ex; ruff check $(SCRIPTS); ruff format --check $(SCRIPTS); mypy $(SCRIPTS); \
 	else $(call skipped,ruff and mypy); fi
 
@@ -56,18 +63,21 @@ lint: .tools/$(GOLANGCI)/golangci-lint openblas
 openblas:
 	@scripts/need openblas || true
 
-.tools/$(GOLANGCI)/golangci-lint:
-	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI)
-
-# The second run is the default build, on a processor without the dot-product extension.
 test-arm64:
 	@if scripts/need llvm; then set -ex; LLVM_MC=llvm-mc-$(LLVM) $(TEST) -run NEON ./internal/simd; \
 	else $(call skipped,the check of the arm64 encodings); fi
-	@if scripts/need qemu; then set -ex; GOARCH=arm64 CGO_ENABLED=0 $(TEST) -short -exec qemu-aarch64 ./...; \
+	@if scripts/need qemu; then set -ex; \
+		$(QEMU_GO) $(KERNELS) ./recognize/detect ./recognize/internal/...; \
+		$(QEMU_GO) -run 'KeepsOpening|^Example$$' ./recognize; \
 	else $(call skipped,arm64); fi
-	@if scripts/need qemu && scripts/need openblas-arm64; then set -ex; GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc \
-		$(TEST) -short -exec 'qemu-aarch64 -cpu cortex-a72' $(ARM64_OPENBLAS); \
+	@if scripts/need qemu && scripts/need openblas-arm64; then set -ex; \
+		$(QEMU_OPENBLAS) -skip 'ThreadedCall|/never|/measured' ./internal/simd ./internal/openblas ./internal/linalg ./bench; \
 	else $(call skipped,arm64 with OpenBLAS); fi
+
+test-arm64-all:
+	scripts/need qemu && scripts/need openblas-arm64
+	$(QEMU_GO) ./...
+	$(QEMU_OPENBLAS) -timeout 30m ./...
 
 model-arm64:
 	scripts/need llvm && scripts/need qemu && go run ./bench/routines -mca llvm-mca-$(LLVM)

@@ -73,7 +73,7 @@ func Oriented(t require.TestingT, directions mat.Matrix) {
 	}
 }
 
-// Long skips a test under -short. All but two back ends are tested only with -short, so the code that a long
+// Long skips a test under -short. Most back ends are tested only with -short, so the code that a long
 // test covers must also be covered by a short one.
 func Long(t *testing.T) {
 	if testing.Short() {
