@@ -1,8 +1,6 @@
 package subspace
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/facekern/facekern/internal/dense"
@@ -23,39 +21,72 @@ type columnStats struct {
 	total, between []float64
 }
 
+// newColumnStats returns zeros, for gather to fill.
+func newColumnStats(x *samples.Matrix) columnStats {
+	return columnStats{x.Rows, samples.Precision(x.Single()), make([]float64, x.Cols), make([]float64, x.Cols), make([]float64, x.Cols)}
+}
+
 // statsOfSamples makes one pass over x. Without classes it leaves between at zero. Unless centred is set, it
 // takes the mean to be zero.
 func statsOfSamples(x *samples.Matrix, classes [][]int, centred bool) (columnStats, error) {
-	c := columnStats{x.Rows, samples.Precision(x.Single()), make([]float64, x.Cols), make([]float64, x.Cols), make([]float64, x.Cols)}
+	c := newColumnStats(x)
+	if classes == nil {
+		classes = [][]int{make([]int, x.Rows)}
+		for i := range x.Rows {
+			classes[0][i] = i
+		}
+	}
+	eachColumnBlock(x, func(lo, hi int) { c.gather(x, classes, centred, lo, hi) })
+	return c, c.checkFinite(x)
+}
+
+// eachColumnBlock visits blocks of the columns of x in parallel.
+func eachColumnBlock(x *samples.Matrix, visit func(lo, hi int)) {
 	const width = 512
-	parallel.For(x.Cols, width, 4*x.Nanos(), func(lo, hi int) {
-		var arena scratch.Arena
-		defer arena.Release()
-		row, sum := scratch.Take[float64](&arena, width), scratch.Take[float64](&arena, width)
+	parallel.For(x.Cols, width, 2*x.Nanos(), func(lo, hi int) {
 		for ; lo < hi && x.Err() == nil; lo += width {
-			row, sum, mean := row[:min(width, hi-lo)], sum[:min(width, hi-lo)], c.mean[lo:min(lo+width, hi)]
-			if centred {
-				x.MeanOf(mean, lo)
-			}
-			for i := 0; classes == nil && i < x.Rows; i++ {
-				samples.LoadRow(row, x, i, lo, mean, 1)
-				simd.MultiplyAdd(c.total[lo:], row, row)
-			}
-			for _, members := range classes {
-				clear(sum)
-				for _, i := range members {
-					samples.LoadRow(row, x, i, lo, mean, 1)
-					simd.MultiplyAdd(c.total[lo:], row, row)
-					simd.Accumulate(sum, row, 1/math.Sqrt(float64(len(members))))
-				}
-				simd.MultiplyAdd(c.between[lo:], sum, sum)
-			}
+			visit(lo, min(lo+width, hi))
 		}
 	})
-	if scatter.Overflows(floats.Sum(c.total)) || x.Err() != nil {
-		return c, x.NonFiniteError()
+}
+
+// gather fills the statistics of columns [lo, hi). It sums differences d from the first sample, S = Σd over all
+// n samples and Sₖ over the nₖ of class k:
+//
+//	total = Σd² − S²/n,    between = ΣSₖ²/nₖ − S²/n.
+//
+// That sample is within √total of the mean, so cancellation magnifies the rounding by at most n.
+func (c columnStats) gather(x *samples.Matrix, classes [][]int, centred bool, lo, hi int) {
+	var arena scratch.Arena
+	defer arena.Release()
+	mean, total, between := c.mean[lo:hi], c.total[lo:hi], c.between[lo:hi]
+	sum, classSum := scratch.Zeros[float64](&arena, hi-lo), scratch.Take[float64](&arena, hi-lo)
+	if centred {
+		samples.LoadRow(mean, x, 0, lo, nil, 1)
 	}
-	return c, nil
+	clear(total)
+	clear(between)
+	for _, members := range classes {
+		clear(classSum)
+		x.AddMoments(classSum, total, mean, members, lo)
+		if simd.Accumulate(sum, classSum, 1); len(classes) > 1 {
+			simd.Multiply(classSum, classSum, classSum)
+			simd.Accumulate(between, classSum, 1/float64(len(members)))
+		}
+	}
+	for j, inverse := 0, 1/float64(c.n); centred && j < len(sum); j++ {
+		offset := sum[j] * inverse
+		mean[j] += offset
+		total[j], between[j] = max(0, total[j]-offset*sum[j]), max(0, between[j]-offset*sum[j])
+	}
+}
+
+// checkFinite returns an error if the pass over x stopped early or overflowed.
+func (c columnStats) checkFinite(x *samples.Matrix) error {
+	if scatter.Overflows(floats.Sum(c.total)+floats.Sum(c.between)) || x.Err() != nil {
+		return x.NonFiniteError()
+	}
+	return nil
 }
 
 // statsOfScatter takes the diagonal of a scatter matrix as the totals.

@@ -46,6 +46,20 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat
 	if s, ok := x.Sparse(); ok {
 		return sparseGram(x, s, mean, simd.As[float64](scales))
 	}
+	return preparedGram(x, mean, scales, func(lo, hi int) {
+		if mean != nil {
+			x.MeanOf(mean[lo:hi], lo)
+		}
+	})
+}
+
+// preparedGram is gram with mean and scales left to prepare, which is called once for each block of columns [lo, hi)
+// just before the block is multiplied. The data is then read from memory only once.
+func preparedGram[T simd.Float](x *samples.Matrix, mean []float64, scales []T, prepare func(lo, hi int)) dense.Mat[float64] {
+	if s, ok := x.Sparse(); ok {
+		eachColumnBlock(x, prepare)
+		return sparseGram(x, s, mean, simd.As[float64](scales))
+	}
 	n := x.Rows
 	parts, mode := parallel.Parts(x.Cols/blockCols, dense.Nanos[T](n, n, x.Cols)), dense.Serial
 	if parts == 1 || 8*parts*n > x.Cols { // the threads' partial sums would take nearly as much memory as the data
@@ -68,9 +82,7 @@ func gram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) dense.Mat
 		}
 		for lo, hi := parallel.Span(x.Cols, 16, part, parts); lo < hi && x.Err() == nil; lo += block.Cols {
 			block := block.ColRange(0, min(block.Cols, hi-lo))
-			if mean != nil {
-				x.MeanOf(mean[lo:lo+block.Cols], lo)
-			}
+			prepare(lo, lo+block.Cols)
 			if samples.Load(block, x, 0, lo, mean); scales != nil {
 				scaleColumns(block, scales[lo:])
 			}
@@ -103,10 +115,15 @@ func scaleRows(m dense.Mat[float64], scales []float64) {
 // finiteGram is gram with an error for data that is not finite.
 func finiteGram[T simd.Float](x *samples.Matrix, mean []float64, scales []T) (dense.Mat[float64], error) {
 	g := gram(x, mean, scales)
+	return g, checkGram(x, g)
+}
+
+// checkGram returns an error if the pass over x stopped early or overflowed.
+func checkGram(x *samples.Matrix, g dense.Mat[float64]) error {
 	if scatter.Overflows(g.Trace()) || x.Err() != nil {
-		return g, x.NonFiniteError()
+		return x.NonFiniteError()
 	}
-	return g, nil
+	return nil
 }
 
 // combine returns weights·(x − mean), computed in precision T. mean may be nil.

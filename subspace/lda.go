@@ -97,22 +97,33 @@ type standardization struct {
 	ridge  float64
 }
 
-// standardize scales column j by 1/√(S_w + betweenWeight·S_b)ⱼⱼ, if Ridge has its default.
-func (l LDA) standardize(c columnStats) (std standardization, err error) {
-	if !(floats.Sum(c.total) > minScatter) {
-		return std, errNoDirection
-	} else if l.Ridge != 0 {
-		return std, nil
-	}
-	std.scales = make([]float64, len(c.total))
-	for j, total := range c.total {
-		// The rounding term keeps a column that varies only by rounding error from being magnified.
-		if diagonal := max(0, total-c.between[j]) + betweenWeight*c.between[j] + c.rounding(j); diagonal > 1e-307 {
-			std.scales[j] = 1 / math.Sqrt(diagonal)
-			std.ridge += defaultRidge / float64(c.n-1)
+// newStandardization adds the default ridge to the scales, for n samples.
+func newStandardization(scales []float64, n int) standardization {
+	varying := 0
+	for _, scale := range scales {
+		if scale > 0 {
+			varying++
 		}
 	}
-	return std, nil
+	return standardization{scales, defaultRidge * float64(varying) / float64(n-1)}
+}
+
+// fillScales sets the scale of each column j in [lo, hi) to 1/√(S_w + betweenWeight·S_b)ⱼⱼ, unless the column is constant.
+func (c columnStats) fillScales(scales []float64, lo, hi int) {
+	for j := lo; j < hi; j++ {
+		// The rounding term keeps a column that varies only by rounding error from being magnified.
+		if diagonal := max(0, c.total[j]-c.between[j]) + betweenWeight*c.between[j] + c.rounding(j); diagonal > 1e-307 {
+			scales[j] = 1 / math.Sqrt(diagonal)
+		}
+	}
+}
+
+// checkVaries returns an error if every column is constant.
+func (c columnStats) checkVaries() error {
+	if !(floats.Sum(c.total) > minScatter) {
+		return errNoDirection
+	}
+	return nil
 }
 
 // finishStandardized maps the rows of basis, in place, from the standardised columns back to the data's.
@@ -167,10 +178,14 @@ func (l LDA) fitScatter(ctx context.Context, scatter *kernels.Scatter) (*Linear,
 		c.between[j] = simd.Dot(g.Row(j), g.Row(j))
 		c.total[j] += c.between[j]
 	}
-	std, err := l.standardize(c)
-	if err != nil {
+	if err := c.checkVaries(); err != nil {
 		return nil, err
-	} else if std.scales != nil {
+	}
+	var std standardization
+	if l.Ridge == 0 {
+		scales := make([]float64, len(c.total))
+		c.fillScales(scales, 0, len(scales))
+		std = newStandardization(scales, c.n)
 		scaleRows(g, std.scales)
 		scaleRows(u, std.scales)
 		scaleColumns(u, std.scales)

@@ -15,40 +15,49 @@ import (
 // fitGram is LDA for fewer samples than columns. It tries float32 products where the data is float32, and
 // falls back on float64.
 func (l LDA) fitGram(x *samples.Matrix, classes samples.Classes) (*Linear, error) {
-	var c columnStats
-	var std standardization
-	if l.Ridge == 0 {
-		var err error
-		if c, err = statsOfSamples(x, classes.Members, true); err != nil {
-			return nil, err
-		} else if std, err = l.standardize(c); err != nil {
-			return nil, err
-		}
-	}
 	if x.Single() && l.Ridge != NoRidge {
-		if model, err := fitGramIn[float32](l, x, classes, c, std); model != nil || x.Err() != nil {
+		if model, err := fitGramIn[float32](l, x, classes); model != nil || x.Err() != nil {
 			return model, cmp.Or(x.Err(), err)
 		}
 	}
-	return fitGramIn[float64](l, x, classes, c, std)
+	return fitGramIn[float64](l, x, classes)
+}
+
+// standardizedGram returns the Gram matrix of the centred and standardised data, and the statistics that it used.
+// It fills scales with the standardization's.
+func standardizedGram[T simd.Float](x *samples.Matrix, classes samples.Classes, scales []T) (dense.Mat[float64], columnStats, standardization, error) {
+	c, wideScales := newColumnStats(x), make([]float64, x.Cols)
+	g := preparedGram(x, c.mean, scales, func(lo, hi int) {
+		c.gather(x, classes.Members, true, lo, hi)
+		c.fillScales(wideScales, lo, hi)
+		simd.Scale(scales[lo:hi], wideScales[lo:hi], 1)
+	})
+	return g, c, newStandardization(wideScales, c.n), cmp.Or(c.checkFinite(x), c.checkVaries(), checkGram(x, g))
 }
 
 // fitGramIn makes two passes over the data in precision T: one for the Gram matrix, and one to combine the
 // samples into directions. It returns nil, nil if T is float32 and that is not accurate enough.
-func fitGramIn[T simd.Float](l LDA, x *samples.Matrix, classes samples.Classes, c columnStats, std standardization) (*Linear, error) {
-	var scales []T
-	if std.scales != nil {
+func fitGramIn[T simd.Float](l LDA, x *samples.Matrix, classes samples.Classes) (*Linear, error) {
+	var (
+		gramMatrix dense.Mat[float64]
+		mean       []float64
+		scales     []T
+		std        standardization
+		s          summary
+		err        error
+	)
+	if l.Ridge == 0 {
+		var c columnStats
 		scales = make([]T, x.Cols)
-		simd.Scale(scales, std.scales, 1)
+		gramMatrix, c, std, err = standardizedGram(x, classes, scales)
+		mean, s = c.mean, c.summary(std.scales)
+	} else {
+		mean = make([]float64, x.Cols)
+		gramMatrix, err = finiteGram[T](x, mean, nil)
+		s = summaryOfGram(x, gramMatrix, mean)
 	}
-	mean := make([]float64, x.Cols)
-	gramMatrix, err := finiteGram(x, mean, scales)
 	if err != nil {
 		return nil, err
-	}
-	s := c.summary(std.scales)
-	if std.scales == nil {
-		s = summaryOfGram(x, gramMatrix, mean)
 	}
 	solved, err := runCancellable(x.Context(), x.Rows, func() (gramSolution, error) { return l.solveGram(x.Context(), gramMatrix, classes, s, std) })
 	if err != nil {

@@ -64,6 +64,7 @@ func inBothPrecisions[T simd.Float]() []call {
 		{"Center to float32", func() { simd.Center(narrow, x[:n], mean, 2) }},
 		{"Center to float64", func() { simd.Center(wide, x[:n], mean, 2) }},
 		{"Accumulate", func() { simd.Accumulate(wide, x[:n], 2) }},
+		{"Moments", func() { simd.Moments(wide[:128], wide[128:], mean, x, 128, []int{0, 1, 2, 3, 4, 5, 6, 7}) }},
 		{"TabulateBundles", func() { simd.TabulateBundles(out, x[:30*bundle], 5) }},
 		{"SumCoded", func() { simd.SumCoded(out, x, codes, &simd.Ahead{}) }},
 		{"AddPairs", func() { simd.AddPairs(out, x, pairs, simd.Ahead{}) }},

@@ -10,30 +10,47 @@ import (
 	"github.com/facekern/facekern/internal/simd"
 )
 
-// MeanOf fills mean for the columns from j on. It sums differences from the first row, so that a
-// constant column comes out exact and centres to zeros.
-func (x *Matrix) MeanOf(mean []float64, j int) {
-	clear(mean)
-	if x.Single() { // a float64 sum of equal float32 values is already exact
-		for i := range x.Rows {
-			x.prefetch(i+rowsAhead, j, len(mean))
-			simd.Accumulate(mean, x.single.Row(i)[j:j+len(mean)], 1)
-		}
-		for at := range mean {
-			mean[at] /= float64(x.Rows)
+// momentRows is how many rows AddMoments reads side by side. More would overflow a set of the first-level cache
+// when the stride is a power of two.
+const momentRows = 8
+
+// AddMoments adds Σ(x − shift) over the given rows to sums, and Σ(x − shift)² to squares. The three slices
+// stand for the columns from j on. With one of the rows as the shift, a constant column gives exact zeros.
+func (x *Matrix) AddMoments(sums, squares, shift []float64, rows []int, j int) {
+	if _, sparse := x.Sparse(); sparse {
+		var arena scratch.Arena
+		defer arena.Release()
+		row := scratch.Take[float64](&arena, len(sums))
+		for _, i := range rows {
+			LoadRow(row, x, i, j, nil, 1)
+			simd.Moments(sums, squares, shift, row, 0, []int{0})
 		}
 		return
 	}
+	for rows := range slices.Chunk(rows, momentRows) {
+		if x.Single() {
+			simd.Moments(sums, squares, shift, x.single.Data[j:], x.single.Stride, rows)
+		} else {
+			simd.Moments(sums, squares, shift, x.double.Data[j:], x.double.Stride, rows)
+		}
+	}
+}
+
+// MeanOf fills mean for the columns from j on. It sums differences from the first row, so that a
+// constant column comes out exact and centres to zeros.
+func (x *Matrix) MeanOf(mean []float64, j int) {
 	var arena scratch.Arena
 	defer arena.Release()
-	first, difference := scratch.Take[float64](&arena, len(mean)), scratch.Take[float64](&arena, len(mean))
-	LoadRow(first, x, 0, j, nil, 1)
-	for i := 1; i < x.Rows; i++ {
-		x.prefetch(i+rowsAhead, j, len(mean))
-		LoadRow(difference, x, i, j, first, 1)
-		simd.Accumulate(mean, difference, 1/float64(x.Rows))
+	sums, squares := scratch.Zeros[float64](&arena, len(mean)), scratch.Zeros[float64](&arena, len(mean))
+	LoadRow(mean, x, 0, j, nil, 1)
+	var rows [momentRows]int
+	for i := 1; i < x.Rows; i += momentRows {
+		for r := range rows {
+			rows[r] = i + r
+		}
+		x.AddMoments(sums, squares, mean, rows[:min(momentRows, x.Rows-i)], j)
 	}
-	simd.Accumulate(mean, first, 1)
+	simd.Accumulate(mean, sums, 1/float64(x.Rows))
 }
 
 // Mean returns the mean of the rows.

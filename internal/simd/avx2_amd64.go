@@ -17,6 +17,7 @@ func (s *set) useAVX2() {
 	s.f32.center32 = center32F32AVX2
 	s.f32.center64 = center64F32AVX2
 	s.f32.accumulate = accumulateF32AVX2
+	s.f32.moments = momentsF32AVX2
 	s.f32.tabulateBundles3 = tabulateBundles3F32AVX2
 	s.f32.tabulateBundles5 = tabulateBundles5F32AVX2
 	s.f32.sumCoded = sumCodedF32AVX2
@@ -35,6 +36,7 @@ func (s *set) useAVX2() {
 	s.f64.center32 = center32F64AVX2
 	s.f64.center64 = center64F64AVX2
 	s.f64.accumulate = accumulateF64AVX2
+	s.f64.moments = momentsF64AVX2
 	s.f64.tabulateBundles3 = tabulateBundles3F64AVX2
 	s.f64.tabulateBundles5 = tabulateBundles5F64AVX2
 	s.f64.sumCoded = sumCodedF64AVX2
@@ -107,6 +109,9 @@ func center64F32AVX2(dst []float64, src []float32, mean []float64, scale float64
 func accumulateF32AVX2(sum []float64, x []float32, weight float64)
 
 //go:noescape
+func momentsF32AVX2(sums, squares, shift []float64, x []float32, stride int, rows []int)
+
+//go:noescape
 func tabulateBundles3F32AVX2(tables, x []float32)
 
 //go:noescape
@@ -156,6 +161,9 @@ func center64F64AVX2(dst []float64, src []float64, mean []float64, scale float64
 
 //go:noescape
 func accumulateF64AVX2(sum []float64, x []float64, weight float64)
+
+//go:noescape
+func momentsF64AVX2(sums, squares, shift []float64, x []float64, stride int, rows []int)
 
 //go:noescape
 func tabulateBundles3F64AVX2(tables, x []float64)

@@ -2644,6 +2644,175 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func momentsF32AVX2(sums []float64, squares []float64, shift []float64, x []float32, stride int, rows []int)
+// Requires: AVX, FMA3
+TEXT ·momentsF32AVX2(SB), NOSPLIT, $0-128
+	MOVQ sums_base+0(FP), AX
+	MOVQ squares_base+24(FP), CX
+	MOVQ shift_base+48(FP), DX
+	MOVQ x_base+72(FP), BX
+	MOVQ stride+96(FP), SI
+	SHLQ $0x02, SI
+	MOVQ sums_len+8(FP), DI
+	CMPQ DI, $+16
+	JL   skip2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(AX), Y3
+	VMOVUPS 32(CX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(AX), Y6
+	VMOVUPS 64(CX), Y7
+	VMOVUPS 64(DX), Y8
+	VMOVUPS 96(AX), Y9
+	VMOVUPS 96(CX), Y10
+	VMOVUPS 96(DX), Y11
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip4
+
+loop3:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), X12
+	VCVTPS2PD   X12, Y12
+	VSUBPD      Y2, Y12, Y12
+	VADDPD      Y12, Y0, Y0
+	VFMADD231PD Y12, Y12, Y1
+	VMOVUPS     16(R10), X12
+	VCVTPS2PD   X12, Y12
+	VSUBPD      Y5, Y12, Y12
+	VADDPD      Y12, Y3, Y3
+	VFMADD231PD Y12, Y12, Y4
+	VMOVUPS     32(R10), X12
+	VCVTPS2PD   X12, Y12
+	VSUBPD      Y8, Y12, Y12
+	VADDPD      Y12, Y6, Y6
+	VFMADD231PD Y12, Y12, Y7
+	VMOVUPS     48(R10), X12
+	VCVTPS2PD   X12, Y12
+	VSUBPD      Y11, Y12, Y12
+	VADDPD      Y12, Y9, Y9
+	VFMADD231PD Y12, Y12, Y10
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop3
+
+skip4:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, (CX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 64(CX)
+	VMOVUPS Y9, 96(AX)
+	VMOVUPS Y10, 96(CX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	ADDQ    $+64, BX
+	SUBQ    $+16, DI
+	CMPQ    DI, $+16
+	JGE     loop1
+
+skip2:
+	CMPQ DI, $+4
+	JL   skip6
+
+loop5:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMOVUPS (DX), Y2
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip8
+
+loop7:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), X3
+	VCVTPS2PD   X3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VADDPD      Y3, Y0, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop7
+
+skip8:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, (CX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $+16, BX
+	SUBQ    $+4, DI
+	CMPQ    DI, $+4
+	JGE     loop5
+
+skip6:
+	CMPQ       DI, $+0
+	JE         skip9
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       ramp<>+0(SB), R8
+	VMOVDQU    32(R8)(R9*8), Y0
+	VMASKMOVPD (AX), Y0, Y0
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       ramp<>+0(SB), R8
+	VMOVDQU    32(R8)(R9*8), Y1
+	VMASKMOVPD (CX), Y1, Y1
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       ramp<>+0(SB), R8
+	VMOVDQU    32(R8)(R9*8), Y2
+	VMASKMOVPD (DX), Y2, Y2
+	MOVQ       rows_base+104(FP), DX
+	MOVQ       rows_len+112(FP), R8
+	CMPQ       R8, $+1
+	JL         skip11
+
+loop10:
+	MOVQ        (DX), R9
+	IMULQ       SI, R9
+	ADDQ        BX, R9
+	MOVQ        DI, R11
+	NEGQ        R11
+	LEAQ        ramp<>+0(SB), R10
+	VMOVDQU     32(R10)(R11*4), X3
+	VMASKMOVPS  (R9), X3, X3
+	VCVTPS2PD   X3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VADDPD      Y3, Y0, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $+8, DX
+	SUBQ        $+1, R8
+	JG          loop10
+
+skip11:
+	MOVQ       DI, BX
+	NEGQ       BX
+	LEAQ       ramp<>+0(SB), DX
+	VMOVDQU    32(DX)(BX*8), Y2
+	VMASKMOVPD Y0, Y2, (AX)
+	MOVQ       DI, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), AX
+	VMOVDQU    32(AX)(DX*8), Y0
+	VMASKMOVPD Y1, Y0, (CX)
+
+skip9:
+	VZEROUPPER
+	RET
+
 // func tabulateBundles3F32AVX2(tables []float32, x []float32)
 // Requires: AVX, FMA3
 TEXT ·tabulateBundles3F32AVX2(SB), NOSPLIT, $0-48
@@ -6575,6 +6744,169 @@ skip4:
 	VMASKMOVPD  Y1, Y0, (AX)
 
 skip5:
+	VZEROUPPER
+	RET
+
+// func momentsF64AVX2(sums []float64, squares []float64, shift []float64, x []float64, stride int, rows []int)
+// Requires: AVX, FMA3
+TEXT ·momentsF64AVX2(SB), NOSPLIT, $0-128
+	MOVQ sums_base+0(FP), AX
+	MOVQ squares_base+24(FP), CX
+	MOVQ shift_base+48(FP), DX
+	MOVQ x_base+72(FP), BX
+	MOVQ stride+96(FP), SI
+	SHLQ $0x03, SI
+	MOVQ sums_len+8(FP), DI
+	CMPQ DI, $+16
+	JL   skip2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(AX), Y3
+	VMOVUPS 32(CX), Y4
+	VMOVUPS 32(DX), Y5
+	VMOVUPS 64(AX), Y6
+	VMOVUPS 64(CX), Y7
+	VMOVUPS 64(DX), Y8
+	VMOVUPS 96(AX), Y9
+	VMOVUPS 96(CX), Y10
+	VMOVUPS 96(DX), Y11
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip4
+
+loop3:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), Y12
+	VSUBPD      Y2, Y12, Y12
+	VADDPD      Y12, Y0, Y0
+	VFMADD231PD Y12, Y12, Y1
+	VMOVUPS     32(R10), Y12
+	VSUBPD      Y5, Y12, Y12
+	VADDPD      Y12, Y3, Y3
+	VFMADD231PD Y12, Y12, Y4
+	VMOVUPS     64(R10), Y12
+	VSUBPD      Y8, Y12, Y12
+	VADDPD      Y12, Y6, Y6
+	VFMADD231PD Y12, Y12, Y7
+	VMOVUPS     96(R10), Y12
+	VSUBPD      Y11, Y12, Y12
+	VADDPD      Y12, Y9, Y9
+	VFMADD231PD Y12, Y12, Y10
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop3
+
+skip4:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, (CX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 64(CX)
+	VMOVUPS Y9, 96(AX)
+	VMOVUPS Y10, 96(CX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	ADDQ    $+128, DX
+	ADDQ    $+128, BX
+	SUBQ    $+16, DI
+	CMPQ    DI, $+16
+	JGE     loop1
+
+skip2:
+	CMPQ DI, $+4
+	JL   skip6
+
+loop5:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMOVUPS (DX), Y2
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip8
+
+loop7:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), Y3
+	VSUBPD      Y2, Y3, Y3
+	VADDPD      Y3, Y0, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop7
+
+skip8:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, (CX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	ADDQ    $+32, DX
+	ADDQ    $+32, BX
+	SUBQ    $+4, DI
+	CMPQ    DI, $+4
+	JGE     loop5
+
+skip6:
+	CMPQ       DI, $+0
+	JE         skip9
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       ramp<>+0(SB), R8
+	VMOVDQU    32(R8)(R9*8), Y0
+	VMASKMOVPD (AX), Y0, Y0
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       ramp<>+0(SB), R8
+	VMOVDQU    32(R8)(R9*8), Y1
+	VMASKMOVPD (CX), Y1, Y1
+	MOVQ       DI, R9
+	NEGQ       R9
+	LEAQ       ramp<>+0(SB), R8
+	VMOVDQU    32(R8)(R9*8), Y2
+	VMASKMOVPD (DX), Y2, Y2
+	MOVQ       rows_base+104(FP), DX
+	MOVQ       rows_len+112(FP), R8
+	CMPQ       R8, $+1
+	JL         skip11
+
+loop10:
+	MOVQ        (DX), R9
+	IMULQ       SI, R9
+	ADDQ        BX, R9
+	MOVQ        DI, R11
+	NEGQ        R11
+	LEAQ        ramp<>+0(SB), R10
+	VMOVDQU     32(R10)(R11*8), Y3
+	VMASKMOVPD  (R9), Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VADDPD      Y3, Y0, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $+8, DX
+	SUBQ        $+1, R8
+	JG          loop10
+
+skip11:
+	MOVQ       DI, BX
+	NEGQ       BX
+	LEAQ       ramp<>+0(SB), DX
+	VMOVDQU    32(DX)(BX*8), Y2
+	VMASKMOVPD Y0, Y2, (AX)
+	MOVQ       DI, DX
+	NEGQ       DX
+	LEAQ       ramp<>+0(SB), AX
+	VMOVDQU    32(AX)(DX*8), Y0
+	VMASKMOVPD Y1, Y0, (CX)
+
+skip9:
 	VZEROUPPER
 	RET
 

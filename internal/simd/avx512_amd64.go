@@ -17,6 +17,7 @@ func (s *set) useAVX512() {
 	s.f32.center32 = center32F32AVX512
 	s.f32.center64 = center64F32AVX512
 	s.f32.accumulate = accumulateF32AVX512
+	s.f32.moments = momentsF32AVX512
 	s.f32.tabulateBundles3 = tabulateBundles3F32AVX512
 	s.f32.tabulateBundles5 = tabulateBundles5F32AVX512
 	s.f32.sumCoded = sumCodedF32AVX512
@@ -35,6 +36,7 @@ func (s *set) useAVX512() {
 	s.f64.center32 = center32F64AVX512
 	s.f64.center64 = center64F64AVX512
 	s.f64.accumulate = accumulateF64AVX512
+	s.f64.moments = momentsF64AVX512
 	s.f64.tabulateBundles3 = tabulateBundles3F64AVX512
 	s.f64.tabulateBundles5 = tabulateBundles5F64AVX512
 	s.f64.sumCoded = sumCodedF64AVX512
@@ -107,6 +109,9 @@ func center64F32AVX512(dst []float64, src []float32, mean []float64, scale float
 func accumulateF32AVX512(sum []float64, x []float32, weight float64)
 
 //go:noescape
+func momentsF32AVX512(sums, squares, shift []float64, x []float32, stride int, rows []int)
+
+//go:noescape
 func tabulateBundles3F32AVX512(tables, x []float32)
 
 //go:noescape
@@ -156,6 +161,9 @@ func center64F64AVX512(dst []float64, src []float64, mean []float64, scale float
 
 //go:noescape
 func accumulateF64AVX512(sum []float64, x []float64, weight float64)
+
+//go:noescape
+func momentsF64AVX512(sums, squares, shift []float64, x []float64, stride int, rows []int)
 
 //go:noescape
 func tabulateBundles3F64AVX512(tables, x []float64)

@@ -4570,6 +4570,169 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func momentsF32AVX512(sums []float64, squares []float64, shift []float64, x []float32, stride int, rows []int)
+// Requires: AVX, AVX512F, AVX512VL, BMI2
+TEXT ·momentsF32AVX512(SB), NOSPLIT, $0-128
+	MOVQ sums_base+0(FP), AX
+	MOVQ squares_base+24(FP), CX
+	MOVQ shift_base+48(FP), DX
+	MOVQ x_base+72(FP), BX
+	MOVQ stride+96(FP), SI
+	SHLQ $0x02, SI
+	MOVQ sums_len+8(FP), DI
+	CMPQ DI, $+32
+	JL   skip2
+
+loop1:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS 64(AX), Z3
+	VMOVUPS 64(CX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(AX), Z6
+	VMOVUPS 128(CX), Z7
+	VMOVUPS 128(DX), Z8
+	VMOVUPS 192(AX), Z9
+	VMOVUPS 192(CX), Z10
+	VMOVUPS 192(DX), Z11
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip4
+
+loop3:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), Y12
+	VCVTPS2PD   Y12, Z12
+	VSUBPD      Z2, Z12, Z12
+	VADDPD      Z12, Z0, Z0
+	VFMADD231PD Z12, Z12, Z1
+	VMOVUPS     32(R10), Y12
+	VCVTPS2PD   Y12, Z12
+	VSUBPD      Z5, Z12, Z12
+	VADDPD      Z12, Z3, Z3
+	VFMADD231PD Z12, Z12, Z4
+	VMOVUPS     64(R10), Y12
+	VCVTPS2PD   Y12, Z12
+	VSUBPD      Z8, Z12, Z12
+	VADDPD      Z12, Z6, Z6
+	VFMADD231PD Z12, Z12, Z7
+	VMOVUPS     96(R10), Y12
+	VCVTPS2PD   Y12, Z12
+	VSUBPD      Z11, Z12, Z12
+	VADDPD      Z12, Z9, Z9
+	VFMADD231PD Z12, Z12, Z10
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop3
+
+skip4:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, (CX)
+	VMOVUPS Z3, 64(AX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 128(CX)
+	VMOVUPS Z9, 192(AX)
+	VMOVUPS Z10, 192(CX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	ADDQ    $+256, DX
+	ADDQ    $+128, BX
+	SUBQ    $+32, DI
+	CMPQ    DI, $+32
+	JGE     loop1
+
+skip2:
+	CMPQ DI, $+8
+	JL   skip6
+
+loop5:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VMOVUPS (DX), Z2
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip8
+
+loop7:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), Y3
+	VCVTPS2PD   Y3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VADDPD      Z3, Z0, Z0
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop7
+
+skip8:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, (CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+32, BX
+	SUBQ    $+8, DI
+	CMPQ    DI, $+8
+	JGE     loop5
+
+skip6:
+	CMPQ      DI, $+0
+	JE        skip9
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (AX), K1, Z0
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (CX), K1, Z1
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (DX), K1, Z2
+	MOVQ      rows_base+104(FP), DX
+	MOVQ      rows_len+112(FP), R8
+	CMPQ      R8, $+1
+	JL        skip11
+
+loop10:
+	MOVQ        (DX), R9
+	IMULQ       SI, R9
+	ADDQ        BX, R9
+	MOVQ        $-1, R10
+	BZHIQ       DI, R10, R10
+	KMOVW       R10, K1
+	VMOVUPS.Z   (R9), K1, Y3
+	VCVTPS2PD   Y3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VADDPD      Z3, Z0, Z0
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $+8, DX
+	SUBQ        $+1, R8
+	JG          loop10
+
+skip11:
+	MOVQ    $-1, DX
+	BZHIQ   DI, DX, DX
+	KMOVW   DX, K1
+	VMOVUPD Z0, K1, (AX)
+	MOVQ    $-1, AX
+	BZHIQ   DI, AX, AX
+	KMOVW   AX, K1
+	VMOVUPD Z1, K1, (CX)
+
+skip9:
+	VZEROUPPER
+	RET
+
 // func tabulateBundles3F32AVX512(tables []float32, x []float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tabulateBundles3F32AVX512(SB), NOSPLIT, $0-48
@@ -10179,6 +10342,163 @@ skip4:
 	VMOVUPD     Z1, K1, (AX)
 
 skip5:
+	VZEROUPPER
+	RET
+
+// func momentsF64AVX512(sums []float64, squares []float64, shift []float64, x []float64, stride int, rows []int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·momentsF64AVX512(SB), NOSPLIT, $0-128
+	MOVQ sums_base+0(FP), AX
+	MOVQ squares_base+24(FP), CX
+	MOVQ shift_base+48(FP), DX
+	MOVQ x_base+72(FP), BX
+	MOVQ stride+96(FP), SI
+	SHLQ $0x03, SI
+	MOVQ sums_len+8(FP), DI
+	CMPQ DI, $+32
+	JL   skip2
+
+loop1:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VMOVUPS (DX), Z2
+	VMOVUPS 64(AX), Z3
+	VMOVUPS 64(CX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(AX), Z6
+	VMOVUPS 128(CX), Z7
+	VMOVUPS 128(DX), Z8
+	VMOVUPS 192(AX), Z9
+	VMOVUPS 192(CX), Z10
+	VMOVUPS 192(DX), Z11
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip4
+
+loop3:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), Z12
+	VSUBPD      Z2, Z12, Z12
+	VADDPD      Z12, Z0, Z0
+	VFMADD231PD Z12, Z12, Z1
+	VMOVUPS     64(R10), Z12
+	VSUBPD      Z5, Z12, Z12
+	VADDPD      Z12, Z3, Z3
+	VFMADD231PD Z12, Z12, Z4
+	VMOVUPS     128(R10), Z12
+	VSUBPD      Z8, Z12, Z12
+	VADDPD      Z12, Z6, Z6
+	VFMADD231PD Z12, Z12, Z7
+	VMOVUPS     192(R10), Z12
+	VSUBPD      Z11, Z12, Z12
+	VADDPD      Z12, Z9, Z9
+	VFMADD231PD Z12, Z12, Z10
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop3
+
+skip4:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, (CX)
+	VMOVUPS Z3, 64(AX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 128(CX)
+	VMOVUPS Z9, 192(AX)
+	VMOVUPS Z10, 192(CX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	ADDQ    $+256, DX
+	ADDQ    $+256, BX
+	SUBQ    $+32, DI
+	CMPQ    DI, $+32
+	JGE     loop1
+
+skip2:
+	CMPQ DI, $+8
+	JL   skip6
+
+loop5:
+	VMOVUPS (AX), Z0
+	VMOVUPS (CX), Z1
+	VMOVUPS (DX), Z2
+	MOVQ    rows_base+104(FP), R8
+	MOVQ    rows_len+112(FP), R9
+	CMPQ    R9, $+1
+	JL      skip8
+
+loop7:
+	MOVQ        (R8), R10
+	IMULQ       SI, R10
+	ADDQ        BX, R10
+	VMOVUPS     (R10), Z3
+	VSUBPD      Z2, Z3, Z3
+	VADDPD      Z3, Z0, Z0
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	JG          loop7
+
+skip8:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, (CX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $+64, DX
+	ADDQ    $+64, BX
+	SUBQ    $+8, DI
+	CMPQ    DI, $+8
+	JGE     loop5
+
+skip6:
+	CMPQ      DI, $+0
+	JE        skip9
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (AX), K1, Z0
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (CX), K1, Z1
+	MOVQ      $-1, R8
+	BZHIQ     DI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (DX), K1, Z2
+	MOVQ      rows_base+104(FP), DX
+	MOVQ      rows_len+112(FP), R8
+	CMPQ      R8, $+1
+	JL        skip11
+
+loop10:
+	MOVQ        (DX), R9
+	IMULQ       SI, R9
+	ADDQ        BX, R9
+	MOVQ        $-1, R10
+	BZHIQ       DI, R10, R10
+	KMOVW       R10, K1
+	VMOVUPD.Z   (R9), K1, Z3
+	VSUBPD      Z2, Z3, Z3
+	VADDPD      Z3, Z0, Z0
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $+8, DX
+	SUBQ        $+1, R8
+	JG          loop10
+
+skip11:
+	MOVQ    $-1, DX
+	BZHIQ   DI, DX, DX
+	KMOVW   DX, K1
+	VMOVUPD Z0, K1, (AX)
+	MOVQ    $-1, AX
+	BZHIQ   DI, AX, AX
+	KMOVW   AX, K1
+	VMOVUPD Z1, K1, (CX)
+
+skip9:
 	VZEROUPPER
 	RET
 

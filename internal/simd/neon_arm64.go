@@ -17,6 +17,7 @@ func (s *set) useNEON() {
 	s.f32.center32 = center32F32NEON
 	s.f32.center64 = center64F32NEON
 	s.f32.accumulate = accumulateF32NEON
+	s.f32.moments = momentsF32NEON
 	s.f32.tabulateBundles3 = tabulateBundles3F32NEON
 	s.f32.tabulateBundles5 = tabulateBundles5F32NEON
 	s.f32.sumCoded = sumCodedF32NEON
@@ -35,6 +36,7 @@ func (s *set) useNEON() {
 	s.f64.center32 = center32F64NEON
 	s.f64.center64 = center64F64NEON
 	s.f64.accumulate = accumulateF64NEON
+	s.f64.moments = momentsF64NEON
 	s.f64.tabulateBundles3 = tabulateBundles3F64NEON
 	s.f64.tabulateBundles5 = tabulateBundles5F64NEON
 	s.f64.sumCoded = sumCodedF64NEON
@@ -112,6 +114,9 @@ func center64F32NEON(dst []float64, src []float32, mean []float64, scale float64
 func accumulateF32NEON(sum []float64, x []float32, weight float64)
 
 //go:noescape
+func momentsF32NEON(sums, squares, shift []float64, x []float32, stride int, rows []int)
+
+//go:noescape
 func tabulateBundles3F32NEON(tables, x []float32)
 
 //go:noescape
@@ -161,6 +166,9 @@ func center64F64NEON(dst []float64, src []float64, mean []float64, scale float64
 
 //go:noescape
 func accumulateF64NEON(sum []float64, x []float64, weight float64)
+
+//go:noescape
+func momentsF64NEON(sums, squares, shift []float64, x []float64, stride int, rows []int)
 
 //go:noescape
 func tabulateBundles3F64NEON(tables, x []float64)

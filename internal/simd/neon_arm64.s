@@ -8745,6 +8745,191 @@ done10:
 skip5:
 	RET
 
+// func momentsF32NEON(sums []float64, squares []float64, shift []float64, x []float32, stride int, rows []int)
+TEXT ·momentsF32NEON(SB), NOSPLIT, $0-128
+	MOVD sums_base+0(FP), R0
+	MOVD squares_base+24(FP), R1
+	MOVD shift_base+48(FP), R2
+	MOVD x_base+72(FP), R3
+	MOVD stride+96(FP), R4
+	LSL $2, R4
+	MOVD sums_len+8(FP), R5
+	CMP $8, R5
+	BLT skip2
+
+loop1:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R0), F3
+	FMOVQ 16(R1), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R0), F6
+	FMOVQ 32(R1), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R0), F9
+	FMOVQ 48(R1), F10
+	FMOVQ 48(R2), F11
+	MOVD rows_base+104(FP), R6
+	MOVD rows_len+112(FP), R7
+	CMP $1, R7
+	BLT skip4
+
+loop3:
+	MOVD 0(R6), R8
+	MUL R4, R8
+	ADD R3, R8
+	FMOVD 0(R8), F12
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V1.D2
+	FMOVD 8(R8), F12
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V4.D2
+	FMOVD 16(R8), F12
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V7.D2
+	FMOVD 24(R8), F12
+	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
+	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V10.D2
+	ADD $8, R6
+	SUBS $1, R7
+	BGT loop3
+
+skip4:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R0)
+	FMOVQ F4, 16(R1)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 32(R1)
+	FMOVQ F9, 48(R0)
+	FMOVQ F10, 48(R1)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $32, R3
+	SUBS $8, R5
+	CMP $8, R5
+	BGE loop1
+
+skip2:
+	CMP $2, R5
+	BLT skip6
+
+loop5:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	MOVD rows_base+104(FP), R6
+	MOVD rows_len+112(FP), R7
+	CMP $1, R7
+	BLT skip8
+
+loop7:
+	MOVD 0(R6), R8
+	MUL R4, R8
+	ADD R3, R8
+	FMOVD 0(R8), F3
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFMLA V3.D2, V3.D2, V1.D2
+	ADD $8, R6
+	SUBS $1, R7
+	BGT loop7
+
+skip8:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $8, R3
+	SUBS $2, R5
+	CMP $2, R5
+	BGE loop5
+
+skip6:
+	CMP $0, R5
+	BEQ skip9
+	TBZ $1, R5, fewer11
+	FMOVQ 0(R0), F0
+	B done10
+
+fewer11:
+	FMOVD 0(R0), F0
+
+done10:
+	TBZ $1, R5, fewer13
+	FMOVQ 0(R1), F1
+	B done12
+
+fewer13:
+	FMOVD 0(R1), F1
+
+done12:
+	TBZ $1, R5, fewer15
+	FMOVQ 0(R2), F2
+	B done14
+
+fewer15:
+	FMOVD 0(R2), F2
+
+done14:
+	MOVD rows_base+104(FP), R2
+	MOVD rows_len+112(FP), R6
+	CMP $1, R6
+	BLT skip17
+
+loop16:
+	MOVD 0(R2), R7
+	MUL R4, R7
+	ADD R3, R7
+	TBZ $1, R5, fewer19
+	FMOVD 0(R7), F3
+	B done18
+
+fewer19:
+	FMOVS 0(R7), F3
+
+done18:
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFMLA V3.D2, V3.D2, V1.D2
+	ADD $8, R2
+	SUBS $1, R6
+	BGT loop16
+
+skip17:
+	TBZ $1, R5, fewer21
+	FMOVQ F0, 0(R0)
+	B done20
+
+fewer21:
+	FMOVD F0, 0(R0)
+
+done20:
+	TBZ $1, R5, fewer23
+	FMOVQ F1, 0(R1)
+	B done22
+
+fewer23:
+	FMOVD F1, 0(R1)
+
+done22:
+
+skip9:
+	RET
+
 // func tabulateBundles3F32NEON(tables []float32, x []float32)
 TEXT ·tabulateBundles3F32NEON(SB), NOSPLIT, $0-48
 	MOVD tables_base+0(FP), R0
@@ -17595,6 +17780,185 @@ fewer11:
 done10:
 
 skip5:
+	RET
+
+// func momentsF64NEON(sums []float64, squares []float64, shift []float64, x []float64, stride int, rows []int)
+TEXT ·momentsF64NEON(SB), NOSPLIT, $0-128
+	MOVD sums_base+0(FP), R0
+	MOVD squares_base+24(FP), R1
+	MOVD shift_base+48(FP), R2
+	MOVD x_base+72(FP), R3
+	MOVD stride+96(FP), R4
+	LSL $3, R4
+	MOVD sums_len+8(FP), R5
+	CMP $8, R5
+	BLT skip2
+
+loop1:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R0), F3
+	FMOVQ 16(R1), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 32(R0), F6
+	FMOVQ 32(R1), F7
+	FMOVQ 32(R2), F8
+	FMOVQ 48(R0), F9
+	FMOVQ 48(R1), F10
+	FMOVQ 48(R2), F11
+	MOVD rows_base+104(FP), R6
+	MOVD rows_len+112(FP), R7
+	CMP $1, R7
+	BLT skip4
+
+loop3:
+	MOVD 0(R6), R8
+	MUL R4, R8
+	ADD R3, R8
+	FMOVQ 0(R8), F12
+	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V1.D2
+	FMOVQ 16(R8), F12
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V4.D2
+	FMOVQ 32(R8), F12
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V7.D2
+	FMOVQ 48(R8), F12
+	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VFMLA V12.D2, V12.D2, V10.D2
+	ADD $8, R6
+	SUBS $1, R7
+	BGT loop3
+
+skip4:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 0(R1)
+	FMOVQ F3, 16(R0)
+	FMOVQ F4, 16(R1)
+	FMOVQ F6, 32(R0)
+	FMOVQ F7, 32(R1)
+	FMOVQ F9, 48(R0)
+	FMOVQ F10, 48(R1)
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R5
+	CMP $8, R5
+	BGE loop1
+
+skip2:
+	CMP $2, R5
+	BLT skip6
+
+loop5:
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	MOVD rows_base+104(FP), R6
+	MOVD rows_len+112(FP), R7
+	CMP $1, R7
+	BLT skip8
+
+loop7:
+	MOVD 0(R6), R8
+	MUL R4, R8
+	ADD R3, R8
+	FMOVQ 0(R8), F3
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFMLA V3.D2, V3.D2, V1.D2
+	ADD $8, R6
+	SUBS $1, R7
+	BGT loop7
+
+skip8:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUBS $2, R5
+	CMP $2, R5
+	BGE loop5
+
+skip6:
+	CMP $0, R5
+	BEQ skip9
+	TBZ $1, R5, fewer11
+	FMOVQ 0(R0), F0
+	B done10
+
+fewer11:
+	FMOVD 0(R0), F0
+
+done10:
+	TBZ $1, R5, fewer13
+	FMOVQ 0(R1), F1
+	B done12
+
+fewer13:
+	FMOVD 0(R1), F1
+
+done12:
+	TBZ $1, R5, fewer15
+	FMOVQ 0(R2), F2
+	B done14
+
+fewer15:
+	FMOVD 0(R2), F2
+
+done14:
+	MOVD rows_base+104(FP), R2
+	MOVD rows_len+112(FP), R6
+	CMP $1, R6
+	BLT skip17
+
+loop16:
+	MOVD 0(R2), R7
+	MUL R4, R7
+	ADD R3, R7
+	TBZ $1, R5, fewer19
+	FMOVQ 0(R7), F3
+	B done18
+
+fewer19:
+	FMOVD 0(R7), F3
+
+done18:
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFMLA V3.D2, V3.D2, V1.D2
+	ADD $8, R2
+	SUBS $1, R6
+	BGT loop16
+
+skip17:
+	TBZ $1, R5, fewer21
+	FMOVQ F0, 0(R0)
+	B done20
+
+fewer21:
+	FMOVD F0, 0(R0)
+
+done20:
+	TBZ $1, R5, fewer23
+	FMOVQ F1, 0(R1)
+	B done22
+
+fewer23:
+	FMOVD F1, 0(R1)
+
+done22:
+
+skip9:
 	RET
 
 // func tabulateBundles3F64NEON(tables []float64, x []float64)

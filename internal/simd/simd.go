@@ -33,6 +33,7 @@ type routines[T Float] struct {
 	center32                           func(dst []float32, src []T, mean []float64, scale float64)
 	center64                           func(dst []float64, src []T, mean []float64, scale float64)
 	accumulate                         func(sum []float64, x []T, weight float64)
+	moments                            func(sums, squares, shift []float64, x []T, stride int, rows []int)
 	sumCoded                           func(sums, tables []T, codes []uint32, next uintptr, runStride, lines, runs int) (left int)
 	tabulateBundles3, tabulateBundles5 func(tables, x []T)
 	addPairs                           func(sums, x []T, pairs []uint32, next uintptr, runStride, lines, runs int) (left int)
@@ -119,7 +120,7 @@ func portableRoutines[T Float]() routines[T] {
 		lanes: 4, panel: goPanel, strip: 4,
 		tile: tileWithoutPrefetch[T], mulVec: mulVecGo[T], transpose: transposeGo[T], copyToPanels: copyToPanelsGo[T],
 		prefetch: func([]T) {}, dot: dotGo[T], extremes: extremesGo[T], multiply: multiplyGo[T],
-		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T],
+		center32: centerGo[float32, T], center64: centerGo[float64, T], accumulate: accumulateGo[T], moments: momentsGo[T],
 		tabulateBundles3: tabulateBundlesGo[T](3, 0, 1, -1), tabulateBundles5: tabulateBundlesGo[T](5, 1, -1),
 		sumCoded: sumCodedGo[T], addPairs: addPairsGo[T], sparseTile: sparseTileGo[T], tanh: tanhGo[T],
 	}

@@ -62,6 +62,11 @@ func testVectors[T Float](t *testing.T) {
 			MultiplyAdd(x, tanh, floats[T](f, n))
 			return append(out, x...)
 		}, n)
+		matchTwin(t, func(f *guarded) []float64 {
+			sums, squares := floats[float64](f, n), floats[float64](f, n)
+			Moments(sums, squares, floats[float64](f, n), floats[T](f, 3*(n+1)+n), n+1, []int{3, 0, 1}[:n%4])
+			return slices.Concat(sums, squares)
+		}, n)
 	}
 }
 

@@ -109,6 +109,25 @@ func accumulateGo[T Float](sum []float64, x []T, weight float64) {
 	}
 }
 
+// Moments adds Σ(x − shift) to sums and Σ(x − shift)² to squares, down each of the first len(sums) columns of
+// the listed rows of x. It computes in float64.
+func Moments[T Float](sums, squares, shift []float64, x []T, stride int, rows []int) {
+	for _, i := range rows {
+		_ = x[i*stride:][:len(sums)]
+	}
+	of[T]().moments(sums, squares[:len(sums)], shift[:len(sums)], x, stride, rows)
+}
+
+func momentsGo[T Float](sums, squares, shift []float64, x []T, stride int, rows []int) {
+	for _, i := range rows {
+		for j, v := range x[i*stride:][:len(sums)] {
+			d := float64(v) - shift[j]
+			sums[j] += d
+			squares[j] += d * d
+		}
+	}
+}
+
 // FirstAbove returns the first i at which x·gain + bias is greater than threshold or is NaN, or len(x).
 func FirstAbove(x, gains, biases []float32, threshold float32) int {
 	return active.firstAbove(x, gains[:len(x)], biases[:len(x)], threshold)

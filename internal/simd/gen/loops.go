@@ -179,11 +179,22 @@ type step struct {
 // sweep writes a loop over count elements: unrolled, then a vector at a time, then a partial vector.
 // After each round it calls next with the number of elements done.
 func (t target) sweep(count register, unroll int, body func(step), next func(elements int)) {
+	t.sweepRounds(count, unroll, func(round []step) {
+		for _, s := range round {
+			body(s)
+		}
+	}, next)
+}
+
+// sweepRounds is sweep for a body that takes all the steps of a round at once, such as one with an inner loop.
+func (t target) sweepRounds(count register, unroll int, body func([]step), next func(elements int)) {
 	round := func(vectors int) {
+		var steps []step
+		for slot := range vectors {
+			steps = append(steps, step{t, slot, nil})
+		}
 		while(count, vectors*t.lanes(), func() {
-			for slot := range vectors {
-				body(step{t, slot, nil})
-			}
+			body(steps)
 			next(vectors * t.lanes())
 		})
 	}
@@ -191,7 +202,7 @@ func (t target) sweep(count register, unroll int, body func(step), next func(ele
 		round(unroll)
 	}
 	round(1)
-	when(count, notEqual, I32(0), func() { body(step{t, 0, count}) })
+	when(count, notEqual, I32(0), func() { body([]step{{t, 0, count}}) })
 }
 
 // advancing is a sweep's next for pointers to the target's own elements.

@@ -73,6 +73,7 @@ func (t target) inBothPrecisions() {
 	t.center(4)
 	t.center(8)
 	t.accumulate()
+	t.moments()
 	t.tabulateBundles(3, 0, 1, -1)
 	t.tabulateBundles(5, 1, -1)
 	t.sumCoded()

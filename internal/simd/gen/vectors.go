@@ -66,6 +66,40 @@ func (t target) accumulate() {
 	end()
 }
 
+// moments keeps a few vectors of both sums in registers while it goes down the rows.
+func (t target) moments() {
+	t.generic("moments", "(sums, squares, shift []float64, x []T, stride int, rows []int)")
+	double := target{t.isa, 8}
+	sums, squares, shift, x, stride := pointer("sums"), pointer("squares"), pointer("shift"), pointer("x"), t.stride("stride")
+	double.sweepRounds(length("sums"), unroll, func(round []step) {
+		var first, second, shifts []vector
+		for _, s := range round {
+			first, second, shifts = append(first, s.read(sums)), append(second, s.read(squares)), append(shifts, s.read(shift))
+		}
+		rows := pointer("rows")
+		while(length("rows"), 1, func() {
+			row := clone(at(rows, 0))
+			cpu.update(mul, row, stride)
+			advanceBy(x, row)
+			for i, s := range round {
+				v := s.readAs(t.size, row)
+				s.update(sub, v, shifts[i])
+				s.addTo(first[i], v)
+				s.fma(second[i], v, v)
+			}
+			advance(8, rows)
+		})
+		for i, s := range round {
+			s.write(first[i], sums)
+			s.write(second[i], squares)
+		}
+	}, func(n int) {
+		advance(n*8, sums, squares, shift)
+		advance(n*t.size, x)
+	})
+	end()
+}
+
 func (t target) multiply() {
 	t.generic("multiply", "(dst, x, y []T, add bool)")
 	dst, x, y := pointer("dst"), pointer("x"), pointer("y")
