@@ -21,9 +21,9 @@ type Sum struct {
 
 // NewSum adds to total, under a mode of Serial or none. With squares set, each term's factors are the same.
 func NewSum(arena *scratch.Arena, f Form, total dense.Mat[float64], mode dense.Mode, squares bool) *Sum {
-	s := &Sum{Form: f, total: total, squares: squares, mode: mode | dense.Add | dense.Upper | dense.TransB, capacity: 1}
+	s := &Sum{Form: f, total: total, squares: squares, mode: mode | dense.Add | dense.Upper | dense.TransB | dense.Cached, capacity: 1}
 	if f.Side != Left {
-		s.mode, s.capacity = s.mode^(dense.TransA|dense.TransB), (256+f.Rows-1)/f.Rows
+		s.mode, s.capacity = s.mode^(dense.TransA|dense.TransB|dense.Cached), (256+f.Rows-1)/f.Rows
 	}
 	take := func() dense.Mat[float64] {
 		if f.Rows == 1 && f.Cols >= 64 { // a sample is one row, so the rows can have the stride that suits the cache

@@ -26,7 +26,9 @@ func (b *block[T]) sweep() {
 	for i := 0; i < m; i += step {
 		end := min(i+step, m)
 		if !b.Mode.Has(dense.TransA) {
-			b.aheadA = b.A.RowRange(end, min(end+step, m)).Ahead()
+			if !b.Mode.Has(dense.Cached) {
+				b.aheadA = b.A.RowRange(end, min(end+step, m)).Ahead()
+			}
 			b.strip(i, end-i, b.A.From(i, 0), b.A.Stride, 1)
 		} else if t := b.transposedA; t.Data != nil {
 			simd.Transpose(t.Data, t.Stride, b.A.From(0, i), b.A.Stride, k, end-i)
