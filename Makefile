@@ -34,8 +34,9 @@ build:
 	go build -tags "$(TAGS)" -o bin/facekern ./cmd/facekern
 	@bin/facekern --version
 
+# By default the race detector sleeps for a second as each package ends.
 test: lint check-generated
-	$(TEST) -short -tags noblas -race ./...
+	GORACE=atexit_sleep_ms=0 $(TEST) -short -tags noblas -race ./...
 	FACEKERN_SIMD=avx2 $(TEST) -tags noblas $(KERNELS)
 	FACEKERN_SIMD=avx2 $(TEST) -tags noblas -short $(RECOGNIZER)
 	$(TEST) -short -tags purego ./...
