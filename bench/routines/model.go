@@ -21,8 +21,10 @@ import (
 // processors are the names of llvm-mca's models.
 var processors = []string{"neoverse-n1", "neoverse-v1", "apple-m1"}
 
+// The trace follows the first thread alone. Only a lock taken in init is sure to keep main on that thread.
+func init() { runtime.LockOSThread() }
+
 func callEachOnce() {
-	runtime.LockOSThread()
 	for _, c := range calls() {
 		boundary()
 		c.run()
