@@ -86,7 +86,7 @@ func (m *Model) Rank(ctx context.Context, faces []Face, top int) iter.Seq2[Ranki
 				return
 			}
 			for i, candidates := range found {
-				r := Ranking{Match: Match{Path: faces[b.first+i].Path, Face: b.locations[i].face, NoFace: b.noFace[i]}}
+				r := Ranking{Path: faces[b.first+i].Path, Face: b.locations[i].face, NoFace: b.noFace[i]}
 				if b.failures[i] == nil && !r.NoFace {
 					m.decide(&r, b, i, candidates)
 				}

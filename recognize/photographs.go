@@ -160,7 +160,7 @@ func (m *Model) rankFacesIn(ctx context.Context, photograph Face, i, top int) it
 	return func(yield func(Ranking, error) bool) {
 		found, crops, err := m.pipeline.cropEach(ctx, photograph, i)
 		if len(found) == 0 {
-			yield(Ranking{Match: Match{Path: photograph.Path, NoFace: err == nil}}, err)
+			yield(Ranking{Path: photograph.Path, NoFace: err == nil}, err)
 			return
 		}
 		for r, err := range m.ofCrops().Rank(ctx, crops, top) {

@@ -105,7 +105,7 @@ func (c PCA2D) solve(ctx context.Context, s *kernels.Scatter) (*kernels.Eigen, e
 
 func (c LDA2D) fit(images source, side kernels.Side) (*kernels.Eigen, error) {
 	// Where classes may span batches, the scatter must keep a mean for each class.
-	split, whole := &kernels.Scatter{Side: side}, &scatter.Whole{Form: scatter.Form{Side: scatter.Side(side)}}
+	split, whole := &kernels.Scatter{Side: side}, &scatter.Whole{Side: scatter.Side(side)}
 	err := images.each(func(b Batch, x *samples.Matrix) error {
 		if b.Labels == nil {
 			return fault.New(fault.ErrShape, "LDA2D needs a label for each image")

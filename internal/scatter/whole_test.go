@@ -17,7 +17,7 @@ func TestWholeClassesGiveTheSameScatter(t *testing.T) {
 		x, labels := kit.Classes(300, 35*33, classes)
 		images := kit.Images(x, 35)
 		for _, side := range []kernels.Side{kernels.Left, kernels.Right} {
-			want, whole := kernels.Scatter{Side: side}, scatter.Whole{Form: scatter.Form{Side: scatter.Side(side)}}
+			want, whole := kernels.Scatter{Side: side}, scatter.Whole{Side: scatter.Side(side)}
 			require.NoError(t, want.Add(images, labels))
 			for _, first := range []bool{true, false} {
 				var rows, part []int

@@ -365,58 +365,58 @@ skip9:
 	B stored10
 
 skip11:
-	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	VFMUL V24.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dc20 // fmul v0.4s, v1.4s, v24.4s
+	VFMUL V24.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dc40 // fmul v0.4s, v2.4s, v24.4s
+	VFMUL V24.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dc60 // fmul v0.4s, v3.4s, v24.4s
+	VFMUL V24.S4, V3.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e38dc80 // fmul v0.4s, v4.4s, v24.4s
+	VFMUL V24.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dca0 // fmul v0.4s, v5.4s, v24.4s
+	VFMUL V24.S4, V5.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dcc0 // fmul v0.4s, v6.4s, v24.4s
+	VFMUL V24.S4, V6.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dce0 // fmul v0.4s, v7.4s, v24.4s
+	VFMUL V24.S4, V7.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e38dd00 // fmul v0.4s, v8.4s, v24.4s
+	VFMUL V24.S4, V8.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dd20 // fmul v0.4s, v9.4s, v24.4s
+	VFMUL V24.S4, V9.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dd40 // fmul v0.4s, v10.4s, v24.4s
+	VFMUL V24.S4, V10.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dd60 // fmul v0.4s, v11.4s, v24.4s
+	VFMUL V24.S4, V11.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e38dd80 // fmul v0.4s, v12.4s, v24.4s
+	VFMUL V24.S4, V12.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dda0 // fmul v0.4s, v13.4s, v24.4s
+	VFMUL V24.S4, V13.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38ddc0 // fmul v0.4s, v14.4s, v24.4s
+	VFMUL V24.S4, V14.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dde0 // fmul v0.4s, v15.4s, v24.4s
+	VFMUL V24.S4, V15.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e38de00 // fmul v0.4s, v16.4s, v24.4s
+	VFMUL V24.S4, V16.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38de20 // fmul v0.4s, v17.4s, v24.4s
+	VFMUL V24.S4, V17.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38de40 // fmul v0.4s, v18.4s, v24.4s
+	VFMUL V24.S4, V18.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38de60 // fmul v0.4s, v19.4s, v24.4s
+	VFMUL V24.S4, V19.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e38de80 // fmul v0.4s, v20.4s, v24.4s
+	VFMUL V24.S4, V20.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dea0 // fmul v0.4s, v21.4s, v24.4s
+	VFMUL V24.S4, V21.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dec0 // fmul v0.4s, v22.4s, v24.4s
+	VFMUL V24.S4, V22.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dee0 // fmul v0.4s, v23.4s, v24.4s
+	VFMUL V24.S4, V23.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -619,40 +619,40 @@ skip19:
 	B stored20
 
 skip21:
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dc20 // fmul v0.4s, v1.4s, v16.4s
+	VFMUL V16.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30dc40 // fmul v0.4s, v2.4s, v16.4s
+	VFMUL V16.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dc60 // fmul v0.4s, v3.4s, v16.4s
+	VFMUL V16.S4, V3.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e30dc80 // fmul v0.4s, v4.4s, v16.4s
+	VFMUL V16.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dca0 // fmul v0.4s, v5.4s, v16.4s
+	VFMUL V16.S4, V5.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30dcc0 // fmul v0.4s, v6.4s, v16.4s
+	VFMUL V16.S4, V6.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dce0 // fmul v0.4s, v7.4s, v16.4s
+	VFMUL V16.S4, V7.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e30dd00 // fmul v0.4s, v8.4s, v16.4s
+	VFMUL V16.S4, V8.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dd20 // fmul v0.4s, v9.4s, v16.4s
+	VFMUL V16.S4, V9.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30dd40 // fmul v0.4s, v10.4s, v16.4s
+	VFMUL V16.S4, V10.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dd60 // fmul v0.4s, v11.4s, v16.4s
+	VFMUL V16.S4, V11.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e30dd80 // fmul v0.4s, v12.4s, v16.4s
+	VFMUL V16.S4, V12.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dda0 // fmul v0.4s, v13.4s, v16.4s
+	VFMUL V16.S4, V13.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30ddc0 // fmul v0.4s, v14.4s, v16.4s
+	VFMUL V16.S4, V14.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dde0 // fmul v0.4s, v15.4s, v16.4s
+	VFMUL V16.S4, V15.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -743,22 +743,22 @@ skip25:
 	B stored26
 
 skip27:
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFMUL V8.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dc20 // fmul v0.4s, v1.4s, v8.4s
+	VFMUL V8.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e28dc40 // fmul v0.4s, v2.4s, v8.4s
+	VFMUL V8.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e28dc60 // fmul v0.4s, v3.4s, v8.4s
+	VFMUL V8.S4, V3.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e28dc80 // fmul v0.4s, v4.4s, v8.4s
+	VFMUL V8.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dca0 // fmul v0.4s, v5.4s, v8.4s
+	VFMUL V8.S4, V5.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e28dcc0 // fmul v0.4s, v6.4s, v8.4s
+	VFMUL V8.S4, V6.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e28dce0 // fmul v0.4s, v7.4s, v8.4s
+	VFMUL V8.S4, V7.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -823,13 +823,13 @@ skip31:
 	B stored32
 
 skip33:
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e24dc20 // fmul v0.4s, v1.4s, v4.4s
+	VFMUL V4.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e24dc40 // fmul v0.4s, v2.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e24dc60 // fmul v0.4s, v3.4s, v4.4s
+	VFMUL V4.S4, V3.S4, V0.S4
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -1459,7 +1459,7 @@ done120:
 	B stored49
 
 skip50:
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFMUL V12.S4, V0.S4, V0.S4
 	TBZ $2, R1, fewer124
 	FMOVQ F0, 0(R3)
 	B done123
@@ -1477,7 +1477,7 @@ fewer125:
 
 done123:
 	ADD R7, R3
-	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
+	VFMUL V12.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer127
 	FMOVQ F0, 0(R3)
 	B done126
@@ -1495,7 +1495,7 @@ fewer128:
 
 done126:
 	ADD R7, R3
-	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	VFMUL V12.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer130
 	FMOVQ F0, 0(R3)
 	B done129
@@ -1513,7 +1513,7 @@ fewer131:
 
 done129:
 	ADD R7, R3
-	WORD $0x6e2cdc60 // fmul v0.4s, v3.4s, v12.4s
+	VFMUL V12.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer133
 	FMOVQ F0, 0(R3)
 	B done132
@@ -1531,7 +1531,7 @@ fewer134:
 
 done132:
 	ADD R7, R3
-	WORD $0x6e2cdc80 // fmul v0.4s, v4.4s, v12.4s
+	VFMUL V12.S4, V4.S4, V0.S4
 	TBZ $2, R1, fewer136
 	FMOVQ F0, 0(R3)
 	B done135
@@ -1549,7 +1549,7 @@ fewer137:
 
 done135:
 	ADD R7, R3
-	WORD $0x6e2cdca0 // fmul v0.4s, v5.4s, v12.4s
+	VFMUL V12.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer139
 	FMOVQ F0, 0(R3)
 	B done138
@@ -1567,7 +1567,7 @@ fewer140:
 
 done138:
 	ADD R7, R3
-	WORD $0x6e2cdcc0 // fmul v0.4s, v6.4s, v12.4s
+	VFMUL V12.S4, V6.S4, V0.S4
 	TBZ $2, R1, fewer142
 	FMOVQ F0, 0(R3)
 	B done141
@@ -1585,7 +1585,7 @@ fewer143:
 
 done141:
 	ADD R7, R3
-	WORD $0x6e2cdce0 // fmul v0.4s, v7.4s, v12.4s
+	VFMUL V12.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer145
 	FMOVQ F0, 0(R3)
 	B done144
@@ -1603,7 +1603,7 @@ fewer146:
 
 done144:
 	ADD R7, R3
-	WORD $0x6e2cdd00 // fmul v0.4s, v8.4s, v12.4s
+	VFMUL V12.S4, V8.S4, V0.S4
 	TBZ $2, R1, fewer148
 	FMOVQ F0, 0(R3)
 	B done147
@@ -1621,7 +1621,7 @@ fewer149:
 
 done147:
 	ADD R7, R3
-	WORD $0x6e2cdd20 // fmul v0.4s, v9.4s, v12.4s
+	VFMUL V12.S4, V9.S4, V0.S4
 	TBZ $2, R1, fewer151
 	FMOVQ F0, 0(R3)
 	B done150
@@ -1639,7 +1639,7 @@ fewer152:
 
 done150:
 	ADD R7, R3
-	WORD $0x6e2cdd40 // fmul v0.4s, v10.4s, v12.4s
+	VFMUL V12.S4, V10.S4, V0.S4
 	TBZ $2, R1, fewer154
 	FMOVQ F0, 0(R3)
 	B done153
@@ -1657,7 +1657,7 @@ fewer155:
 
 done153:
 	ADD R7, R3
-	WORD $0x6e2cdd60 // fmul v0.4s, v11.4s, v12.4s
+	VFMUL V12.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer157
 	FMOVQ F0, 0(R3)
 	B done156
@@ -1970,7 +1970,7 @@ done201:
 	B stored166
 
 skip167:
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	VFMUL V6.S4, V0.S4, V0.S4
 	TBZ $2, R1, fewer205
 	FMOVQ F0, 0(R3)
 	B done204
@@ -1988,7 +1988,7 @@ fewer206:
 
 done204:
 	ADD R7, R3
-	WORD $0x6e26dc20 // fmul v0.4s, v1.4s, v6.4s
+	VFMUL V6.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer208
 	FMOVQ F0, 0(R3)
 	B done207
@@ -2006,7 +2006,7 @@ fewer209:
 
 done207:
 	ADD R7, R3
-	WORD $0x6e26dc40 // fmul v0.4s, v2.4s, v6.4s
+	VFMUL V6.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer211
 	FMOVQ F0, 0(R3)
 	B done210
@@ -2024,7 +2024,7 @@ fewer212:
 
 done210:
 	ADD R7, R3
-	WORD $0x6e26dc60 // fmul v0.4s, v3.4s, v6.4s
+	VFMUL V6.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer214
 	FMOVQ F0, 0(R3)
 	B done213
@@ -2042,7 +2042,7 @@ fewer215:
 
 done213:
 	ADD R7, R3
-	WORD $0x6e26dc80 // fmul v0.4s, v4.4s, v6.4s
+	VFMUL V6.S4, V4.S4, V0.S4
 	TBZ $2, R1, fewer217
 	FMOVQ F0, 0(R3)
 	B done216
@@ -2060,7 +2060,7 @@ fewer218:
 
 done216:
 	ADD R7, R3
-	WORD $0x6e26dca0 // fmul v0.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer220
 	FMOVQ F0, 0(R3)
 	B done219
@@ -2291,7 +2291,7 @@ done252:
 	B stored229
 
 skip230:
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V0.S4, V0.S4
 	TBZ $2, R1, fewer256
 	FMOVQ F0, 0(R3)
 	B done255
@@ -2309,7 +2309,7 @@ fewer257:
 
 done255:
 	ADD R7, R3
-	WORD $0x6e24dc20 // fmul v0.4s, v1.4s, v4.4s
+	VFMUL V4.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer259
 	FMOVQ F0, 0(R3)
 	B done258
@@ -2327,7 +2327,7 @@ fewer260:
 
 done258:
 	ADD R7, R3
-	WORD $0x6e24dc40 // fmul v0.4s, v2.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer262
 	FMOVQ F0, 0(R3)
 	B done261
@@ -2345,7 +2345,7 @@ fewer263:
 
 done261:
 	ADD R7, R3
-	WORD $0x6e24dc60 // fmul v0.4s, v3.4s, v4.4s
+	VFMUL V4.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer265
 	FMOVQ F0, 0(R3)
 	B done264
@@ -2493,7 +2493,7 @@ done285:
 	B stored274
 
 skip275:
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	VFMUL V2.S4, V0.S4, V0.S4
 	TBZ $2, R1, fewer289
 	FMOVQ F0, 0(R3)
 	B done288
@@ -2511,7 +2511,7 @@ fewer290:
 
 done288:
 	ADD R7, R3
-	WORD $0x6e22dc20 // fmul v0.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer292
 	FMOVQ F0, 0(R3)
 	B done291
@@ -2618,7 +2618,7 @@ done306:
 	B stored301
 
 skip302:
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	TBZ $2, R1, fewer310
 	FMOVQ F0, 0(R3)
 	B done309
@@ -3338,9 +3338,9 @@ done398:
 	B stored327
 
 skip328:
-	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	VFMUL V24.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dc20 // fmul v0.4s, v1.4s, v24.4s
+	VFMUL V24.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer402
 	FMOVQ F0, 16(R3)
 	B done401
@@ -3358,9 +3358,9 @@ fewer403:
 
 done401:
 	ADD R7, R3
-	WORD $0x6e38dc40 // fmul v0.4s, v2.4s, v24.4s
+	VFMUL V24.S4, V2.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dc60 // fmul v0.4s, v3.4s, v24.4s
+	VFMUL V24.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer405
 	FMOVQ F0, 16(R3)
 	B done404
@@ -3378,9 +3378,9 @@ fewer406:
 
 done404:
 	ADD R7, R3
-	WORD $0x6e38dc80 // fmul v0.4s, v4.4s, v24.4s
+	VFMUL V24.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dca0 // fmul v0.4s, v5.4s, v24.4s
+	VFMUL V24.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer408
 	FMOVQ F0, 16(R3)
 	B done407
@@ -3398,9 +3398,9 @@ fewer409:
 
 done407:
 	ADD R7, R3
-	WORD $0x6e38dcc0 // fmul v0.4s, v6.4s, v24.4s
+	VFMUL V24.S4, V6.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dce0 // fmul v0.4s, v7.4s, v24.4s
+	VFMUL V24.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer411
 	FMOVQ F0, 16(R3)
 	B done410
@@ -3418,9 +3418,9 @@ fewer412:
 
 done410:
 	ADD R7, R3
-	WORD $0x6e38dd00 // fmul v0.4s, v8.4s, v24.4s
+	VFMUL V24.S4, V8.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dd20 // fmul v0.4s, v9.4s, v24.4s
+	VFMUL V24.S4, V9.S4, V0.S4
 	TBZ $2, R1, fewer414
 	FMOVQ F0, 16(R3)
 	B done413
@@ -3438,9 +3438,9 @@ fewer415:
 
 done413:
 	ADD R7, R3
-	WORD $0x6e38dd40 // fmul v0.4s, v10.4s, v24.4s
+	VFMUL V24.S4, V10.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dd60 // fmul v0.4s, v11.4s, v24.4s
+	VFMUL V24.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer417
 	FMOVQ F0, 16(R3)
 	B done416
@@ -3458,9 +3458,9 @@ fewer418:
 
 done416:
 	ADD R7, R3
-	WORD $0x6e38dd80 // fmul v0.4s, v12.4s, v24.4s
+	VFMUL V24.S4, V12.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dda0 // fmul v0.4s, v13.4s, v24.4s
+	VFMUL V24.S4, V13.S4, V0.S4
 	TBZ $2, R1, fewer420
 	FMOVQ F0, 16(R3)
 	B done419
@@ -3478,9 +3478,9 @@ fewer421:
 
 done419:
 	ADD R7, R3
-	WORD $0x6e38ddc0 // fmul v0.4s, v14.4s, v24.4s
+	VFMUL V24.S4, V14.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dde0 // fmul v0.4s, v15.4s, v24.4s
+	VFMUL V24.S4, V15.S4, V0.S4
 	TBZ $2, R1, fewer423
 	FMOVQ F0, 16(R3)
 	B done422
@@ -3498,9 +3498,9 @@ fewer424:
 
 done422:
 	ADD R7, R3
-	WORD $0x6e38de00 // fmul v0.4s, v16.4s, v24.4s
+	VFMUL V24.S4, V16.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38de20 // fmul v0.4s, v17.4s, v24.4s
+	VFMUL V24.S4, V17.S4, V0.S4
 	TBZ $2, R1, fewer426
 	FMOVQ F0, 16(R3)
 	B done425
@@ -3518,9 +3518,9 @@ fewer427:
 
 done425:
 	ADD R7, R3
-	WORD $0x6e38de40 // fmul v0.4s, v18.4s, v24.4s
+	VFMUL V24.S4, V18.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38de60 // fmul v0.4s, v19.4s, v24.4s
+	VFMUL V24.S4, V19.S4, V0.S4
 	TBZ $2, R1, fewer429
 	FMOVQ F0, 16(R3)
 	B done428
@@ -3538,9 +3538,9 @@ fewer430:
 
 done428:
 	ADD R7, R3
-	WORD $0x6e38de80 // fmul v0.4s, v20.4s, v24.4s
+	VFMUL V24.S4, V20.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dea0 // fmul v0.4s, v21.4s, v24.4s
+	VFMUL V24.S4, V21.S4, V0.S4
 	TBZ $2, R1, fewer432
 	FMOVQ F0, 16(R3)
 	B done431
@@ -3558,9 +3558,9 @@ fewer433:
 
 done431:
 	ADD R7, R3
-	WORD $0x6e38dec0 // fmul v0.4s, v22.4s, v24.4s
+	VFMUL V24.S4, V22.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dee0 // fmul v0.4s, v23.4s, v24.4s
+	VFMUL V24.S4, V23.S4, V0.S4
 	TBZ $2, R1, fewer435
 	FMOVQ F0, 16(R3)
 	B done434
@@ -3904,9 +3904,9 @@ done479:
 	B stored444
 
 skip445:
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFMUL V12.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
+	VFMUL V12.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer483
 	FMOVQ F0, 16(R3)
 	B done482
@@ -3924,9 +3924,9 @@ fewer484:
 
 done482:
 	ADD R7, R3
-	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	VFMUL V12.S4, V2.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdc60 // fmul v0.4s, v3.4s, v12.4s
+	VFMUL V12.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer486
 	FMOVQ F0, 16(R3)
 	B done485
@@ -3944,9 +3944,9 @@ fewer487:
 
 done485:
 	ADD R7, R3
-	WORD $0x6e2cdc80 // fmul v0.4s, v4.4s, v12.4s
+	VFMUL V12.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdca0 // fmul v0.4s, v5.4s, v12.4s
+	VFMUL V12.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer489
 	FMOVQ F0, 16(R3)
 	B done488
@@ -3964,9 +3964,9 @@ fewer490:
 
 done488:
 	ADD R7, R3
-	WORD $0x6e2cdcc0 // fmul v0.4s, v6.4s, v12.4s
+	VFMUL V12.S4, V6.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdce0 // fmul v0.4s, v7.4s, v12.4s
+	VFMUL V12.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer492
 	FMOVQ F0, 16(R3)
 	B done491
@@ -3984,9 +3984,9 @@ fewer493:
 
 done491:
 	ADD R7, R3
-	WORD $0x6e2cdd00 // fmul v0.4s, v8.4s, v12.4s
+	VFMUL V12.S4, V8.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdd20 // fmul v0.4s, v9.4s, v12.4s
+	VFMUL V12.S4, V9.S4, V0.S4
 	TBZ $2, R1, fewer495
 	FMOVQ F0, 16(R3)
 	B done494
@@ -4004,9 +4004,9 @@ fewer496:
 
 done494:
 	ADD R7, R3
-	WORD $0x6e2cdd40 // fmul v0.4s, v10.4s, v12.4s
+	VFMUL V12.S4, V10.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdd60 // fmul v0.4s, v11.4s, v12.4s
+	VFMUL V12.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer498
 	FMOVQ F0, 16(R3)
 	B done497
@@ -4258,9 +4258,9 @@ done530:
 	B stored507
 
 skip508:
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFMUL V8.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dc20 // fmul v0.4s, v1.4s, v8.4s
+	VFMUL V8.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer534
 	FMOVQ F0, 16(R3)
 	B done533
@@ -4278,9 +4278,9 @@ fewer535:
 
 done533:
 	ADD R7, R3
-	WORD $0x6e28dc40 // fmul v0.4s, v2.4s, v8.4s
+	VFMUL V8.S4, V2.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dc60 // fmul v0.4s, v3.4s, v8.4s
+	VFMUL V8.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer537
 	FMOVQ F0, 16(R3)
 	B done536
@@ -4298,9 +4298,9 @@ fewer538:
 
 done536:
 	ADD R7, R3
-	WORD $0x6e28dc80 // fmul v0.4s, v4.4s, v8.4s
+	VFMUL V8.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dca0 // fmul v0.4s, v5.4s, v8.4s
+	VFMUL V8.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer540
 	FMOVQ F0, 16(R3)
 	B done539
@@ -4318,9 +4318,9 @@ fewer541:
 
 done539:
 	ADD R7, R3
-	WORD $0x6e28dcc0 // fmul v0.4s, v6.4s, v8.4s
+	VFMUL V8.S4, V6.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dce0 // fmul v0.4s, v7.4s, v8.4s
+	VFMUL V8.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer543
 	FMOVQ F0, 16(R3)
 	B done542
@@ -4479,9 +4479,9 @@ done563:
 	B stored552
 
 skip553:
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e24dc20 // fmul v0.4s, v1.4s, v4.4s
+	VFMUL V4.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer567
 	FMOVQ F0, 16(R3)
 	B done566
@@ -4499,9 +4499,9 @@ fewer568:
 
 done566:
 	ADD R7, R3
-	WORD $0x6e24dc40 // fmul v0.4s, v2.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e24dc60 // fmul v0.4s, v3.4s, v4.4s
+	VFMUL V4.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer570
 	FMOVQ F0, 16(R3)
 	B done569
@@ -4614,9 +4614,9 @@ done584:
 	B stored579
 
 skip580:
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	VFMUL V2.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e22dc20 // fmul v0.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V0.S4
 	TBZ $2, R1, fewer588
 	FMOVQ F0, 16(R3)
 	B done587
@@ -5074,11 +5074,11 @@ done640:
 	B stored605
 
 skip606:
-	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	VFMUL V18.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e32dc20 // fmul v0.4s, v1.4s, v18.4s
+	VFMUL V18.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e32dc40 // fmul v0.4s, v2.4s, v18.4s
+	VFMUL V18.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer644
 	FMOVQ F0, 32(R3)
 	B done643
@@ -5096,11 +5096,11 @@ fewer645:
 
 done643:
 	ADD R7, R3
-	WORD $0x6e32dc60 // fmul v0.4s, v3.4s, v18.4s
+	VFMUL V18.S4, V3.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e32dc80 // fmul v0.4s, v4.4s, v18.4s
+	VFMUL V18.S4, V4.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e32dca0 // fmul v0.4s, v5.4s, v18.4s
+	VFMUL V18.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer647
 	FMOVQ F0, 32(R3)
 	B done646
@@ -5118,11 +5118,11 @@ fewer648:
 
 done646:
 	ADD R7, R3
-	WORD $0x6e32dcc0 // fmul v0.4s, v6.4s, v18.4s
+	VFMUL V18.S4, V6.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e32dce0 // fmul v0.4s, v7.4s, v18.4s
+	VFMUL V18.S4, V7.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e32dd00 // fmul v0.4s, v8.4s, v18.4s
+	VFMUL V18.S4, V8.S4, V0.S4
 	TBZ $2, R1, fewer650
 	FMOVQ F0, 32(R3)
 	B done649
@@ -5140,11 +5140,11 @@ fewer651:
 
 done649:
 	ADD R7, R3
-	WORD $0x6e32dd20 // fmul v0.4s, v9.4s, v18.4s
+	VFMUL V18.S4, V9.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e32dd40 // fmul v0.4s, v10.4s, v18.4s
+	VFMUL V18.S4, V10.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e32dd60 // fmul v0.4s, v11.4s, v18.4s
+	VFMUL V18.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer653
 	FMOVQ F0, 32(R3)
 	B done652
@@ -5162,11 +5162,11 @@ fewer654:
 
 done652:
 	ADD R7, R3
-	WORD $0x6e32dd80 // fmul v0.4s, v12.4s, v18.4s
+	VFMUL V18.S4, V12.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e32dda0 // fmul v0.4s, v13.4s, v18.4s
+	VFMUL V18.S4, V13.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e32ddc0 // fmul v0.4s, v14.4s, v18.4s
+	VFMUL V18.S4, V14.S4, V0.S4
 	TBZ $2, R1, fewer656
 	FMOVQ F0, 32(R3)
 	B done655
@@ -5184,11 +5184,11 @@ fewer657:
 
 done655:
 	ADD R7, R3
-	WORD $0x6e32dde0 // fmul v0.4s, v15.4s, v18.4s
+	VFMUL V18.S4, V15.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e32de00 // fmul v0.4s, v16.4s, v18.4s
+	VFMUL V18.S4, V16.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e32de20 // fmul v0.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V0.S4
 	TBZ $2, R1, fewer659
 	FMOVQ F0, 32(R3)
 	B done658
@@ -5530,11 +5530,11 @@ done698:
 	B stored675
 
 skip676:
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFMUL V12.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdc20 // fmul v0.4s, v1.4s, v12.4s
+	VFMUL V12.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e2cdc40 // fmul v0.4s, v2.4s, v12.4s
+	VFMUL V12.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer702
 	FMOVQ F0, 32(R3)
 	B done701
@@ -5552,11 +5552,11 @@ fewer703:
 
 done701:
 	ADD R7, R3
-	WORD $0x6e2cdc60 // fmul v0.4s, v3.4s, v12.4s
+	VFMUL V12.S4, V3.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdc80 // fmul v0.4s, v4.4s, v12.4s
+	VFMUL V12.S4, V4.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e2cdca0 // fmul v0.4s, v5.4s, v12.4s
+	VFMUL V12.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer705
 	FMOVQ F0, 32(R3)
 	B done704
@@ -5574,11 +5574,11 @@ fewer706:
 
 done704:
 	ADD R7, R3
-	WORD $0x6e2cdcc0 // fmul v0.4s, v6.4s, v12.4s
+	VFMUL V12.S4, V6.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdce0 // fmul v0.4s, v7.4s, v12.4s
+	VFMUL V12.S4, V7.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e2cdd00 // fmul v0.4s, v8.4s, v12.4s
+	VFMUL V12.S4, V8.S4, V0.S4
 	TBZ $2, R1, fewer708
 	FMOVQ F0, 32(R3)
 	B done707
@@ -5596,11 +5596,11 @@ fewer709:
 
 done707:
 	ADD R7, R3
-	WORD $0x6e2cdd20 // fmul v0.4s, v9.4s, v12.4s
+	VFMUL V12.S4, V9.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e2cdd40 // fmul v0.4s, v10.4s, v12.4s
+	VFMUL V12.S4, V10.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e2cdd60 // fmul v0.4s, v11.4s, v12.4s
+	VFMUL V12.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer711
 	FMOVQ F0, 32(R3)
 	B done710
@@ -5770,11 +5770,11 @@ done731:
 	B stored720
 
 skip721:
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	VFMUL V6.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e26dc20 // fmul v0.4s, v1.4s, v6.4s
+	VFMUL V6.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e26dc40 // fmul v0.4s, v2.4s, v6.4s
+	VFMUL V6.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer735
 	FMOVQ F0, 32(R3)
 	B done734
@@ -5792,11 +5792,11 @@ fewer736:
 
 done734:
 	ADD R7, R3
-	WORD $0x6e26dc60 // fmul v0.4s, v3.4s, v6.4s
+	VFMUL V6.S4, V3.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e26dc80 // fmul v0.4s, v4.4s, v6.4s
+	VFMUL V6.S4, V4.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e26dca0 // fmul v0.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V0.S4
 	TBZ $2, R1, fewer738
 	FMOVQ F0, 32(R3)
 	B done737
@@ -5915,11 +5915,11 @@ done752:
 	B stored747
 
 skip748:
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	VFMUL V3.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e23dc20 // fmul v0.4s, v1.4s, v3.4s
+	VFMUL V3.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e23dc40 // fmul v0.4s, v2.4s, v3.4s
+	VFMUL V3.S4, V2.S4, V0.S4
 	TBZ $2, R1, fewer756
 	FMOVQ F0, 32(R3)
 	B done755
@@ -6413,13 +6413,13 @@ done807:
 	B stored772
 
 skip773:
-	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	VFMUL V24.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dc20 // fmul v0.4s, v1.4s, v24.4s
+	VFMUL V24.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dc40 // fmul v0.4s, v2.4s, v24.4s
+	VFMUL V24.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dc60 // fmul v0.4s, v3.4s, v24.4s
+	VFMUL V24.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer811
 	FMOVQ F0, 48(R3)
 	B done810
@@ -6437,13 +6437,13 @@ fewer812:
 
 done810:
 	ADD R7, R3
-	WORD $0x6e38dc80 // fmul v0.4s, v4.4s, v24.4s
+	VFMUL V24.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dca0 // fmul v0.4s, v5.4s, v24.4s
+	VFMUL V24.S4, V5.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dcc0 // fmul v0.4s, v6.4s, v24.4s
+	VFMUL V24.S4, V6.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dce0 // fmul v0.4s, v7.4s, v24.4s
+	VFMUL V24.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer814
 	FMOVQ F0, 48(R3)
 	B done813
@@ -6461,13 +6461,13 @@ fewer815:
 
 done813:
 	ADD R7, R3
-	WORD $0x6e38dd00 // fmul v0.4s, v8.4s, v24.4s
+	VFMUL V24.S4, V8.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dd20 // fmul v0.4s, v9.4s, v24.4s
+	VFMUL V24.S4, V9.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dd40 // fmul v0.4s, v10.4s, v24.4s
+	VFMUL V24.S4, V10.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dd60 // fmul v0.4s, v11.4s, v24.4s
+	VFMUL V24.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer817
 	FMOVQ F0, 48(R3)
 	B done816
@@ -6485,13 +6485,13 @@ fewer818:
 
 done816:
 	ADD R7, R3
-	WORD $0x6e38dd80 // fmul v0.4s, v12.4s, v24.4s
+	VFMUL V24.S4, V12.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dda0 // fmul v0.4s, v13.4s, v24.4s
+	VFMUL V24.S4, V13.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38ddc0 // fmul v0.4s, v14.4s, v24.4s
+	VFMUL V24.S4, V14.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dde0 // fmul v0.4s, v15.4s, v24.4s
+	VFMUL V24.S4, V15.S4, V0.S4
 	TBZ $2, R1, fewer820
 	FMOVQ F0, 48(R3)
 	B done819
@@ -6509,13 +6509,13 @@ fewer821:
 
 done819:
 	ADD R7, R3
-	WORD $0x6e38de00 // fmul v0.4s, v16.4s, v24.4s
+	VFMUL V24.S4, V16.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38de20 // fmul v0.4s, v17.4s, v24.4s
+	VFMUL V24.S4, V17.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38de40 // fmul v0.4s, v18.4s, v24.4s
+	VFMUL V24.S4, V18.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38de60 // fmul v0.4s, v19.4s, v24.4s
+	VFMUL V24.S4, V19.S4, V0.S4
 	TBZ $2, R1, fewer823
 	FMOVQ F0, 48(R3)
 	B done822
@@ -6533,13 +6533,13 @@ fewer824:
 
 done822:
 	ADD R7, R3
-	WORD $0x6e38de80 // fmul v0.4s, v20.4s, v24.4s
+	VFMUL V24.S4, V20.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e38dea0 // fmul v0.4s, v21.4s, v24.4s
+	VFMUL V24.S4, V21.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e38dec0 // fmul v0.4s, v22.4s, v24.4s
+	VFMUL V24.S4, V22.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e38dee0 // fmul v0.4s, v23.4s, v24.4s
+	VFMUL V24.S4, V23.S4, V0.S4
 	TBZ $2, R1, fewer826
 	FMOVQ F0, 48(R3)
 	B done825
@@ -6907,13 +6907,13 @@ done865:
 	B stored842
 
 skip843:
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dc20 // fmul v0.4s, v1.4s, v16.4s
+	VFMUL V16.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30dc40 // fmul v0.4s, v2.4s, v16.4s
+	VFMUL V16.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dc60 // fmul v0.4s, v3.4s, v16.4s
+	VFMUL V16.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer869
 	FMOVQ F0, 48(R3)
 	B done868
@@ -6931,13 +6931,13 @@ fewer870:
 
 done868:
 	ADD R7, R3
-	WORD $0x6e30dc80 // fmul v0.4s, v4.4s, v16.4s
+	VFMUL V16.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dca0 // fmul v0.4s, v5.4s, v16.4s
+	VFMUL V16.S4, V5.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30dcc0 // fmul v0.4s, v6.4s, v16.4s
+	VFMUL V16.S4, V6.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dce0 // fmul v0.4s, v7.4s, v16.4s
+	VFMUL V16.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer872
 	FMOVQ F0, 48(R3)
 	B done871
@@ -6955,13 +6955,13 @@ fewer873:
 
 done871:
 	ADD R7, R3
-	WORD $0x6e30dd00 // fmul v0.4s, v8.4s, v16.4s
+	VFMUL V16.S4, V8.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dd20 // fmul v0.4s, v9.4s, v16.4s
+	VFMUL V16.S4, V9.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30dd40 // fmul v0.4s, v10.4s, v16.4s
+	VFMUL V16.S4, V10.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dd60 // fmul v0.4s, v11.4s, v16.4s
+	VFMUL V16.S4, V11.S4, V0.S4
 	TBZ $2, R1, fewer875
 	FMOVQ F0, 48(R3)
 	B done874
@@ -6979,13 +6979,13 @@ fewer876:
 
 done874:
 	ADD R7, R3
-	WORD $0x6e30dd80 // fmul v0.4s, v12.4s, v16.4s
+	VFMUL V16.S4, V12.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e30dda0 // fmul v0.4s, v13.4s, v16.4s
+	VFMUL V16.S4, V13.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e30ddc0 // fmul v0.4s, v14.4s, v16.4s
+	VFMUL V16.S4, V14.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e30dde0 // fmul v0.4s, v15.4s, v16.4s
+	VFMUL V16.S4, V15.S4, V0.S4
 	TBZ $2, R1, fewer878
 	FMOVQ F0, 48(R3)
 	B done877
@@ -7166,13 +7166,13 @@ done898:
 	B stored887
 
 skip888:
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFMUL V8.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dc20 // fmul v0.4s, v1.4s, v8.4s
+	VFMUL V8.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e28dc40 // fmul v0.4s, v2.4s, v8.4s
+	VFMUL V8.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e28dc60 // fmul v0.4s, v3.4s, v8.4s
+	VFMUL V8.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer902
 	FMOVQ F0, 48(R3)
 	B done901
@@ -7190,13 +7190,13 @@ fewer903:
 
 done901:
 	ADD R7, R3
-	WORD $0x6e28dc80 // fmul v0.4s, v4.4s, v8.4s
+	VFMUL V8.S4, V4.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e28dca0 // fmul v0.4s, v5.4s, v8.4s
+	VFMUL V8.S4, V5.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e28dcc0 // fmul v0.4s, v6.4s, v8.4s
+	VFMUL V8.S4, V6.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e28dce0 // fmul v0.4s, v7.4s, v8.4s
+	VFMUL V8.S4, V7.S4, V0.S4
 	TBZ $2, R1, fewer905
 	FMOVQ F0, 48(R3)
 	B done904
@@ -7321,13 +7321,13 @@ done919:
 	B stored914
 
 skip915:
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R3)
-	WORD $0x6e24dc20 // fmul v0.4s, v1.4s, v4.4s
+	VFMUL V4.S4, V1.S4, V0.S4
 	FMOVQ F0, 16(R3)
-	WORD $0x6e24dc40 // fmul v0.4s, v2.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V0.S4
 	FMOVQ F0, 32(R3)
-	WORD $0x6e24dc60 // fmul v0.4s, v3.4s, v4.4s
+	VFMUL V4.S4, V3.S4, V0.S4
 	TBZ $2, R1, fewer923
 	FMOVQ F0, 48(R3)
 	B done922
@@ -7540,34 +7540,34 @@ done24:
 
 skip5:
 	VDUP V0.D[1], V6.D2
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	VFADD V6.S4, V0.S4, V0.S4
 	VDUP V0.S[1], V6.S4
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	VFADD V6.S4, V0.S4, V0.S4
 	FMOVS F0, 0(R0)
 	VDUP V1.D[1], V0.D2
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	FMOVS F1, 4(R0)
 	VDUP V2.D[1], V0.D2
-	WORD $0x4e20d441 // fadd v1.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	FMOVS F1, 8(R0)
 	VDUP V3.D[1], V0.D2
-	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	FMOVS F1, 12(R0)
 	VDUP V4.D[1], V0.D2
-	WORD $0x4e20d481 // fadd v1.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	FMOVS F1, 16(R0)
 	VDUP V5.D[1], V0.D2
-	WORD $0x4e20d4a1 // fadd v1.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	FMOVS F1, 20(R0)
 	ADD $24, R0
 	ADD R3<<2, R2, R2
@@ -7662,14 +7662,14 @@ done38:
 
 skip31:
 	VDUP V0.D[1], V2.D2
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	VFADD V2.S4, V0.S4, V0.S4
 	VDUP V0.S[1], V2.S4
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	VFADD V2.S4, V0.S4, V0.S4
 	FMOVS F0, 0(R0)
 	VDUP V1.D[1], V0.D2
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V1.S4
 	FMOVS F1, 4(R0)
 	ADD $8, R0
 	ADD R3<<1, R2, R2
@@ -7740,9 +7740,9 @@ done49:
 
 skip45:
 	VDUP V0.D[1], V1.D2
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	VDUP V0.S[1], V1.S4
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVS F0, 0(R0)
 	ADD $4, R0
 	ADD R3<<0, R2, R2
@@ -7968,13 +7968,13 @@ done9:
 	VFMLA V5.S4, V4.S4, V0.S4
 
 skip5:
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	VFADD V1.S4, V0.S4, V0.S4
+	VFADD V2.S4, V0.S4, V0.S4
+	VFADD V3.S4, V0.S4, V0.S4
 	VDUP V0.D[1], V1.D2
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	VDUP V0.S[1], V1.S4
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVS F0, ret+48(FP)
 	RET
 
@@ -8114,19 +8114,19 @@ skip1:
 loop19:
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R0)
 	FMOVQ 16(R1), F0
 	FMOVQ 16(R2), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R0)
 	FMOVQ 32(R1), F0
 	FMOVQ 32(R2), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R0)
 	FMOVQ 48(R1), F0
 	FMOVQ 48(R2), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 48(R0)
 	ADD $64, R0
 	ADD $64, R1
@@ -8142,7 +8142,7 @@ skip20:
 loop21:
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
@@ -8186,7 +8186,7 @@ fewer29:
 	FMOVS 0(R2), F1
 
 done27:
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	VFMUL V1.S4, V0.S4, V0.S4
 	TBZ $2, R3, fewer31
 	FMOVQ F0, 0(R0)
 	B done30
@@ -8228,20 +8228,20 @@ TEXT ·extremesF32NEON(SB), NOSPLIT, $0-32
 loop1:
 	FMOVQ 0(R0), F11
 	PRFM 4096(R0), PLDL1KEEP
-	WORD $0x4eabf421 // fmin v1.4s, v1.4s, v11.4s
-	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
+	VFMIN V11.S4, V1.S4, V1.S4
+	VFMAX V11.S4, V5.S4, V5.S4
 	VFMLA V0.S4, V11.S4, V9.S4
 	FMOVQ 16(R0), F11
-	WORD $0x4eabf442 // fmin v2.4s, v2.4s, v11.4s
-	WORD $0x4e2bf4c6 // fmax v6.4s, v6.4s, v11.4s
+	VFMIN V11.S4, V2.S4, V2.S4
+	VFMAX V11.S4, V6.S4, V6.S4
 	VFMLA V0.S4, V11.S4, V9.S4
 	FMOVQ 32(R0), F11
-	WORD $0x4eabf463 // fmin v3.4s, v3.4s, v11.4s
-	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
+	VFMIN V11.S4, V3.S4, V3.S4
+	VFMAX V11.S4, V7.S4, V7.S4
 	VFMLA V0.S4, V11.S4, V10.S4
 	FMOVQ 48(R0), F11
-	WORD $0x4eabf484 // fmin v4.4s, v4.4s, v11.4s
-	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
+	VFMIN V11.S4, V4.S4, V4.S4
+	VFMAX V11.S4, V8.S4, V8.S4
 	VFMLA V0.S4, V11.S4, V10.S4
 	ADD $64, R0
 	SUBS $16, R1
@@ -8255,8 +8255,8 @@ skip2:
 loop3:
 	FMOVQ 0(R0), F11
 	PRFM 4096(R0), PLDL1KEEP
-	WORD $0x4eabf421 // fmin v1.4s, v1.4s, v11.4s
-	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
+	VFMIN V11.S4, V1.S4, V1.S4
+	VFMAX V11.S4, V5.S4, V5.S4
 	VFMLA V0.S4, V11.S4, V9.S4
 	ADD $16, R0
 	SUBS $4, R1
@@ -8283,33 +8283,33 @@ fewer8:
 
 done6:
 	PRFM 4096(R0), PLDL1KEEP
-	WORD $0x4eabf421 // fmin v1.4s, v1.4s, v11.4s
-	WORD $0x4e2bf4a5 // fmax v5.4s, v5.4s, v11.4s
+	VFMIN V11.S4, V1.S4, V1.S4
+	VFMAX V11.S4, V5.S4, V5.S4
 	VFMLA V0.S4, V11.S4, V9.S4
 
 skip5:
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	VFADD V10.S4, V9.S4, V9.S4
 	VDUP V9.D[1], V0.D2
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	VFADD V0.S4, V9.S4, V9.S4
 	VDUP V9.S[1], V0.S4
-	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
-	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
-	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	VFADD V0.S4, V9.S4, V9.S4
+	VFMIN V2.S4, V1.S4, V1.S4
+	VFMIN V3.S4, V1.S4, V1.S4
+	VFMIN V4.S4, V1.S4, V1.S4
 	VDUP V1.D[1], V0.D2
-	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
+	VFMIN V0.S4, V1.S4, V1.S4
 	VDUP V1.S[1], V0.S4
-	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
-	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
-	WORD $0x4e27f4a5 // fmax v5.4s, v5.4s, v7.4s
-	WORD $0x4e28f4a5 // fmax v5.4s, v5.4s, v8.4s
+	VFMIN V0.S4, V1.S4, V1.S4
+	VFMAX V6.S4, V5.S4, V5.S4
+	VFMAX V7.S4, V5.S4, V5.S4
+	VFMAX V8.S4, V5.S4, V5.S4
 	VDUP V5.D[1], V0.D2
-	WORD $0x4e20f4a2 // fmax v2.4s, v5.4s, v0.4s
+	VFMAX V0.S4, V5.S4, V2.S4
 	VDUP V2.S[1], V0.S4
-	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	VFMAX V0.S4, V2.S4, V2.S4
+	VFADD V9.S4, V1.S4, V1.S4
 	FMOVS F1, low+24(FP)
-	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	VFADD V9.S4, V2.S4, V2.S4
 	FMOVS F2, high+28(FP)
 	RET
 
@@ -8328,32 +8328,32 @@ TEXT ·center32F32NEON(SB), NOSPLIT, $0-80
 
 loop2:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	FMOVD 8(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 16(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 8(R0)
 	FMOVD 16(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 32(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 16(R0)
 	FMOVD 24(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 48(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 24(R0)
 	ADD $32, R0
 	ADD $32, R1
@@ -8368,11 +8368,11 @@ skip3:
 
 loop4:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	ADD $8, R0
 	ADD $8, R1
@@ -8392,7 +8392,7 @@ fewer8:
 	FMOVS 0(R1), F1
 
 done7:
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	TBZ $1, R3, fewer10
 	FMOVQ 0(R2), F2
 	B done9
@@ -8401,9 +8401,9 @@ fewer10:
 	FMOVD 0(R2), F2
 
 done9:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	TBZ $1, R3, fewer12
 	FMOVD F1, 0(R0)
 	B done11
@@ -8423,24 +8423,24 @@ skip1:
 
 loop13:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	FMOVD 8(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 8(R0)
 	FMOVD 16(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 16(R0)
 	FMOVD 24(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 24(R0)
 	ADD $32, R0
 	ADD $32, R1
@@ -8455,9 +8455,9 @@ skip14:
 
 loop15:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	ADD $8, R0
 	ADD $8, R1
@@ -8477,9 +8477,9 @@ fewer19:
 	FMOVS 0(R1), F1
 
 done18:
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V0.D2
+	VFCVTN V0.D2, V0.S2
 	TBZ $1, R3, fewer21
 	FMOVD F0, 0(R0)
 	B done20
@@ -8507,28 +8507,28 @@ TEXT ·center64F32NEON(SB), NOSPLIT, $0-80
 
 loop2:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	FMOVD 8(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 16(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 16(R0)
 	FMOVD 16(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 32(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 32(R0)
 	FMOVD 24(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 48(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 48(R0)
 	ADD $64, R0
 	ADD $32, R1
@@ -8543,10 +8543,10 @@ skip3:
 
 loop4:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
 	ADD $8, R1
@@ -8566,7 +8566,7 @@ fewer8:
 	FMOVS 0(R1), F1
 
 done7:
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
+	VFCVTL V1.S2, V1.D2
 	TBZ $1, R3, fewer10
 	FMOVQ 0(R2), F2
 	B done9
@@ -8575,8 +8575,8 @@ fewer10:
 	FMOVD 0(R2), F2
 
 done9:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	TBZ $1, R3, fewer12
 	FMOVQ F1, 0(R0)
 	B done11
@@ -8596,20 +8596,20 @@ skip1:
 
 loop13:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	FMOVD 8(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 16(R0)
 	FMOVD 16(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 32(R0)
 	FMOVD 24(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 48(R0)
 	ADD $64, R0
 	ADD $32, R1
@@ -8624,8 +8624,8 @@ skip14:
 
 loop15:
 	FMOVD 0(R1), F1
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
 	ADD $8, R1
@@ -8645,8 +8645,8 @@ fewer19:
 	FMOVS 0(R1), F1
 
 done18:
-	WORD $0x0e617821 // fcvtl v1.2d, v1.2s
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	VFCVTL V1.S2, V1.D2
+	VFMUL V0.D2, V1.D2, V0.D2
 	TBZ $1, R3, fewer21
 	FMOVQ F0, 0(R0)
 	B done20
@@ -8672,22 +8672,22 @@ TEXT ·accumulateF32NEON(SB), NOSPLIT, $0-56
 loop1:
 	FMOVQ 0(R0), F1
 	FMOVD 0(R1), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	VFMLA V2.D2, V0.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R0), F1
 	FMOVD 8(R1), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	VFMLA V2.D2, V0.D2, V1.D2
 	FMOVQ F1, 16(R0)
 	FMOVQ 32(R0), F1
 	FMOVD 16(R1), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	VFMLA V2.D2, V0.D2, V1.D2
 	FMOVQ F1, 32(R0)
 	FMOVQ 48(R0), F1
 	FMOVD 24(R1), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	VFMLA V2.D2, V0.D2, V1.D2
 	FMOVQ F1, 48(R0)
 	ADD $64, R0
@@ -8703,7 +8703,7 @@ skip2:
 loop3:
 	FMOVQ 0(R0), F1
 	FMOVD 0(R1), F2
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	VFMLA V2.D2, V0.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
@@ -8731,7 +8731,7 @@ fewer9:
 	FMOVS 0(R1), F2
 
 done8:
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	VFMLA V2.D2, V0.D2, V1.D2
 	TBZ $1, R2, fewer11
 	FMOVQ F1, 0(R0)
@@ -8780,24 +8780,24 @@ loop3:
 	MUL R4, R8
 	ADD R3, R8
 	FMOVD 0(R8), F12
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	VFCVTL V12.S2, V12.D2
+	VFSUB V2.D2, V12.D2, V12.D2
+	VFADD V12.D2, V0.D2, V0.D2
 	VFMLA V12.D2, V12.D2, V1.D2
 	FMOVD 8(R8), F12
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	VFCVTL V12.S2, V12.D2
+	VFSUB V5.D2, V12.D2, V12.D2
+	VFADD V12.D2, V3.D2, V3.D2
 	VFMLA V12.D2, V12.D2, V4.D2
 	FMOVD 16(R8), F12
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	VFCVTL V12.S2, V12.D2
+	VFSUB V8.D2, V12.D2, V12.D2
+	VFADD V12.D2, V6.D2, V6.D2
 	VFMLA V12.D2, V12.D2, V7.D2
 	FMOVD 24(R8), F12
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VFCVTL V12.S2, V12.D2
+	VFSUB V11.D2, V12.D2, V12.D2
+	VFADD V12.D2, V9.D2, V9.D2
 	VFMLA V12.D2, V12.D2, V10.D2
 	ADD $8, R6
 	SUBS $1, R7
@@ -8838,9 +8838,9 @@ loop7:
 	MUL R4, R8
 	ADD R3, R8
 	FMOVD 0(R8), F3
-	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFCVTL V3.S2, V3.D2
+	VFSUB V2.D2, V3.D2, V3.D2
+	VFADD V3.D2, V0.D2, V0.D2
 	VFMLA V3.D2, V3.D2, V1.D2
 	ADD $8, R6
 	SUBS $1, R7
@@ -8901,9 +8901,9 @@ fewer19:
 	FMOVS 0(R7), F3
 
 done18:
-	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFCVTL V3.S2, V3.D2
+	VFSUB V2.D2, V3.D2, V3.D2
+	VFADD V3.D2, V0.D2, V0.D2
 	VFMLA V3.D2, V3.D2, V1.D2
 	ADD $8, R2
 	SUBS $1, R6
@@ -8950,57 +8950,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 0(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 128(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 256(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 384(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 512(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 640(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 768(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 896(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1024(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1152(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1280(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1408(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1536(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1664(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1792(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 1920(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2048(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2176(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2304(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2432(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2560(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2688(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2816(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 2944(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3072(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3200(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3328(R0)
 	FMOVQ 16(R1), F0
 	FMOVQ 144(R1), F1
@@ -9013,57 +9013,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 16(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 144(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 272(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 400(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 528(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 656(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 784(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 912(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1040(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1168(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1296(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1424(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1552(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1680(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1808(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 1936(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2064(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2192(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2320(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2448(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2576(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2704(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2832(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 2960(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3088(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3216(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3344(R0)
 	FMOVQ 32(R1), F0
 	FMOVQ 160(R1), F1
@@ -9076,57 +9076,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 32(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 160(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 288(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 416(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 544(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 672(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 800(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 928(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1056(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1184(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1312(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1440(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1568(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1696(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1824(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 1952(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2080(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2208(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2336(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2464(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2592(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2720(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2848(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 2976(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3104(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3232(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3360(R0)
 	FMOVQ 48(R1), F0
 	FMOVQ 176(R1), F1
@@ -9139,57 +9139,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 48(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 176(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 304(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 432(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 560(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 688(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 816(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 944(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1072(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1200(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1328(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1456(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1584(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1712(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1840(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 1968(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2096(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2224(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2352(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2480(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2608(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2736(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2864(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 2992(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3120(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3248(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3376(R0)
 	FMOVQ 64(R1), F0
 	FMOVQ 192(R1), F1
@@ -9202,57 +9202,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 64(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 192(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 320(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 448(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 576(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 704(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 832(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 960(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1088(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1216(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1344(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1472(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1600(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1728(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1856(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 1984(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2112(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2240(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2368(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2496(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2624(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2752(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2880(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3008(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3136(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3264(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3392(R0)
 	FMOVQ 80(R1), F0
 	FMOVQ 208(R1), F1
@@ -9265,57 +9265,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 80(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 208(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 336(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 464(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 592(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 720(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 848(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 976(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1104(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1232(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1360(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1488(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1616(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1744(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1872(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 2000(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2128(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2256(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2384(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2512(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2640(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2768(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2896(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3024(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3152(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3280(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3408(R0)
 	FMOVQ 96(R1), F0
 	FMOVQ 224(R1), F1
@@ -9328,57 +9328,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 96(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 224(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 352(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 480(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 608(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 736(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 864(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 992(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1120(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1248(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1376(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1504(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1632(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1760(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1888(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 2016(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2144(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2272(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2400(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2528(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2656(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2784(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2912(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3040(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3168(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3296(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3424(R0)
 	FMOVQ 112(R1), F0
 	FMOVQ 240(R1), F1
@@ -9391,57 +9391,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.S4, V4.S4, V3.S4
 	FMOVQ F3, 112(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 240(R0)
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 368(R0)
-	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	VFADD V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 496(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 624(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 752(R0)
-	WORD $0x4ea1d464 // fsub v4.4s, v3.4s, v1.4s
+	VFSUB V1.S4, V3.S4, V4.S4
 	FMOVQ F4, 880(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1008(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 1136(R0)
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
+	VFADD V2.S4, V3.S4, V4.S4
 	FMOVQ F4, 1264(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1392(R0)
-	WORD $0x4ea0d485 // fsub v5.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 1520(R0)
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
+	VFADD V1.S4, V4.S4, V5.S4
 	FMOVQ F5, 1648(R0)
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 1776(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 1904(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VFSUB V1.S4, V4.S4, V4.S4
 	FMOVQ F4, 2032(R0)
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 2160(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 2288(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	VFSUB V2.S4, V3.S4, V2.S4
 	FMOVQ F2, 2416(R0)
-	WORD $0x4e20d443 // fadd v3.4s, v2.4s, v0.4s
+	VFADD V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2544(R0)
-	WORD $0x4ea0d443 // fsub v3.4s, v2.4s, v0.4s
+	VFSUB V0.S4, V2.S4, V3.S4
 	FMOVQ F3, 2672(R0)
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	VFADD V1.S4, V2.S4, V3.S4
 	FMOVQ F3, 2800(R0)
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 2928(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3056(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	VFSUB V1.S4, V2.S4, V1.S4
 	FMOVQ F1, 3184(R0)
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3312(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3440(R0)
 	ADD $384, R1
 	ADD $4096, R0
@@ -9477,99 +9477,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 0(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 128(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 256(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 384(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 512(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 640(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 768(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 896(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1024(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1152(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1280(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1408(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1536(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1664(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1792(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 1920(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2048(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2176(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2304(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2432(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2560(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2688(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2816(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 2944(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3072(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3200(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3328(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3456(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3584(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3712(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3840(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3968(R0)
 	FMOVQ 16(R1), F0
 	FMOVQ 144(R1), F1
@@ -9587,99 +9587,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 16(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 144(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 272(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 400(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 528(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 656(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 784(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 912(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1040(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1168(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1296(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1424(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1552(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1680(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1808(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 1936(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2064(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2192(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2320(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2448(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2576(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2704(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2832(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 2960(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3088(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3216(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3344(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3472(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3600(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3728(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3856(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 3984(R0)
 	FMOVQ 32(R1), F0
 	FMOVQ 160(R1), F1
@@ -9697,99 +9697,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 32(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 160(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 288(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 416(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 544(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 672(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 800(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 928(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1056(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1184(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1312(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1440(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1568(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1696(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1824(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 1952(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2080(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2208(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2336(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2464(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2592(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2720(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2848(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 2976(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3104(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3232(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3360(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3488(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3616(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3744(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3872(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 4000(R0)
 	FMOVQ 48(R1), F0
 	FMOVQ 176(R1), F1
@@ -9807,99 +9807,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 48(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 176(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 304(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 432(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 560(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 688(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 816(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 944(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1072(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1200(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1328(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1456(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1584(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1712(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1840(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 1968(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2096(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2224(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2352(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2480(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2608(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2736(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2864(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 2992(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3120(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3248(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3376(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3504(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3632(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3760(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3888(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 4016(R0)
 	FMOVQ 64(R1), F0
 	FMOVQ 192(R1), F1
@@ -9917,99 +9917,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 64(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 192(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 320(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 448(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 576(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 704(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 832(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 960(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1088(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1216(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1344(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1472(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1600(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1728(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1856(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 1984(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2112(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2240(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2368(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2496(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2624(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2752(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2880(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3008(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3136(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3264(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3392(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3520(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3648(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3776(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3904(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 4032(R0)
 	FMOVQ 80(R1), F0
 	FMOVQ 208(R1), F1
@@ -10027,99 +10027,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 80(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 208(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 336(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 464(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 592(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 720(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 848(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 976(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1104(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1232(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1360(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1488(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1616(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1744(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1872(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2000(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2128(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2256(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2384(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2512(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2640(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2768(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2896(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3024(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3152(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3280(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3408(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3536(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3664(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3792(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3920(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 4048(R0)
 	FMOVQ 96(R1), F0
 	FMOVQ 224(R1), F1
@@ -10137,99 +10137,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 96(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 224(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 352(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 480(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 608(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 736(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 864(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 992(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1120(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1248(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1376(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1504(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1632(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1760(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1888(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2016(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2144(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2272(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2400(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2528(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2656(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2784(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2912(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3040(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3168(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3296(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3424(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3552(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3680(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3808(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3936(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 4064(R0)
 	FMOVQ 112(R1), F0
 	FMOVQ 240(R1), F1
@@ -10247,99 +10247,99 @@ loop1:
 	VFMLA V3.S4, V6.S4, V5.S4
 	VMOVI $0, V6.B16
 	VFMLA V4.S4, V6.S4, V5.S4
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	WORD $0x4e23d4c7 // fadd v7.4s, v6.4s, v3.4s
-	WORD $0x4e22d4e8 // fadd v8.4s, v7.4s, v2.4s
-	WORD $0x4e21d509 // fadd v9.4s, v8.4s, v1.4s
-	WORD $0x4e20d52a // fadd v10.4s, v9.4s, v0.4s
+	VFADD V4.S4, V5.S4, V6.S4
+	VFADD V3.S4, V6.S4, V7.S4
+	VFADD V2.S4, V7.S4, V8.S4
+	VFADD V1.S4, V8.S4, V9.S4
+	VFADD V0.S4, V9.S4, V10.S4
 	FMOVQ F10, 112(R0)
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	VFSUB V0.S4, V9.S4, V9.S4
 	FMOVQ F9, 240(R0)
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V1.S4, V8.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 368(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 496(R0)
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V2.S4, V7.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 624(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 752(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 880(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1008(R0)
-	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
-	WORD $0x4e22d4c7 // fadd v7.4s, v6.4s, v2.4s
-	WORD $0x4e21d4e8 // fadd v8.4s, v7.4s, v1.4s
-	WORD $0x4e20d509 // fadd v9.4s, v8.4s, v0.4s
+	VFSUB V3.S4, V6.S4, V6.S4
+	VFADD V2.S4, V6.S4, V7.S4
+	VFADD V1.S4, V7.S4, V8.S4
+	VFADD V0.S4, V8.S4, V9.S4
 	FMOVQ F9, 1136(R0)
-	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	VFSUB V0.S4, V8.S4, V8.S4
 	FMOVQ F8, 1264(R0)
-	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V1.S4, V7.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1392(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1520(R0)
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V2.S4, V6.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 1648(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 1776(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 1904(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2032(R0)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
-	WORD $0x4e20d4e8 // fadd v8.4s, v7.4s, v0.4s
+	VFSUB V4.S4, V5.S4, V4.S4
+	VFADD V3.S4, V4.S4, V5.S4
+	VFADD V2.S4, V5.S4, V6.S4
+	VFADD V1.S4, V6.S4, V7.S4
+	VFADD V0.S4, V7.S4, V8.S4
 	FMOVQ F8, 2160(R0)
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	VFSUB V0.S4, V7.S4, V7.S4
 	FMOVQ F7, 2288(R0)
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V1.S4, V6.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2416(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2544(R0)
-	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
-	WORD $0x4e21d4a6 // fadd v6.4s, v5.4s, v1.4s
-	WORD $0x4e20d4c7 // fadd v7.4s, v6.4s, v0.4s
+	VFSUB V2.S4, V5.S4, V5.S4
+	VFADD V1.S4, V5.S4, V6.S4
+	VFADD V0.S4, V6.S4, V7.S4
 	FMOVQ F7, 2672(R0)
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	VFSUB V0.S4, V6.S4, V6.S4
 	FMOVQ F6, 2800(R0)
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V1.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 2928(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3056(R0)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a6 // fadd v6.4s, v5.4s, v0.4s
+	VFSUB V3.S4, V4.S4, V3.S4
+	VFADD V2.S4, V3.S4, V4.S4
+	VFADD V1.S4, V4.S4, V5.S4
+	VFADD V0.S4, V5.S4, V6.S4
 	FMOVQ F6, 3184(R0)
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	VFSUB V0.S4, V5.S4, V5.S4
 	FMOVQ F5, 3312(R0)
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
+	VFSUB V1.S4, V4.S4, V4.S4
+	VFADD V0.S4, V4.S4, V5.S4
 	FMOVQ F5, 3440(R0)
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	VFSUB V0.S4, V4.S4, V4.S4
 	FMOVQ F4, 3568(R0)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
-	WORD $0x4e20d464 // fadd v4.4s, v3.4s, v0.4s
+	VFSUB V2.S4, V3.S4, V2.S4
+	VFADD V1.S4, V2.S4, V3.S4
+	VFADD V0.S4, V3.S4, V4.S4
 	FMOVQ F4, 3696(R0)
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	VFSUB V0.S4, V3.S4, V3.S4
 	FMOVQ F3, 3824(R0)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e20d422 // fadd v2.4s, v1.4s, v0.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V0.S4, V1.S4, V2.S4
 	FMOVQ F2, 3952(R0)
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VFSUB V0.S4, V1.S4, V0.S4
 	FMOVQ F0, 4080(R0)
 	ADD $640, R1
 	ADD $4096, R0
@@ -10394,111 +10394,111 @@ loop3:
 	UBFX $0, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 0(R7), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 16(R7), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 32(R7), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 48(R7), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 64(R7), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 80(R7), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 96(R7), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 112(R7), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $5, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 4096(R7), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 4112(R7), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 4128(R7), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 4144(R7), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 4160(R7), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 4176(R7), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 4192(R7), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 4208(R7), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $10, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 8192(R7), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 8208(R7), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 8224(R7), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 8240(R7), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 8256(R7), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 8272(R7), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 8288(R7), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 8304(R7), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $15, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 12288(R7), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 12304(R7), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 12320(R7), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 12336(R7), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 12352(R7), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 12368(R7), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 12384(R7), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 12400(R7), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $20, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 16384(R7), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 16400(R7), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 16416(R7), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 16432(R7), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 16448(R7), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 16464(R7), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 16480(R7), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 16496(R7), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $25, R6, $5, R6
 	ADD R6<<7, R1, R6
 	FMOVQ 20480(R6), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 20496(R6), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 20512(R6), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 20528(R6), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 20544(R6), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 20560(R6), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 20576(R6), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 20592(R6), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -10532,111 +10532,111 @@ loop5:
 	UBFX $0, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 0(R5), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 16(R5), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 32(R5), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 48(R5), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 64(R5), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 80(R5), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 96(R5), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 112(R5), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $5, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 4096(R5), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 4112(R5), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 4128(R5), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 4144(R5), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 4160(R5), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 4176(R5), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 4192(R5), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 4208(R5), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $10, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 8192(R5), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 8208(R5), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 8224(R5), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 8240(R5), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 8256(R5), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 8272(R5), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 8288(R5), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 8304(R5), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $15, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 12288(R5), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 12304(R5), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 12320(R5), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 12336(R5), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 12352(R5), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 12368(R5), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 12384(R5), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 12400(R5), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $20, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 16384(R5), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 16400(R5), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 16416(R5), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 16432(R5), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 16448(R5), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 16464(R5), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 16480(R5), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 16496(R5), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	UBFX $25, R4, $5, R4
 	ADD R4<<7, R1, R4
 	FMOVQ 20480(R4), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	VFADD V8.S4, V0.S4, V0.S4
 	FMOVQ 20496(R4), F8
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	VFADD V8.S4, V1.S4, V1.S4
 	FMOVQ 20512(R4), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	VFADD V8.S4, V2.S4, V2.S4
 	FMOVQ 20528(R4), F8
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	VFADD V8.S4, V3.S4, V3.S4
 	FMOVQ 20544(R4), F8
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	VFADD V8.S4, V4.S4, V4.S4
 	FMOVQ 20560(R4), F8
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	VFADD V8.S4, V5.S4, V5.S4
 	FMOVQ 20576(R4), F8
-	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	VFADD V8.S4, V6.S4, V6.S4
 	FMOVQ 20592(R4), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	VFADD V8.S4, V7.S4, V7.S4
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -10694,35 +10694,35 @@ loop3:
 	ADD R6<<7, R0, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 0(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R6)
 	FMOVQ 16(R6), F0
 	FMOVQ 16(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R6)
 	FMOVQ 32(R6), F0
 	FMOVQ 32(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R6)
 	FMOVQ 48(R6), F0
 	FMOVQ 48(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 48(R6)
 	FMOVQ 64(R6), F0
 	FMOVQ 64(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 64(R6)
 	FMOVQ 80(R6), F0
 	FMOVQ 80(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 80(R6)
 	FMOVQ 96(R6), F0
 	FMOVQ 96(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 96(R6)
 	FMOVQ 112(R6), F0
 	FMOVQ 112(R7), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 112(R6)
 	ADD $4, R2
 	SUBS $1, R5
@@ -10743,35 +10743,35 @@ loop5:
 	ADD R4<<7, R0, R4
 	FMOVQ 0(R4), F0
 	FMOVQ 0(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R4)
 	FMOVQ 16(R4), F0
 	FMOVQ 16(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R4)
 	FMOVQ 32(R4), F0
 	FMOVQ 32(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R4)
 	FMOVQ 48(R4), F0
 	FMOVQ 48(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 48(R4)
 	FMOVQ 64(R4), F0
 	FMOVQ 64(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 64(R4)
 	FMOVQ 80(R4), F0
 	FMOVQ 80(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 80(R4)
 	FMOVQ 96(R4), F0
 	FMOVQ 96(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 96(R4)
 	FMOVQ 112(R4), F0
 	FMOVQ 112(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 112(R4)
 	ADD $4, R2
 	SUBS $1, R3
@@ -10826,13 +10826,13 @@ loop3:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip5
 	FMOVQ 0(R3), F4
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VFADD V4.D2, V0.D2, V0.D2
 	FMOVQ 16(R3), F4
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	VFADD V4.D2, V1.D2, V1.D2
 	FMOVQ 32(R3), F4
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	VFADD V4.D2, V2.D2, V2.D2
 	FMOVQ 48(R3), F4
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	VFADD V4.D2, V3.D2, V3.D2
 
 skip5:
 	MOVD 0(R2), R10
@@ -10849,16 +10849,16 @@ loop6:
 	ADD R10<<3, R6, R13
 	FMOVD 0(R13), F4
 	FMOVD 0(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVD 8(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVD 16(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	FMOVD 24(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 	ADD $1, R10
 	SUBS $1, R11
@@ -10895,7 +10895,7 @@ fewer13:
 	FMOVD 0(R3), F1
 
 done12:
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 
 skip11:
 	MOVD 0(R2), R10
@@ -10919,7 +10919,7 @@ fewer17:
 	FMOVS 0(R12), F2
 
 done16:
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	VFCVTL V2.S2, V2.D2
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 	ADD $1, R10
 	SUBS $1, R11
@@ -10955,7 +10955,7 @@ loop21:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip23
 	FMOVQ 0(R3), F2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VFADD V2.D2, V0.D2, V0.D2
 	TBZ $1, R0, fewer25
 	FMOVQ 16(R3), F2
 	B done24
@@ -10964,7 +10964,7 @@ fewer25:
 	FMOVD 16(R3), F2
 
 done24:
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VFADD V2.D2, V1.D2, V1.D2
 
 skip23:
 	MOVD 0(R2), R10
@@ -10981,7 +10981,7 @@ loop26:
 	ADD R10<<3, R6, R13
 	FMOVD 0(R13), F2
 	FMOVD 0(R12), F3
-	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	VFCVTL V3.S2, V3.D2
 	WORD $0x4fc21060 // fmla v0.2d, v3.2d, v2.d[0]
 	TBZ $1, R0, fewer29
 	FMOVD 8(R12), F3
@@ -10991,7 +10991,7 @@ fewer29:
 	FMOVS 8(R12), F3
 
 done28:
-	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	VFCVTL V3.S2, V3.D2
 	WORD $0x4fc21061 // fmla v1.2d, v3.2d, v2.d[0]
 	ADD $1, R10
 	SUBS $1, R11
@@ -11029,9 +11029,9 @@ loop33:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip35
 	FMOVQ 0(R3), F3
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFADD V3.D2, V0.D2, V0.D2
 	FMOVQ 16(R3), F3
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	VFADD V3.D2, V1.D2, V1.D2
 	TBZ $1, R0, fewer37
 	FMOVQ 32(R3), F3
 	B done36
@@ -11040,7 +11040,7 @@ fewer37:
 	FMOVD 32(R3), F3
 
 done36:
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	VFADD V3.D2, V2.D2, V2.D2
 
 skip35:
 	MOVD 0(R2), R10
@@ -11057,10 +11057,10 @@ loop38:
 	ADD R10<<3, R6, R13
 	FMOVD 0(R13), F3
 	FMOVD 0(R12), F4
-	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	VFCVTL V4.S2, V4.D2
 	WORD $0x4fc31080 // fmla v0.2d, v4.2d, v3.d[0]
 	FMOVD 8(R12), F4
-	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	VFCVTL V4.S2, V4.D2
 	WORD $0x4fc31081 // fmla v1.2d, v4.2d, v3.d[0]
 	TBZ $1, R0, fewer41
 	FMOVD 16(R12), F4
@@ -11070,7 +11070,7 @@ fewer41:
 	FMOVS 16(R12), F4
 
 done40:
-	WORD $0x0e617884 // fcvtl v4.2d, v4.2s
+	VFCVTL V4.S2, V4.D2
 	WORD $0x4fc31082 // fmla v2.2d, v4.2d, v3.d[0]
 	ADD $1, R10
 	SUBS $1, R11
@@ -11108,11 +11108,11 @@ loop44:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip46
 	FMOVQ 0(R3), F4
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VFADD V4.D2, V0.D2, V0.D2
 	FMOVQ 16(R3), F4
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	VFADD V4.D2, V1.D2, V1.D2
 	FMOVQ 32(R3), F4
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	VFADD V4.D2, V2.D2, V2.D2
 	TBZ $1, R0, fewer48
 	FMOVQ 48(R3), F4
 	B done47
@@ -11121,7 +11121,7 @@ fewer48:
 	FMOVD 48(R3), F4
 
 done47:
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	VFADD V4.D2, V3.D2, V3.D2
 
 skip46:
 	MOVD 0(R2), R10
@@ -11138,13 +11138,13 @@ loop49:
 	ADD R10<<3, R6, R13
 	FMOVD 0(R13), F4
 	FMOVD 0(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
 	FMOVD 8(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
 	FMOVD 16(R12), F5
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
 	TBZ $1, R0, fewer52
 	FMOVD 24(R12), F5
@@ -11154,7 +11154,7 @@ fewer52:
 	FMOVS 24(R12), F5
 
 done51:
-	WORD $0x0e6178a5 // fcvtl v5.2d, v5.2s
+	VFCVTL V5.S2, V5.D2
 	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
 	ADD $1, R10
 	SUBS $1, R11
@@ -11195,16 +11195,16 @@ TEXT ·tanhF32NEON(SB), NOSPLIT, $0-96
 
 loop1:
 	FMOVQ 0(R2), F4
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.S4, V2.S4, V2.S4
 	FMOVQ 32(R0), F6
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VFMIN V6.S4, V5.S4, V5.S4
 	FMOVQ 48(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 64(R0), F6
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VFADD V6.S4, V5.S4, V7.S4
+	VFSUB V6.S4, V7.S4, V6.S4
+	VFSUB V6.S4, V5.S4, V5.S4
 	VSHL $23, V7.S4, V6.S4
 	FMOVQ 80(R0), F7
 	FMOVQ 96(R0), F8
@@ -11221,27 +11221,27 @@ loop1:
 	VFMLA V5.S4, V8.S4, V7.S4
 	FMOVQ 0(R0), F8
 	VFMLA V5.S4, V7.S4, V8.S4
-	WORD $0x6e26dd05 // fmul v5.4s, v8.4s, v6.4s
-	WORD $0x4e25d406 // fadd v6.4s, v0.4s, v5.4s
+	VFMUL V6.S4, V8.S4, V5.S4
+	VFADD V5.S4, V0.S4, V6.S4
 	FMOVQ 192(R0), F7
-	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	VFMUL V7.S4, V6.S4, V7.S4
+	VFMUL V7.S4, V3.S4, V3.S4
+	VFSUB V5.S4, V0.S4, V5.S4
+	VFDIV V6.S4, V5.S4, V5.S4
 	VAND V4.B16, V1.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
 	FMOVQ F4, 0(R1)
 	FMOVQ 16(R2), F4
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.S4, V2.S4, V2.S4
 	FMOVQ 32(R0), F6
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VFMIN V6.S4, V5.S4, V5.S4
 	FMOVQ 48(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 64(R0), F6
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VFADD V6.S4, V5.S4, V7.S4
+	VFSUB V6.S4, V7.S4, V6.S4
+	VFSUB V6.S4, V5.S4, V5.S4
 	VSHL $23, V7.S4, V6.S4
 	FMOVQ 80(R0), F7
 	FMOVQ 96(R0), F8
@@ -11258,13 +11258,13 @@ loop1:
 	VFMLA V5.S4, V8.S4, V7.S4
 	FMOVQ 0(R0), F8
 	VFMLA V5.S4, V7.S4, V8.S4
-	WORD $0x6e26dd05 // fmul v5.4s, v8.4s, v6.4s
-	WORD $0x4e25d406 // fadd v6.4s, v0.4s, v5.4s
+	VFMUL V6.S4, V8.S4, V5.S4
+	VFADD V5.S4, V0.S4, V6.S4
 	FMOVQ 192(R0), F7
-	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	VFMUL V7.S4, V6.S4, V7.S4
+	VFMUL V7.S4, V3.S4, V3.S4
+	VFSUB V5.S4, V0.S4, V5.S4
+	VFDIV V6.S4, V5.S4, V5.S4
 	VAND V4.B16, V1.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
 	FMOVQ F4, 16(R1)
@@ -11280,16 +11280,16 @@ skip2:
 
 loop3:
 	FMOVQ 0(R2), F4
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.S4, V2.S4, V2.S4
 	FMOVQ 32(R0), F6
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VFMIN V6.S4, V5.S4, V5.S4
 	FMOVQ 48(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 64(R0), F6
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VFADD V6.S4, V5.S4, V7.S4
+	VFSUB V6.S4, V7.S4, V6.S4
+	VFSUB V6.S4, V5.S4, V5.S4
 	VSHL $23, V7.S4, V6.S4
 	FMOVQ 80(R0), F7
 	FMOVQ 96(R0), F8
@@ -11306,13 +11306,13 @@ loop3:
 	VFMLA V5.S4, V8.S4, V7.S4
 	FMOVQ 0(R0), F8
 	VFMLA V5.S4, V7.S4, V8.S4
-	WORD $0x6e26dd05 // fmul v5.4s, v8.4s, v6.4s
-	WORD $0x4e25d406 // fadd v6.4s, v0.4s, v5.4s
+	VFMUL V6.S4, V8.S4, V5.S4
+	VFADD V5.S4, V0.S4, V6.S4
 	FMOVQ 192(R0), F7
-	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	VFMUL V7.S4, V6.S4, V7.S4
+	VFMUL V7.S4, V3.S4, V3.S4
+	VFSUB V5.S4, V0.S4, V5.S4
+	VFDIV V6.S4, V5.S4, V5.S4
 	VAND V4.B16, V1.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
 	FMOVQ F4, 0(R1)
@@ -11341,16 +11341,16 @@ fewer8:
 	FMOVS 0(R2), F4
 
 done6:
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.S4, V2.S4, V2.S4
 	FMOVQ 32(R0), F6
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VFMIN V6.S4, V5.S4, V5.S4
 	FMOVQ 48(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 64(R0), F6
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VFADD V6.S4, V5.S4, V7.S4
+	VFSUB V6.S4, V7.S4, V6.S4
+	VFSUB V6.S4, V5.S4, V5.S4
 	VSHL $23, V7.S4, V6.S4
 	FMOVQ 80(R0), F7
 	FMOVQ 96(R0), F8
@@ -11367,13 +11367,13 @@ done6:
 	VFMLA V5.S4, V8.S4, V7.S4
 	FMOVQ 0(R0), F8
 	VFMLA V5.S4, V7.S4, V8.S4
-	WORD $0x6e26dd05 // fmul v5.4s, v8.4s, v6.4s
-	WORD $0x4e25d406 // fadd v6.4s, v0.4s, v5.4s
+	VFMUL V6.S4, V8.S4, V5.S4
+	VFADD V5.S4, V0.S4, V6.S4
 	FMOVQ 192(R0), F7
-	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x6e26fc00 // fdiv v0.4s, v0.4s, v6.4s
+	VFMUL V7.S4, V6.S4, V7.S4
+	VFMUL V7.S4, V3.S4, V3.S4
+	VFSUB V5.S4, V0.S4, V0.S4
+	VFDIV V6.S4, V0.S4, V0.S4
 	VAND V4.B16, V1.B16, V1.B16
 	VORR V1.B16, V0.B16, V0.B16
 	TBZ $2, R3, fewer10
@@ -11669,58 +11669,58 @@ skip9:
 	B stored10
 
 skip11:
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	VFMUL V24.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dc20 // fmul v0.2d, v1.2d, v24.2d
+	VFMUL V24.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dc40 // fmul v0.2d, v2.2d, v24.2d
+	VFMUL V24.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dc60 // fmul v0.2d, v3.2d, v24.2d
+	VFMUL V24.D2, V3.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e78dc80 // fmul v0.2d, v4.2d, v24.2d
+	VFMUL V24.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dca0 // fmul v0.2d, v5.2d, v24.2d
+	VFMUL V24.D2, V5.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dcc0 // fmul v0.2d, v6.2d, v24.2d
+	VFMUL V24.D2, V6.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dce0 // fmul v0.2d, v7.2d, v24.2d
+	VFMUL V24.D2, V7.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e78dd00 // fmul v0.2d, v8.2d, v24.2d
+	VFMUL V24.D2, V8.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dd20 // fmul v0.2d, v9.2d, v24.2d
+	VFMUL V24.D2, V9.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dd40 // fmul v0.2d, v10.2d, v24.2d
+	VFMUL V24.D2, V10.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dd60 // fmul v0.2d, v11.2d, v24.2d
+	VFMUL V24.D2, V11.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e78dd80 // fmul v0.2d, v12.2d, v24.2d
+	VFMUL V24.D2, V12.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dda0 // fmul v0.2d, v13.2d, v24.2d
+	VFMUL V24.D2, V13.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78ddc0 // fmul v0.2d, v14.2d, v24.2d
+	VFMUL V24.D2, V14.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dde0 // fmul v0.2d, v15.2d, v24.2d
+	VFMUL V24.D2, V15.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e78de00 // fmul v0.2d, v16.2d, v24.2d
+	VFMUL V24.D2, V16.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78de20 // fmul v0.2d, v17.2d, v24.2d
+	VFMUL V24.D2, V17.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78de40 // fmul v0.2d, v18.2d, v24.2d
+	VFMUL V24.D2, V18.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78de60 // fmul v0.2d, v19.2d, v24.2d
+	VFMUL V24.D2, V19.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e78de80 // fmul v0.2d, v20.2d, v24.2d
+	VFMUL V24.D2, V20.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dea0 // fmul v0.2d, v21.2d, v24.2d
+	VFMUL V24.D2, V21.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dec0 // fmul v0.2d, v22.2d, v24.2d
+	VFMUL V24.D2, V22.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dee0 // fmul v0.2d, v23.2d, v24.2d
+	VFMUL V24.D2, V23.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -11923,40 +11923,40 @@ skip19:
 	B stored20
 
 skip21:
-	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	VFMUL V16.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dc20 // fmul v0.2d, v1.2d, v16.2d
+	VFMUL V16.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70dc40 // fmul v0.2d, v2.2d, v16.2d
+	VFMUL V16.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dc60 // fmul v0.2d, v3.2d, v16.2d
+	VFMUL V16.D2, V3.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e70dc80 // fmul v0.2d, v4.2d, v16.2d
+	VFMUL V16.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dca0 // fmul v0.2d, v5.2d, v16.2d
+	VFMUL V16.D2, V5.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70dcc0 // fmul v0.2d, v6.2d, v16.2d
+	VFMUL V16.D2, V6.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dce0 // fmul v0.2d, v7.2d, v16.2d
+	VFMUL V16.D2, V7.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e70dd00 // fmul v0.2d, v8.2d, v16.2d
+	VFMUL V16.D2, V8.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dd20 // fmul v0.2d, v9.2d, v16.2d
+	VFMUL V16.D2, V9.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70dd40 // fmul v0.2d, v10.2d, v16.2d
+	VFMUL V16.D2, V10.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dd60 // fmul v0.2d, v11.2d, v16.2d
+	VFMUL V16.D2, V11.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e70dd80 // fmul v0.2d, v12.2d, v16.2d
+	VFMUL V16.D2, V12.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dda0 // fmul v0.2d, v13.2d, v16.2d
+	VFMUL V16.D2, V13.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70ddc0 // fmul v0.2d, v14.2d, v16.2d
+	VFMUL V16.D2, V14.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dde0 // fmul v0.2d, v15.2d, v16.2d
+	VFMUL V16.D2, V15.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -12047,22 +12047,22 @@ skip25:
 	B stored26
 
 skip27:
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	VFMUL V8.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dc20 // fmul v0.2d, v1.2d, v8.2d
+	VFMUL V8.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e68dc40 // fmul v0.2d, v2.2d, v8.2d
+	VFMUL V8.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e68dc60 // fmul v0.2d, v3.2d, v8.2d
+	VFMUL V8.D2, V3.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
-	WORD $0x6e68dc80 // fmul v0.2d, v4.2d, v8.2d
+	VFMUL V8.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dca0 // fmul v0.2d, v5.2d, v8.2d
+	VFMUL V8.D2, V5.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e68dcc0 // fmul v0.2d, v6.2d, v8.2d
+	VFMUL V8.D2, V6.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e68dce0 // fmul v0.2d, v7.2d, v8.2d
+	VFMUL V8.D2, V7.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -12127,13 +12127,13 @@ skip31:
 	B stored32
 
 skip33:
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	VFMUL V4.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e64dc20 // fmul v0.2d, v1.2d, v4.2d
+	VFMUL V4.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e64dc40 // fmul v0.2d, v2.2d, v4.2d
+	VFMUL V4.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
+	VFMUL V4.D2, V3.D2, V0.D2
 	FMOVQ F0, 48(R3)
 	ADD R7, R3
 
@@ -12555,7 +12555,7 @@ done95:
 	B stored47
 
 skip48:
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	VFMUL V12.D2, V0.D2, V0.D2
 	TBZ $1, R1, fewer98
 	FMOVQ F0, 0(R3)
 	B done97
@@ -12565,7 +12565,7 @@ fewer98:
 
 done97:
 	ADD R7, R3
-	WORD $0x6e6cdc20 // fmul v0.2d, v1.2d, v12.2d
+	VFMUL V12.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer100
 	FMOVQ F0, 0(R3)
 	B done99
@@ -12575,7 +12575,7 @@ fewer100:
 
 done99:
 	ADD R7, R3
-	WORD $0x6e6cdc40 // fmul v0.2d, v2.2d, v12.2d
+	VFMUL V12.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer102
 	FMOVQ F0, 0(R3)
 	B done101
@@ -12585,7 +12585,7 @@ fewer102:
 
 done101:
 	ADD R7, R3
-	WORD $0x6e6cdc60 // fmul v0.2d, v3.2d, v12.2d
+	VFMUL V12.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer104
 	FMOVQ F0, 0(R3)
 	B done103
@@ -12595,7 +12595,7 @@ fewer104:
 
 done103:
 	ADD R7, R3
-	WORD $0x6e6cdc80 // fmul v0.2d, v4.2d, v12.2d
+	VFMUL V12.D2, V4.D2, V0.D2
 	TBZ $1, R1, fewer106
 	FMOVQ F0, 0(R3)
 	B done105
@@ -12605,7 +12605,7 @@ fewer106:
 
 done105:
 	ADD R7, R3
-	WORD $0x6e6cdca0 // fmul v0.2d, v5.2d, v12.2d
+	VFMUL V12.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer108
 	FMOVQ F0, 0(R3)
 	B done107
@@ -12615,7 +12615,7 @@ fewer108:
 
 done107:
 	ADD R7, R3
-	WORD $0x6e6cdcc0 // fmul v0.2d, v6.2d, v12.2d
+	VFMUL V12.D2, V6.D2, V0.D2
 	TBZ $1, R1, fewer110
 	FMOVQ F0, 0(R3)
 	B done109
@@ -12625,7 +12625,7 @@ fewer110:
 
 done109:
 	ADD R7, R3
-	WORD $0x6e6cdce0 // fmul v0.2d, v7.2d, v12.2d
+	VFMUL V12.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer112
 	FMOVQ F0, 0(R3)
 	B done111
@@ -12635,7 +12635,7 @@ fewer112:
 
 done111:
 	ADD R7, R3
-	WORD $0x6e6cdd00 // fmul v0.2d, v8.2d, v12.2d
+	VFMUL V12.D2, V8.D2, V0.D2
 	TBZ $1, R1, fewer114
 	FMOVQ F0, 0(R3)
 	B done113
@@ -12645,7 +12645,7 @@ fewer114:
 
 done113:
 	ADD R7, R3
-	WORD $0x6e6cdd20 // fmul v0.2d, v9.2d, v12.2d
+	VFMUL V12.D2, V9.D2, V0.D2
 	TBZ $1, R1, fewer116
 	FMOVQ F0, 0(R3)
 	B done115
@@ -12655,7 +12655,7 @@ fewer116:
 
 done115:
 	ADD R7, R3
-	WORD $0x6e6cdd40 // fmul v0.2d, v10.2d, v12.2d
+	VFMUL V12.D2, V10.D2, V0.D2
 	TBZ $1, R1, fewer118
 	FMOVQ F0, 0(R3)
 	B done117
@@ -12665,7 +12665,7 @@ fewer118:
 
 done117:
 	ADD R7, R3
-	WORD $0x6e6cdd60 // fmul v0.2d, v11.2d, v12.2d
+	VFMUL V12.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer120
 	FMOVQ F0, 0(R3)
 	B done119
@@ -12866,7 +12866,7 @@ done151:
 	B stored127
 
 skip128:
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	VFMUL V6.D2, V0.D2, V0.D2
 	TBZ $1, R1, fewer154
 	FMOVQ F0, 0(R3)
 	B done153
@@ -12876,7 +12876,7 @@ fewer154:
 
 done153:
 	ADD R7, R3
-	WORD $0x6e66dc20 // fmul v0.2d, v1.2d, v6.2d
+	VFMUL V6.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer156
 	FMOVQ F0, 0(R3)
 	B done155
@@ -12886,7 +12886,7 @@ fewer156:
 
 done155:
 	ADD R7, R3
-	WORD $0x6e66dc40 // fmul v0.2d, v2.2d, v6.2d
+	VFMUL V6.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer158
 	FMOVQ F0, 0(R3)
 	B done157
@@ -12896,7 +12896,7 @@ fewer158:
 
 done157:
 	ADD R7, R3
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
+	VFMUL V6.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer160
 	FMOVQ F0, 0(R3)
 	B done159
@@ -12906,7 +12906,7 @@ fewer160:
 
 done159:
 	ADD R7, R3
-	WORD $0x6e66dc80 // fmul v0.2d, v4.2d, v6.2d
+	VFMUL V6.D2, V4.D2, V0.D2
 	TBZ $1, R1, fewer162
 	FMOVQ F0, 0(R3)
 	B done161
@@ -12916,7 +12916,7 @@ fewer162:
 
 done161:
 	ADD R7, R3
-	WORD $0x6e66dca0 // fmul v0.2d, v5.2d, v6.2d
+	VFMUL V6.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer164
 	FMOVQ F0, 0(R3)
 	B done163
@@ -13067,7 +13067,7 @@ done187:
 	B stored171
 
 skip172:
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	VFMUL V4.D2, V0.D2, V0.D2
 	TBZ $1, R1, fewer190
 	FMOVQ F0, 0(R3)
 	B done189
@@ -13077,7 +13077,7 @@ fewer190:
 
 done189:
 	ADD R7, R3
-	WORD $0x6e64dc20 // fmul v0.2d, v1.2d, v4.2d
+	VFMUL V4.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer192
 	FMOVQ F0, 0(R3)
 	B done191
@@ -13087,7 +13087,7 @@ fewer192:
 
 done191:
 	ADD R7, R3
-	WORD $0x6e64dc40 // fmul v0.2d, v2.2d, v4.2d
+	VFMUL V4.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer194
 	FMOVQ F0, 0(R3)
 	B done193
@@ -13097,7 +13097,7 @@ fewer194:
 
 done193:
 	ADD R7, R3
-	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
+	VFMUL V4.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer196
 	FMOVQ F0, 0(R3)
 	B done195
@@ -13197,7 +13197,7 @@ done211:
 	B stored203
 
 skip204:
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	VFMUL V2.D2, V0.D2, V0.D2
 	TBZ $1, R1, fewer214
 	FMOVQ F0, 0(R3)
 	B done213
@@ -13207,7 +13207,7 @@ fewer214:
 
 done213:
 	ADD R7, R3
-	WORD $0x6e62dc20 // fmul v0.2d, v1.2d, v2.2d
+	VFMUL V2.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer216
 	FMOVQ F0, 0(R3)
 	B done215
@@ -13282,7 +13282,7 @@ done227:
 	B stored223
 
 skip224:
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	TBZ $1, R1, fewer230
 	FMOVQ F0, 0(R3)
 	B done229
@@ -13786,9 +13786,9 @@ done292:
 	B stored244
 
 skip245:
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	VFMUL V24.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dc20 // fmul v0.2d, v1.2d, v24.2d
+	VFMUL V24.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer295
 	FMOVQ F0, 16(R3)
 	B done294
@@ -13798,9 +13798,9 @@ fewer295:
 
 done294:
 	ADD R7, R3
-	WORD $0x6e78dc40 // fmul v0.2d, v2.2d, v24.2d
+	VFMUL V24.D2, V2.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dc60 // fmul v0.2d, v3.2d, v24.2d
+	VFMUL V24.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer297
 	FMOVQ F0, 16(R3)
 	B done296
@@ -13810,9 +13810,9 @@ fewer297:
 
 done296:
 	ADD R7, R3
-	WORD $0x6e78dc80 // fmul v0.2d, v4.2d, v24.2d
+	VFMUL V24.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dca0 // fmul v0.2d, v5.2d, v24.2d
+	VFMUL V24.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer299
 	FMOVQ F0, 16(R3)
 	B done298
@@ -13822,9 +13822,9 @@ fewer299:
 
 done298:
 	ADD R7, R3
-	WORD $0x6e78dcc0 // fmul v0.2d, v6.2d, v24.2d
+	VFMUL V24.D2, V6.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dce0 // fmul v0.2d, v7.2d, v24.2d
+	VFMUL V24.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer301
 	FMOVQ F0, 16(R3)
 	B done300
@@ -13834,9 +13834,9 @@ fewer301:
 
 done300:
 	ADD R7, R3
-	WORD $0x6e78dd00 // fmul v0.2d, v8.2d, v24.2d
+	VFMUL V24.D2, V8.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dd20 // fmul v0.2d, v9.2d, v24.2d
+	VFMUL V24.D2, V9.D2, V0.D2
 	TBZ $1, R1, fewer303
 	FMOVQ F0, 16(R3)
 	B done302
@@ -13846,9 +13846,9 @@ fewer303:
 
 done302:
 	ADD R7, R3
-	WORD $0x6e78dd40 // fmul v0.2d, v10.2d, v24.2d
+	VFMUL V24.D2, V10.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dd60 // fmul v0.2d, v11.2d, v24.2d
+	VFMUL V24.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer305
 	FMOVQ F0, 16(R3)
 	B done304
@@ -13858,9 +13858,9 @@ fewer305:
 
 done304:
 	ADD R7, R3
-	WORD $0x6e78dd80 // fmul v0.2d, v12.2d, v24.2d
+	VFMUL V24.D2, V12.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dda0 // fmul v0.2d, v13.2d, v24.2d
+	VFMUL V24.D2, V13.D2, V0.D2
 	TBZ $1, R1, fewer307
 	FMOVQ F0, 16(R3)
 	B done306
@@ -13870,9 +13870,9 @@ fewer307:
 
 done306:
 	ADD R7, R3
-	WORD $0x6e78ddc0 // fmul v0.2d, v14.2d, v24.2d
+	VFMUL V24.D2, V14.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dde0 // fmul v0.2d, v15.2d, v24.2d
+	VFMUL V24.D2, V15.D2, V0.D2
 	TBZ $1, R1, fewer309
 	FMOVQ F0, 16(R3)
 	B done308
@@ -13882,9 +13882,9 @@ fewer309:
 
 done308:
 	ADD R7, R3
-	WORD $0x6e78de00 // fmul v0.2d, v16.2d, v24.2d
+	VFMUL V24.D2, V16.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78de20 // fmul v0.2d, v17.2d, v24.2d
+	VFMUL V24.D2, V17.D2, V0.D2
 	TBZ $1, R1, fewer311
 	FMOVQ F0, 16(R3)
 	B done310
@@ -13894,9 +13894,9 @@ fewer311:
 
 done310:
 	ADD R7, R3
-	WORD $0x6e78de40 // fmul v0.2d, v18.2d, v24.2d
+	VFMUL V24.D2, V18.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78de60 // fmul v0.2d, v19.2d, v24.2d
+	VFMUL V24.D2, V19.D2, V0.D2
 	TBZ $1, R1, fewer313
 	FMOVQ F0, 16(R3)
 	B done312
@@ -13906,9 +13906,9 @@ fewer313:
 
 done312:
 	ADD R7, R3
-	WORD $0x6e78de80 // fmul v0.2d, v20.2d, v24.2d
+	VFMUL V24.D2, V20.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dea0 // fmul v0.2d, v21.2d, v24.2d
+	VFMUL V24.D2, V21.D2, V0.D2
 	TBZ $1, R1, fewer315
 	FMOVQ F0, 16(R3)
 	B done314
@@ -13918,9 +13918,9 @@ fewer315:
 
 done314:
 	ADD R7, R3
-	WORD $0x6e78dec0 // fmul v0.2d, v22.2d, v24.2d
+	VFMUL V24.D2, V22.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dee0 // fmul v0.2d, v23.2d, v24.2d
+	VFMUL V24.D2, V23.D2, V0.D2
 	TBZ $1, R1, fewer317
 	FMOVQ F0, 16(R3)
 	B done316
@@ -14152,9 +14152,9 @@ done348:
 	B stored324
 
 skip325:
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	VFMUL V12.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdc20 // fmul v0.2d, v1.2d, v12.2d
+	VFMUL V12.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer351
 	FMOVQ F0, 16(R3)
 	B done350
@@ -14164,9 +14164,9 @@ fewer351:
 
 done350:
 	ADD R7, R3
-	WORD $0x6e6cdc40 // fmul v0.2d, v2.2d, v12.2d
+	VFMUL V12.D2, V2.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdc60 // fmul v0.2d, v3.2d, v12.2d
+	VFMUL V12.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer353
 	FMOVQ F0, 16(R3)
 	B done352
@@ -14176,9 +14176,9 @@ fewer353:
 
 done352:
 	ADD R7, R3
-	WORD $0x6e6cdc80 // fmul v0.2d, v4.2d, v12.2d
+	VFMUL V12.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdca0 // fmul v0.2d, v5.2d, v12.2d
+	VFMUL V12.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer355
 	FMOVQ F0, 16(R3)
 	B done354
@@ -14188,9 +14188,9 @@ fewer355:
 
 done354:
 	ADD R7, R3
-	WORD $0x6e6cdcc0 // fmul v0.2d, v6.2d, v12.2d
+	VFMUL V12.D2, V6.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdce0 // fmul v0.2d, v7.2d, v12.2d
+	VFMUL V12.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer357
 	FMOVQ F0, 16(R3)
 	B done356
@@ -14200,9 +14200,9 @@ fewer357:
 
 done356:
 	ADD R7, R3
-	WORD $0x6e6cdd00 // fmul v0.2d, v8.2d, v12.2d
+	VFMUL V12.D2, V8.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdd20 // fmul v0.2d, v9.2d, v12.2d
+	VFMUL V12.D2, V9.D2, V0.D2
 	TBZ $1, R1, fewer359
 	FMOVQ F0, 16(R3)
 	B done358
@@ -14212,9 +14212,9 @@ fewer359:
 
 done358:
 	ADD R7, R3
-	WORD $0x6e6cdd40 // fmul v0.2d, v10.2d, v12.2d
+	VFMUL V12.D2, V10.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdd60 // fmul v0.2d, v11.2d, v12.2d
+	VFMUL V12.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer361
 	FMOVQ F0, 16(R3)
 	B done360
@@ -14386,9 +14386,9 @@ done384:
 	B stored368
 
 skip369:
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	VFMUL V8.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dc20 // fmul v0.2d, v1.2d, v8.2d
+	VFMUL V8.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer387
 	FMOVQ F0, 16(R3)
 	B done386
@@ -14398,9 +14398,9 @@ fewer387:
 
 done386:
 	ADD R7, R3
-	WORD $0x6e68dc40 // fmul v0.2d, v2.2d, v8.2d
+	VFMUL V8.D2, V2.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dc60 // fmul v0.2d, v3.2d, v8.2d
+	VFMUL V8.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer389
 	FMOVQ F0, 16(R3)
 	B done388
@@ -14410,9 +14410,9 @@ fewer389:
 
 done388:
 	ADD R7, R3
-	WORD $0x6e68dc80 // fmul v0.2d, v4.2d, v8.2d
+	VFMUL V8.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dca0 // fmul v0.2d, v5.2d, v8.2d
+	VFMUL V8.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer391
 	FMOVQ F0, 16(R3)
 	B done390
@@ -14422,9 +14422,9 @@ fewer391:
 
 done390:
 	ADD R7, R3
-	WORD $0x6e68dcc0 // fmul v0.2d, v6.2d, v8.2d
+	VFMUL V8.D2, V6.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dce0 // fmul v0.2d, v7.2d, v8.2d
+	VFMUL V8.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer393
 	FMOVQ F0, 16(R3)
 	B done392
@@ -14535,9 +14535,9 @@ done408:
 	B stored400
 
 skip401:
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	VFMUL V4.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e64dc20 // fmul v0.2d, v1.2d, v4.2d
+	VFMUL V4.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer411
 	FMOVQ F0, 16(R3)
 	B done410
@@ -14547,9 +14547,9 @@ fewer411:
 
 done410:
 	ADD R7, R3
-	WORD $0x6e64dc40 // fmul v0.2d, v2.2d, v4.2d
+	VFMUL V4.D2, V2.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
+	VFMUL V4.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer413
 	FMOVQ F0, 16(R3)
 	B done412
@@ -14630,9 +14630,9 @@ done424:
 	B stored420
 
 skip421:
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	VFMUL V2.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e62dc20 // fmul v0.2d, v1.2d, v2.2d
+	VFMUL V2.D2, V1.D2, V0.D2
 	TBZ $1, R1, fewer427
 	FMOVQ F0, 16(R3)
 	B done426
@@ -14970,11 +14970,11 @@ done465:
 	B stored441
 
 skip442:
-	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
+	VFMUL V18.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e72dc20 // fmul v0.2d, v1.2d, v18.2d
+	VFMUL V18.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e72dc40 // fmul v0.2d, v2.2d, v18.2d
+	VFMUL V18.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer468
 	FMOVQ F0, 32(R3)
 	B done467
@@ -14984,11 +14984,11 @@ fewer468:
 
 done467:
 	ADD R7, R3
-	WORD $0x6e72dc60 // fmul v0.2d, v3.2d, v18.2d
+	VFMUL V18.D2, V3.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e72dc80 // fmul v0.2d, v4.2d, v18.2d
+	VFMUL V18.D2, V4.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e72dca0 // fmul v0.2d, v5.2d, v18.2d
+	VFMUL V18.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer470
 	FMOVQ F0, 32(R3)
 	B done469
@@ -14998,11 +14998,11 @@ fewer470:
 
 done469:
 	ADD R7, R3
-	WORD $0x6e72dcc0 // fmul v0.2d, v6.2d, v18.2d
+	VFMUL V18.D2, V6.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e72dce0 // fmul v0.2d, v7.2d, v18.2d
+	VFMUL V18.D2, V7.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e72dd00 // fmul v0.2d, v8.2d, v18.2d
+	VFMUL V18.D2, V8.D2, V0.D2
 	TBZ $1, R1, fewer472
 	FMOVQ F0, 32(R3)
 	B done471
@@ -15012,11 +15012,11 @@ fewer472:
 
 done471:
 	ADD R7, R3
-	WORD $0x6e72dd20 // fmul v0.2d, v9.2d, v18.2d
+	VFMUL V18.D2, V9.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e72dd40 // fmul v0.2d, v10.2d, v18.2d
+	VFMUL V18.D2, V10.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e72dd60 // fmul v0.2d, v11.2d, v18.2d
+	VFMUL V18.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer474
 	FMOVQ F0, 32(R3)
 	B done473
@@ -15026,11 +15026,11 @@ fewer474:
 
 done473:
 	ADD R7, R3
-	WORD $0x6e72dd80 // fmul v0.2d, v12.2d, v18.2d
+	VFMUL V18.D2, V12.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e72dda0 // fmul v0.2d, v13.2d, v18.2d
+	VFMUL V18.D2, V13.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e72ddc0 // fmul v0.2d, v14.2d, v18.2d
+	VFMUL V18.D2, V14.D2, V0.D2
 	TBZ $1, R1, fewer476
 	FMOVQ F0, 32(R3)
 	B done475
@@ -15040,11 +15040,11 @@ fewer476:
 
 done475:
 	ADD R7, R3
-	WORD $0x6e72dde0 // fmul v0.2d, v15.2d, v18.2d
+	VFMUL V18.D2, V15.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e72de00 // fmul v0.2d, v16.2d, v18.2d
+	VFMUL V18.D2, V16.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e72de20 // fmul v0.2d, v17.2d, v18.2d
+	VFMUL V18.D2, V17.D2, V0.D2
 	TBZ $1, R1, fewer478
 	FMOVQ F0, 32(R3)
 	B done477
@@ -15298,11 +15298,11 @@ done507:
 	B stored491
 
 skip492:
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	VFMUL V12.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdc20 // fmul v0.2d, v1.2d, v12.2d
+	VFMUL V12.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e6cdc40 // fmul v0.2d, v2.2d, v12.2d
+	VFMUL V12.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer510
 	FMOVQ F0, 32(R3)
 	B done509
@@ -15312,11 +15312,11 @@ fewer510:
 
 done509:
 	ADD R7, R3
-	WORD $0x6e6cdc60 // fmul v0.2d, v3.2d, v12.2d
+	VFMUL V12.D2, V3.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdc80 // fmul v0.2d, v4.2d, v12.2d
+	VFMUL V12.D2, V4.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e6cdca0 // fmul v0.2d, v5.2d, v12.2d
+	VFMUL V12.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer512
 	FMOVQ F0, 32(R3)
 	B done511
@@ -15326,11 +15326,11 @@ fewer512:
 
 done511:
 	ADD R7, R3
-	WORD $0x6e6cdcc0 // fmul v0.2d, v6.2d, v12.2d
+	VFMUL V12.D2, V6.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdce0 // fmul v0.2d, v7.2d, v12.2d
+	VFMUL V12.D2, V7.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e6cdd00 // fmul v0.2d, v8.2d, v12.2d
+	VFMUL V12.D2, V8.D2, V0.D2
 	TBZ $1, R1, fewer514
 	FMOVQ F0, 32(R3)
 	B done513
@@ -15340,11 +15340,11 @@ fewer514:
 
 done513:
 	ADD R7, R3
-	WORD $0x6e6cdd20 // fmul v0.2d, v9.2d, v12.2d
+	VFMUL V12.D2, V9.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e6cdd40 // fmul v0.2d, v10.2d, v12.2d
+	VFMUL V12.D2, V10.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e6cdd60 // fmul v0.2d, v11.2d, v12.2d
+	VFMUL V12.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer516
 	FMOVQ F0, 32(R3)
 	B done515
@@ -15466,11 +15466,11 @@ done531:
 	B stored523
 
 skip524:
-	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	VFMUL V6.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e66dc20 // fmul v0.2d, v1.2d, v6.2d
+	VFMUL V6.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e66dc40 // fmul v0.2d, v2.2d, v6.2d
+	VFMUL V6.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer534
 	FMOVQ F0, 32(R3)
 	B done533
@@ -15480,11 +15480,11 @@ fewer534:
 
 done533:
 	ADD R7, R3
-	WORD $0x6e66dc60 // fmul v0.2d, v3.2d, v6.2d
+	VFMUL V6.D2, V3.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e66dc80 // fmul v0.2d, v4.2d, v6.2d
+	VFMUL V6.D2, V4.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e66dca0 // fmul v0.2d, v5.2d, v6.2d
+	VFMUL V6.D2, V5.D2, V0.D2
 	TBZ $1, R1, fewer536
 	FMOVQ F0, 32(R3)
 	B done535
@@ -15571,11 +15571,11 @@ done547:
 	B stored543
 
 skip544:
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	VFMUL V3.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e63dc20 // fmul v0.2d, v1.2d, v3.2d
+	VFMUL V3.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e63dc40 // fmul v0.2d, v2.2d, v3.2d
+	VFMUL V3.D2, V2.D2, V0.D2
 	TBZ $1, R1, fewer550
 	FMOVQ F0, 32(R3)
 	B done549
@@ -15949,13 +15949,13 @@ done587:
 	B stored563
 
 skip564:
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	VFMUL V24.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dc20 // fmul v0.2d, v1.2d, v24.2d
+	VFMUL V24.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dc40 // fmul v0.2d, v2.2d, v24.2d
+	VFMUL V24.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dc60 // fmul v0.2d, v3.2d, v24.2d
+	VFMUL V24.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer590
 	FMOVQ F0, 48(R3)
 	B done589
@@ -15965,13 +15965,13 @@ fewer590:
 
 done589:
 	ADD R7, R3
-	WORD $0x6e78dc80 // fmul v0.2d, v4.2d, v24.2d
+	VFMUL V24.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dca0 // fmul v0.2d, v5.2d, v24.2d
+	VFMUL V24.D2, V5.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dcc0 // fmul v0.2d, v6.2d, v24.2d
+	VFMUL V24.D2, V6.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dce0 // fmul v0.2d, v7.2d, v24.2d
+	VFMUL V24.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer592
 	FMOVQ F0, 48(R3)
 	B done591
@@ -15981,13 +15981,13 @@ fewer592:
 
 done591:
 	ADD R7, R3
-	WORD $0x6e78dd00 // fmul v0.2d, v8.2d, v24.2d
+	VFMUL V24.D2, V8.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dd20 // fmul v0.2d, v9.2d, v24.2d
+	VFMUL V24.D2, V9.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dd40 // fmul v0.2d, v10.2d, v24.2d
+	VFMUL V24.D2, V10.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dd60 // fmul v0.2d, v11.2d, v24.2d
+	VFMUL V24.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer594
 	FMOVQ F0, 48(R3)
 	B done593
@@ -15997,13 +15997,13 @@ fewer594:
 
 done593:
 	ADD R7, R3
-	WORD $0x6e78dd80 // fmul v0.2d, v12.2d, v24.2d
+	VFMUL V24.D2, V12.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dda0 // fmul v0.2d, v13.2d, v24.2d
+	VFMUL V24.D2, V13.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78ddc0 // fmul v0.2d, v14.2d, v24.2d
+	VFMUL V24.D2, V14.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dde0 // fmul v0.2d, v15.2d, v24.2d
+	VFMUL V24.D2, V15.D2, V0.D2
 	TBZ $1, R1, fewer596
 	FMOVQ F0, 48(R3)
 	B done595
@@ -16013,13 +16013,13 @@ fewer596:
 
 done595:
 	ADD R7, R3
-	WORD $0x6e78de00 // fmul v0.2d, v16.2d, v24.2d
+	VFMUL V24.D2, V16.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78de20 // fmul v0.2d, v17.2d, v24.2d
+	VFMUL V24.D2, V17.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78de40 // fmul v0.2d, v18.2d, v24.2d
+	VFMUL V24.D2, V18.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78de60 // fmul v0.2d, v19.2d, v24.2d
+	VFMUL V24.D2, V19.D2, V0.D2
 	TBZ $1, R1, fewer598
 	FMOVQ F0, 48(R3)
 	B done597
@@ -16029,13 +16029,13 @@ fewer598:
 
 done597:
 	ADD R7, R3
-	WORD $0x6e78de80 // fmul v0.2d, v20.2d, v24.2d
+	VFMUL V24.D2, V20.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e78dea0 // fmul v0.2d, v21.2d, v24.2d
+	VFMUL V24.D2, V21.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e78dec0 // fmul v0.2d, v22.2d, v24.2d
+	VFMUL V24.D2, V22.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e78dee0 // fmul v0.2d, v23.2d, v24.2d
+	VFMUL V24.D2, V23.D2, V0.D2
 	TBZ $1, R1, fewer600
 	FMOVQ F0, 48(R3)
 	B done599
@@ -16315,13 +16315,13 @@ done629:
 	B stored613
 
 skip614:
-	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
+	VFMUL V16.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dc20 // fmul v0.2d, v1.2d, v16.2d
+	VFMUL V16.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70dc40 // fmul v0.2d, v2.2d, v16.2d
+	VFMUL V16.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dc60 // fmul v0.2d, v3.2d, v16.2d
+	VFMUL V16.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer632
 	FMOVQ F0, 48(R3)
 	B done631
@@ -16331,13 +16331,13 @@ fewer632:
 
 done631:
 	ADD R7, R3
-	WORD $0x6e70dc80 // fmul v0.2d, v4.2d, v16.2d
+	VFMUL V16.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dca0 // fmul v0.2d, v5.2d, v16.2d
+	VFMUL V16.D2, V5.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70dcc0 // fmul v0.2d, v6.2d, v16.2d
+	VFMUL V16.D2, V6.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dce0 // fmul v0.2d, v7.2d, v16.2d
+	VFMUL V16.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer634
 	FMOVQ F0, 48(R3)
 	B done633
@@ -16347,13 +16347,13 @@ fewer634:
 
 done633:
 	ADD R7, R3
-	WORD $0x6e70dd00 // fmul v0.2d, v8.2d, v16.2d
+	VFMUL V16.D2, V8.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dd20 // fmul v0.2d, v9.2d, v16.2d
+	VFMUL V16.D2, V9.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70dd40 // fmul v0.2d, v10.2d, v16.2d
+	VFMUL V16.D2, V10.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dd60 // fmul v0.2d, v11.2d, v16.2d
+	VFMUL V16.D2, V11.D2, V0.D2
 	TBZ $1, R1, fewer636
 	FMOVQ F0, 48(R3)
 	B done635
@@ -16363,13 +16363,13 @@ fewer636:
 
 done635:
 	ADD R7, R3
-	WORD $0x6e70dd80 // fmul v0.2d, v12.2d, v16.2d
+	VFMUL V16.D2, V12.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e70dda0 // fmul v0.2d, v13.2d, v16.2d
+	VFMUL V16.D2, V13.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e70ddc0 // fmul v0.2d, v14.2d, v16.2d
+	VFMUL V16.D2, V14.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e70dde0 // fmul v0.2d, v15.2d, v16.2d
+	VFMUL V16.D2, V15.D2, V0.D2
 	TBZ $1, R1, fewer638
 	FMOVQ F0, 48(R3)
 	B done637
@@ -16502,13 +16502,13 @@ done653:
 	B stored645
 
 skip646:
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	VFMUL V8.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dc20 // fmul v0.2d, v1.2d, v8.2d
+	VFMUL V8.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e68dc40 // fmul v0.2d, v2.2d, v8.2d
+	VFMUL V8.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e68dc60 // fmul v0.2d, v3.2d, v8.2d
+	VFMUL V8.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer656
 	FMOVQ F0, 48(R3)
 	B done655
@@ -16518,13 +16518,13 @@ fewer656:
 
 done655:
 	ADD R7, R3
-	WORD $0x6e68dc80 // fmul v0.2d, v4.2d, v8.2d
+	VFMUL V8.D2, V4.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e68dca0 // fmul v0.2d, v5.2d, v8.2d
+	VFMUL V8.D2, V5.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e68dcc0 // fmul v0.2d, v6.2d, v8.2d
+	VFMUL V8.D2, V6.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e68dce0 // fmul v0.2d, v7.2d, v8.2d
+	VFMUL V8.D2, V7.D2, V0.D2
 	TBZ $1, R1, fewer658
 	FMOVQ F0, 48(R3)
 	B done657
@@ -16617,13 +16617,13 @@ done669:
 	B stored665
 
 skip666:
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	VFMUL V4.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R3)
-	WORD $0x6e64dc20 // fmul v0.2d, v1.2d, v4.2d
+	VFMUL V4.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R3)
-	WORD $0x6e64dc40 // fmul v0.2d, v2.2d, v4.2d
+	VFMUL V4.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R3)
-	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
+	VFMUL V4.D2, V3.D2, V0.D2
 	TBZ $1, R1, fewer672
 	FMOVQ F0, 48(R3)
 	B done671
@@ -16766,22 +16766,22 @@ done18:
 
 skip5:
 	VDUP V0.D[1], V6.D2
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VFADD V6.D2, V0.D2, V0.D2
 	FMOVD F0, 0(R0)
 	VDUP V1.D[1], V0.D2
-	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V0.D2
 	FMOVD F0, 8(R0)
 	VDUP V2.D[1], V0.D2
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V0.D2
 	FMOVD F0, 16(R0)
 	VDUP V3.D[1], V0.D2
-	WORD $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V0.D2
 	FMOVD F0, 24(R0)
 	VDUP V4.D[1], V0.D2
-	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V0.D2
 	FMOVD F0, 32(R0)
 	VDUP V5.D[1], V0.D2
-	WORD $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V0.D2
 	FMOVD F0, 40(R0)
 	ADD $48, R0
 	ADD R3<<2, R2, R2
@@ -16850,10 +16850,10 @@ done29:
 
 skip24:
 	VDUP V0.D[1], V2.D2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VFADD V2.D2, V0.D2, V0.D2
 	FMOVD F0, 0(R0)
 	VDUP V1.D[1], V0.D2
-	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V0.D2
 	FMOVD F0, 8(R0)
 	ADD $16, R0
 	ADD R3<<1, R2, R2
@@ -16907,7 +16907,7 @@ done38:
 
 skip35:
 	VDUP V0.D[1], V1.D2
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 0(R0)
 	ADD $8, R0
 	ADD R3<<0, R2, R2
@@ -17107,11 +17107,11 @@ done8:
 	VFMLA V5.D2, V4.D2, V0.D2
 
 skip5:
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFADD V1.D2, V0.D2, V0.D2
+	VFADD V2.D2, V0.D2, V0.D2
+	VFADD V3.D2, V0.D2, V0.D2
 	VDUP V0.D[1], V1.D2
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, ret+48(FP)
 	RET
 
@@ -17219,19 +17219,19 @@ skip1:
 loop15:
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R0)
 	FMOVQ 16(R1), F0
 	FMOVQ 16(R2), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 16(R0)
 	FMOVQ 32(R1), F0
 	FMOVQ 32(R2), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 32(R0)
 	FMOVQ 48(R1), F0
 	FMOVQ 48(R2), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 48(R0)
 	ADD $64, R0
 	ADD $64, R1
@@ -17247,7 +17247,7 @@ skip16:
 loop17:
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
@@ -17275,7 +17275,7 @@ fewer23:
 	FMOVD 0(R2), F1
 
 done22:
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VFMUL V1.D2, V0.D2, V0.D2
 	TBZ $1, R3, fewer25
 	FMOVQ F0, 0(R0)
 	B done24
@@ -17309,20 +17309,20 @@ TEXT ·extremesF64NEON(SB), NOSPLIT, $0-40
 loop1:
 	FMOVQ 0(R0), F11
 	PRFM 4096(R0), PLDL1KEEP
-	WORD $0x4eebf421 // fmin v1.2d, v1.2d, v11.2d
-	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
+	VFMIN V11.D2, V1.D2, V1.D2
+	VFMAX V11.D2, V5.D2, V5.D2
 	VFMLA V0.D2, V11.D2, V9.D2
 	FMOVQ 16(R0), F11
-	WORD $0x4eebf442 // fmin v2.2d, v2.2d, v11.2d
-	WORD $0x4e6bf4c6 // fmax v6.2d, v6.2d, v11.2d
+	VFMIN V11.D2, V2.D2, V2.D2
+	VFMAX V11.D2, V6.D2, V6.D2
 	VFMLA V0.D2, V11.D2, V9.D2
 	FMOVQ 32(R0), F11
-	WORD $0x4eebf463 // fmin v3.2d, v3.2d, v11.2d
-	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
+	VFMIN V11.D2, V3.D2, V3.D2
+	VFMAX V11.D2, V7.D2, V7.D2
 	VFMLA V0.D2, V11.D2, V10.D2
 	FMOVQ 48(R0), F11
-	WORD $0x4eebf484 // fmin v4.2d, v4.2d, v11.2d
-	WORD $0x4e6bf508 // fmax v8.2d, v8.2d, v11.2d
+	VFMIN V11.D2, V4.D2, V4.D2
+	VFMAX V11.D2, V8.D2, V8.D2
 	VFMLA V0.D2, V11.D2, V10.D2
 	ADD $64, R0
 	SUBS $8, R1
@@ -17336,8 +17336,8 @@ skip2:
 loop3:
 	FMOVQ 0(R0), F11
 	PRFM 4096(R0), PLDL1KEEP
-	WORD $0x4eebf421 // fmin v1.2d, v1.2d, v11.2d
-	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
+	VFMIN V11.D2, V1.D2, V1.D2
+	VFMAX V11.D2, V5.D2, V5.D2
 	VFMLA V0.D2, V11.D2, V9.D2
 	ADD $16, R0
 	SUBS $2, R1
@@ -17356,27 +17356,27 @@ fewer7:
 
 done6:
 	PRFM 4096(R0), PLDL1KEEP
-	WORD $0x4eebf421 // fmin v1.2d, v1.2d, v11.2d
-	WORD $0x4e6bf4a5 // fmax v5.2d, v5.2d, v11.2d
+	VFMIN V11.D2, V1.D2, V1.D2
+	VFMAX V11.D2, V5.D2, V5.D2
 	VFMLA V0.D2, V11.D2, V9.D2
 
 skip5:
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	VFADD V10.D2, V9.D2, V9.D2
 	VDUP V9.D[1], V0.D2
-	WORD $0x4e60d520 // fadd v0.2d, v9.2d, v0.2d
-	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
-	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	VFADD V0.D2, V9.D2, V0.D2
+	VFMIN V2.D2, V1.D2, V1.D2
+	VFMIN V3.D2, V1.D2, V1.D2
+	VFMIN V4.D2, V1.D2, V1.D2
 	VDUP V1.D[1], V2.D2
-	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
-	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
-	WORD $0x4e67f4a5 // fmax v5.2d, v5.2d, v7.2d
-	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
+	VFMIN V2.D2, V1.D2, V1.D2
+	VFMAX V6.D2, V5.D2, V5.D2
+	VFMAX V7.D2, V5.D2, V5.D2
+	VFMAX V8.D2, V5.D2, V5.D2
 	VDUP V5.D[1], V2.D2
-	WORD $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	VFMAX V2.D2, V5.D2, V2.D2
+	VFADD V0.D2, V1.D2, V1.D2
 	FMOVD F1, low+24(FP)
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V2.D2
 	FMOVD F2, high+32(FP)
 	RET
 
@@ -17396,27 +17396,27 @@ TEXT ·center32F64NEON(SB), NOSPLIT, $0-80
 loop2:
 	FMOVQ 0(R1), F1
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	FMOVQ 16(R1), F1
 	FMOVQ 16(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 8(R0)
 	FMOVQ 32(R1), F1
 	FMOVQ 32(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 16(R0)
 	FMOVQ 48(R1), F1
 	FMOVQ 48(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 24(R0)
 	ADD $32, R0
 	ADD $64, R1
@@ -17432,9 +17432,9 @@ skip3:
 loop4:
 	FMOVQ 0(R1), F1
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	ADD $8, R0
 	ADD $16, R1
@@ -17462,9 +17462,9 @@ fewer10:
 	FMOVD 0(R2), F2
 
 done9:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	TBZ $1, R3, fewer12
 	FMOVD F1, 0(R0)
 	B done11
@@ -17484,20 +17484,20 @@ skip1:
 
 loop13:
 	FMOVQ 0(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	FMOVQ 16(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 8(R0)
 	FMOVQ 32(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 16(R0)
 	FMOVQ 48(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 24(R0)
 	ADD $32, R0
 	ADD $64, R1
@@ -17512,8 +17512,8 @@ skip14:
 
 loop15:
 	FMOVQ 0(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	VFMUL V0.D2, V1.D2, V1.D2
+	VFCVTN V1.D2, V1.S2
 	FMOVD F1, 0(R0)
 	ADD $8, R0
 	ADD $16, R1
@@ -17533,8 +17533,8 @@ fewer19:
 	FMOVD 0(R1), F1
 
 done18:
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	VFMUL V0.D2, V1.D2, V0.D2
+	VFCVTN V0.D2, V0.S2
 	TBZ $1, R3, fewer21
 	FMOVD F0, 0(R0)
 	B done20
@@ -17563,23 +17563,23 @@ TEXT ·center64F64NEON(SB), NOSPLIT, $0-80
 loop2:
 	FMOVQ 0(R1), F1
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
 	FMOVQ 16(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 16(R0)
 	FMOVQ 32(R1), F1
 	FMOVQ 32(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 32(R0)
 	FMOVQ 48(R1), F1
 	FMOVQ 48(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 48(R0)
 	ADD $64, R0
 	ADD $64, R1
@@ -17595,8 +17595,8 @@ skip3:
 loop4:
 	FMOVQ 0(R1), F1
 	FMOVQ 0(R2), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
@@ -17624,8 +17624,8 @@ fewer10:
 	FMOVD 0(R2), F2
 
 done9:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFSUB V2.D2, V1.D2, V1.D2
+	VFMUL V0.D2, V1.D2, V1.D2
 	TBZ $1, R3, fewer12
 	FMOVQ F1, 0(R0)
 	B done11
@@ -17645,16 +17645,16 @@ skip1:
 
 loop13:
 	FMOVQ 0(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 16(R0)
 	FMOVQ 32(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 32(R0)
 	FMOVQ 48(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 48(R0)
 	ADD $64, R0
 	ADD $64, R1
@@ -17669,7 +17669,7 @@ skip14:
 
 loop15:
 	FMOVQ 0(R1), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	VFMUL V0.D2, V1.D2, V1.D2
 	FMOVQ F1, 0(R0)
 	ADD $16, R0
 	ADD $16, R1
@@ -17689,7 +17689,7 @@ fewer19:
 	FMOVD 0(R1), F1
 
 done18:
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	VFMUL V0.D2, V1.D2, V0.D2
 	TBZ $1, R3, fewer21
 	FMOVQ F0, 0(R0)
 	B done20
@@ -17817,20 +17817,20 @@ loop3:
 	MUL R4, R8
 	ADD R3, R8
 	FMOVQ 0(R8), F12
-	WORD $0x4ee2d58c // fsub v12.2d, v12.2d, v2.2d
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	VFSUB V2.D2, V12.D2, V12.D2
+	VFADD V12.D2, V0.D2, V0.D2
 	VFMLA V12.D2, V12.D2, V1.D2
 	FMOVQ 16(R8), F12
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	VFSUB V5.D2, V12.D2, V12.D2
+	VFADD V12.D2, V3.D2, V3.D2
 	VFMLA V12.D2, V12.D2, V4.D2
 	FMOVQ 32(R8), F12
-	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
-	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	VFSUB V8.D2, V12.D2, V12.D2
+	VFADD V12.D2, V6.D2, V6.D2
 	VFMLA V12.D2, V12.D2, V7.D2
 	FMOVQ 48(R8), F12
-	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	VFSUB V11.D2, V12.D2, V12.D2
+	VFADD V12.D2, V9.D2, V9.D2
 	VFMLA V12.D2, V12.D2, V10.D2
 	ADD $8, R6
 	SUBS $1, R7
@@ -17871,8 +17871,8 @@ loop7:
 	MUL R4, R8
 	ADD R3, R8
 	FMOVQ 0(R8), F3
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFSUB V2.D2, V3.D2, V3.D2
+	VFADD V3.D2, V0.D2, V0.D2
 	VFMLA V3.D2, V3.D2, V1.D2
 	ADD $8, R6
 	SUBS $1, R7
@@ -17933,8 +17933,8 @@ fewer19:
 	FMOVD 0(R7), F3
 
 done18:
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFSUB V2.D2, V3.D2, V3.D2
+	VFADD V3.D2, V0.D2, V0.D2
 	VFMLA V3.D2, V3.D2, V1.D2
 	ADD $8, R2
 	SUBS $1, R6
@@ -17981,57 +17981,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 0(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 128(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 256(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 384(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 512(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 640(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 768(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 896(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1024(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1152(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1280(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1408(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1536(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1664(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1792(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 1920(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2048(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2176(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2304(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2432(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2560(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2688(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2816(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 2944(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3072(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3200(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3328(R0)
 	FMOVQ 16(R1), F0
 	FMOVQ 144(R1), F1
@@ -18044,57 +18044,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 16(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 144(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 272(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 400(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 528(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 656(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 784(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 912(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1040(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1168(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1296(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1424(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1552(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1680(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1808(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 1936(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2064(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2192(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2320(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2448(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2576(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2704(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2832(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 2960(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3088(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3216(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3344(R0)
 	FMOVQ 32(R1), F0
 	FMOVQ 160(R1), F1
@@ -18107,57 +18107,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 32(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 160(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 288(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 416(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 544(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 672(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 800(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 928(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1056(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1184(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1312(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1440(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1568(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1696(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1824(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 1952(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2080(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2208(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2336(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2464(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2592(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2720(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2848(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 2976(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3104(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3232(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3360(R0)
 	FMOVQ 48(R1), F0
 	FMOVQ 176(R1), F1
@@ -18170,57 +18170,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 48(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 176(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 304(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 432(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 560(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 688(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 816(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 944(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1072(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1200(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1328(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1456(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1584(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1712(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1840(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 1968(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2096(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2224(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2352(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2480(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2608(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2736(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2864(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 2992(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3120(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3248(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3376(R0)
 	FMOVQ 64(R1), F0
 	FMOVQ 192(R1), F1
@@ -18233,57 +18233,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 64(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 192(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 320(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 448(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 576(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 704(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 832(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 960(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1088(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1216(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1344(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1472(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1600(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1728(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1856(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 1984(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2112(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2240(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2368(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2496(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2624(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2752(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2880(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3008(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3136(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3264(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3392(R0)
 	FMOVQ 80(R1), F0
 	FMOVQ 208(R1), F1
@@ -18296,57 +18296,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 80(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 208(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 336(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 464(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 592(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 720(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 848(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 976(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1104(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1232(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1360(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1488(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1616(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1744(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1872(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 2000(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2128(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2256(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2384(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2512(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2640(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2768(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2896(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3024(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3152(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3280(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3408(R0)
 	FMOVQ 96(R1), F0
 	FMOVQ 224(R1), F1
@@ -18359,57 +18359,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 96(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 224(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 352(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 480(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 608(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 736(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 864(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 992(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1120(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1248(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1376(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1504(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1632(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1760(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1888(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 2016(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2144(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2272(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2400(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2528(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2656(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2784(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2912(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3040(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3168(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3296(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3424(R0)
 	FMOVQ 112(R1), F0
 	FMOVQ 240(R1), F1
@@ -18422,57 +18422,57 @@ loop1:
 	VMOVI $0, V4.B16
 	VFMLA V2.D2, V4.D2, V3.D2
 	FMOVQ F3, 112(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 240(R0)
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 368(R0)
-	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
+	VFADD V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 496(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 624(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 752(R0)
-	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
+	VFSUB V1.D2, V3.D2, V4.D2
 	FMOVQ F4, 880(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1008(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 1136(R0)
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
+	VFADD V2.D2, V3.D2, V4.D2
 	FMOVQ F4, 1264(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1392(R0)
-	WORD $0x4ee0d485 // fsub v5.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 1520(R0)
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
+	VFADD V1.D2, V4.D2, V5.D2
 	FMOVQ F5, 1648(R0)
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 1776(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 1904(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	VFSUB V1.D2, V4.D2, V4.D2
 	FMOVQ F4, 2032(R0)
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 2160(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 2288(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	VFSUB V2.D2, V3.D2, V2.D2
 	FMOVQ F2, 2416(R0)
-	WORD $0x4e60d443 // fadd v3.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2544(R0)
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFSUB V0.D2, V2.D2, V3.D2
 	FMOVQ F3, 2672(R0)
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	VFADD V1.D2, V2.D2, V3.D2
 	FMOVQ F3, 2800(R0)
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 2928(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3056(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	VFSUB V1.D2, V2.D2, V1.D2
 	FMOVQ F1, 3184(R0)
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3312(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3440(R0)
 	ADD $384, R1
 	ADD $4096, R0
@@ -18508,99 +18508,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 0(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 128(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 256(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 384(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 512(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 640(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 768(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 896(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1024(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1152(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1280(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1408(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1536(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1664(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1792(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 1920(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2048(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2176(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2304(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2432(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2560(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2688(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2816(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 2944(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3072(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3200(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3328(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3456(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3584(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3712(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3840(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3968(R0)
 	FMOVQ 16(R1), F0
 	FMOVQ 144(R1), F1
@@ -18618,99 +18618,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 16(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 144(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 272(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 400(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 528(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 656(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 784(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 912(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1040(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1168(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1296(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1424(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1552(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1680(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1808(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 1936(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2064(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2192(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2320(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2448(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2576(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2704(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2832(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 2960(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3088(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3216(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3344(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3472(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3600(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3728(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3856(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 3984(R0)
 	FMOVQ 32(R1), F0
 	FMOVQ 160(R1), F1
@@ -18728,99 +18728,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 32(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 160(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 288(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 416(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 544(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 672(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 800(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 928(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1056(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1184(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1312(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1440(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1568(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1696(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1824(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 1952(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2080(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2208(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2336(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2464(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2592(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2720(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2848(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 2976(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3104(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3232(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3360(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3488(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3616(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3744(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3872(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 4000(R0)
 	FMOVQ 48(R1), F0
 	FMOVQ 176(R1), F1
@@ -18838,99 +18838,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 48(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 176(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 304(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 432(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 560(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 688(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 816(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 944(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1072(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1200(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1328(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1456(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1584(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1712(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1840(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 1968(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2096(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2224(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2352(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2480(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2608(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2736(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2864(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 2992(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3120(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3248(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3376(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3504(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3632(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3760(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3888(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 4016(R0)
 	FMOVQ 64(R1), F0
 	FMOVQ 192(R1), F1
@@ -18948,99 +18948,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 64(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 192(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 320(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 448(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 576(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 704(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 832(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 960(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1088(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1216(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1344(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1472(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1600(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1728(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1856(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 1984(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2112(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2240(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2368(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2496(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2624(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2752(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2880(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3008(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3136(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3264(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3392(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3520(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3648(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3776(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3904(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 4032(R0)
 	FMOVQ 80(R1), F0
 	FMOVQ 208(R1), F1
@@ -19058,99 +19058,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 80(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 208(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 336(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 464(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 592(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 720(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 848(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 976(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1104(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1232(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1360(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1488(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1616(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1744(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1872(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2000(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2128(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2256(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2384(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2512(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2640(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2768(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2896(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3024(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3152(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3280(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3408(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3536(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3664(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3792(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3920(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 4048(R0)
 	FMOVQ 96(R1), F0
 	FMOVQ 224(R1), F1
@@ -19168,99 +19168,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 96(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 224(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 352(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 480(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 608(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 736(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 864(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 992(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1120(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1248(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1376(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1504(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1632(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1760(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1888(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2016(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2144(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2272(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2400(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2528(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2656(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2784(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2912(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3040(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3168(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3296(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3424(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3552(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3680(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3808(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3936(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 4064(R0)
 	FMOVQ 112(R1), F0
 	FMOVQ 240(R1), F1
@@ -19278,99 +19278,99 @@ loop1:
 	VFMLA V3.D2, V6.D2, V5.D2
 	VMOVI $0, V6.B16
 	VFMLA V4.D2, V6.D2, V5.D2
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	WORD $0x4e63d4c7 // fadd v7.2d, v6.2d, v3.2d
-	WORD $0x4e62d4e8 // fadd v8.2d, v7.2d, v2.2d
-	WORD $0x4e61d509 // fadd v9.2d, v8.2d, v1.2d
-	WORD $0x4e60d52a // fadd v10.2d, v9.2d, v0.2d
+	VFADD V4.D2, V5.D2, V6.D2
+	VFADD V3.D2, V6.D2, V7.D2
+	VFADD V2.D2, V7.D2, V8.D2
+	VFADD V1.D2, V8.D2, V9.D2
+	VFADD V0.D2, V9.D2, V10.D2
 	FMOVQ F10, 112(R0)
-	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	VFSUB V0.D2, V9.D2, V9.D2
 	FMOVQ F9, 240(R0)
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V1.D2, V8.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 368(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 496(R0)
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V2.D2, V7.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 624(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 752(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 880(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1008(R0)
-	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
-	WORD $0x4e62d4c7 // fadd v7.2d, v6.2d, v2.2d
-	WORD $0x4e61d4e8 // fadd v8.2d, v7.2d, v1.2d
-	WORD $0x4e60d509 // fadd v9.2d, v8.2d, v0.2d
+	VFSUB V3.D2, V6.D2, V6.D2
+	VFADD V2.D2, V6.D2, V7.D2
+	VFADD V1.D2, V7.D2, V8.D2
+	VFADD V0.D2, V8.D2, V9.D2
 	FMOVQ F9, 1136(R0)
-	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	VFSUB V0.D2, V8.D2, V8.D2
 	FMOVQ F8, 1264(R0)
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V1.D2, V7.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1392(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1520(R0)
-	WORD $0x4ee2d4c6 // fsub v6.2d, v6.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V2.D2, V6.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 1648(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 1776(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 1904(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2032(R0)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	WORD $0x4e62d4a6 // fadd v6.2d, v5.2d, v2.2d
-	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
-	WORD $0x4e60d4e8 // fadd v8.2d, v7.2d, v0.2d
+	VFSUB V4.D2, V5.D2, V4.D2
+	VFADD V3.D2, V4.D2, V5.D2
+	VFADD V2.D2, V5.D2, V6.D2
+	VFADD V1.D2, V6.D2, V7.D2
+	VFADD V0.D2, V7.D2, V8.D2
 	FMOVQ F8, 2160(R0)
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	VFSUB V0.D2, V7.D2, V7.D2
 	FMOVQ F7, 2288(R0)
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V1.D2, V6.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2416(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2544(R0)
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x4e61d4a6 // fadd v6.2d, v5.2d, v1.2d
-	WORD $0x4e60d4c7 // fadd v7.2d, v6.2d, v0.2d
+	VFSUB V2.D2, V5.D2, V5.D2
+	VFADD V1.D2, V5.D2, V6.D2
+	VFADD V0.D2, V6.D2, V7.D2
 	FMOVQ F7, 2672(R0)
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	VFSUB V0.D2, V6.D2, V6.D2
 	FMOVQ F6, 2800(R0)
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V1.D2, V5.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 2928(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3056(R0)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a6 // fadd v6.2d, v5.2d, v0.2d
+	VFSUB V3.D2, V4.D2, V3.D2
+	VFADD V2.D2, V3.D2, V4.D2
+	VFADD V1.D2, V4.D2, V5.D2
+	VFADD V0.D2, V5.D2, V6.D2
 	FMOVQ F6, 3184(R0)
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	VFSUB V0.D2, V5.D2, V5.D2
 	FMOVQ F5, 3312(R0)
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFADD V0.D2, V4.D2, V5.D2
 	FMOVQ F5, 3440(R0)
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	VFSUB V0.D2, V4.D2, V4.D2
 	FMOVQ F4, 3568(R0)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
-	WORD $0x4e60d464 // fadd v4.2d, v3.2d, v0.2d
+	VFSUB V2.D2, V3.D2, V2.D2
+	VFADD V1.D2, V2.D2, V3.D2
+	VFADD V0.D2, V3.D2, V4.D2
 	FMOVQ F4, 3696(R0)
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	VFSUB V0.D2, V3.D2, V3.D2
 	FMOVQ F3, 3824(R0)
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4e60d422 // fadd v2.2d, v1.2d, v0.2d
+	VFSUB V1.D2, V2.D2, V1.D2
+	VFADD V0.D2, V1.D2, V2.D2
 	FMOVQ F2, 3952(R0)
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	VFSUB V0.D2, V1.D2, V0.D2
 	FMOVQ F0, 4080(R0)
 	ADD $640, R1
 	ADD $4096, R0
@@ -19425,111 +19425,111 @@ loop3:
 	UBFX $0, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 0(R7), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 16(R7), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 32(R7), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 48(R7), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 64(R7), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 80(R7), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 96(R7), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 112(R7), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $5, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 4096(R7), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 4112(R7), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 4128(R7), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 4144(R7), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 4160(R7), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 4176(R7), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 4192(R7), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 4208(R7), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $10, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 8192(R7), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 8208(R7), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 8224(R7), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 8240(R7), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 8256(R7), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 8272(R7), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 8288(R7), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 8304(R7), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $15, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 12288(R7), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 12304(R7), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 12320(R7), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 12336(R7), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 12352(R7), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 12368(R7), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 12384(R7), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 12400(R7), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $20, R6, $5, R7
 	ADD R7<<7, R1, R7
 	FMOVQ 16384(R7), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 16400(R7), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 16416(R7), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 16432(R7), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 16448(R7), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 16464(R7), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 16480(R7), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 16496(R7), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $25, R6, $5, R6
 	ADD R6<<7, R1, R6
 	FMOVQ 20480(R6), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 20496(R6), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 20512(R6), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 20528(R6), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 20544(R6), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 20560(R6), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 20576(R6), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 20592(R6), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -19563,111 +19563,111 @@ loop5:
 	UBFX $0, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 0(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 16(R5), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 32(R5), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 48(R5), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 64(R5), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 80(R5), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 96(R5), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 112(R5), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $5, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 4096(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 4112(R5), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 4128(R5), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 4144(R5), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 4160(R5), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 4176(R5), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 4192(R5), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 4208(R5), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $10, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 8192(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 8208(R5), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 8224(R5), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 8240(R5), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 8256(R5), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 8272(R5), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 8288(R5), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 8304(R5), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $15, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 12288(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 12304(R5), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 12320(R5), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 12336(R5), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 12352(R5), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 12368(R5), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 12384(R5), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 12400(R5), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $20, R4, $5, R5
 	ADD R5<<7, R1, R5
 	FMOVQ 16384(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 16400(R5), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 16416(R5), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 16432(R5), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 16448(R5), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 16464(R5), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 16480(R5), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 16496(R5), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	UBFX $25, R4, $5, R4
 	ADD R4<<7, R1, R4
 	FMOVQ 20480(R4), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVQ 20496(R4), F8
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	VFADD V8.D2, V1.D2, V1.D2
 	FMOVQ 20512(R4), F8
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	VFADD V8.D2, V2.D2, V2.D2
 	FMOVQ 20528(R4), F8
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	VFADD V8.D2, V3.D2, V3.D2
 	FMOVQ 20544(R4), F8
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	VFADD V8.D2, V4.D2, V4.D2
 	FMOVQ 20560(R4), F8
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	VFADD V8.D2, V5.D2, V5.D2
 	FMOVQ 20576(R4), F8
-	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	VFADD V8.D2, V6.D2, V6.D2
 	FMOVQ 20592(R4), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	VFADD V8.D2, V7.D2, V7.D2
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 16(R0)
 	FMOVQ F2, 32(R0)
@@ -19725,35 +19725,35 @@ loop3:
 	ADD R6<<7, R0, R6
 	FMOVQ 0(R6), F0
 	FMOVQ 0(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R6)
 	FMOVQ 16(R6), F0
 	FMOVQ 16(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 16(R6)
 	FMOVQ 32(R6), F0
 	FMOVQ 32(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 32(R6)
 	FMOVQ 48(R6), F0
 	FMOVQ 48(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 48(R6)
 	FMOVQ 64(R6), F0
 	FMOVQ 64(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 64(R6)
 	FMOVQ 80(R6), F0
 	FMOVQ 80(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 80(R6)
 	FMOVQ 96(R6), F0
 	FMOVQ 96(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 96(R6)
 	FMOVQ 112(R6), F0
 	FMOVQ 112(R7), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 112(R6)
 	ADD $4, R2
 	SUBS $1, R5
@@ -19774,35 +19774,35 @@ loop5:
 	ADD R4<<7, R0, R4
 	FMOVQ 0(R4), F0
 	FMOVQ 0(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R4)
 	FMOVQ 16(R4), F0
 	FMOVQ 16(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 16(R4)
 	FMOVQ 32(R4), F0
 	FMOVQ 32(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 32(R4)
 	FMOVQ 48(R4), F0
 	FMOVQ 48(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 48(R4)
 	FMOVQ 64(R4), F0
 	FMOVQ 64(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 64(R4)
 	FMOVQ 80(R4), F0
 	FMOVQ 80(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 80(R4)
 	FMOVQ 96(R4), F0
 	FMOVQ 96(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 96(R4)
 	FMOVQ 112(R4), F0
 	FMOVQ 112(R5), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVQ F0, 112(R4)
 	ADD $4, R2
 	SUBS $1, R3
@@ -19857,13 +19857,13 @@ loop3:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip5
 	FMOVQ 0(R3), F4
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VFADD V4.D2, V0.D2, V0.D2
 	FMOVQ 16(R3), F4
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	VFADD V4.D2, V1.D2, V1.D2
 	FMOVQ 32(R3), F4
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	VFADD V4.D2, V2.D2, V2.D2
 	FMOVQ 48(R3), F4
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	VFADD V4.D2, V3.D2, V3.D2
 
 skip5:
 	MOVD 0(R2), R10
@@ -19922,7 +19922,7 @@ fewer13:
 	FMOVD 0(R3), F1
 
 done12:
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 
 skip11:
 	MOVD 0(R2), R10
@@ -19981,7 +19981,7 @@ loop21:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip23
 	FMOVQ 0(R3), F2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VFADD V2.D2, V0.D2, V0.D2
 	TBZ $1, R0, fewer25
 	FMOVQ 16(R3), F2
 	B done24
@@ -19990,7 +19990,7 @@ fewer25:
 	FMOVD 16(R3), F2
 
 done24:
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	VFADD V2.D2, V1.D2, V1.D2
 
 skip23:
 	MOVD 0(R2), R10
@@ -20053,9 +20053,9 @@ loop33:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip35
 	FMOVQ 0(R3), F3
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFADD V3.D2, V0.D2, V0.D2
 	FMOVQ 16(R3), F3
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	VFADD V3.D2, V1.D2, V1.D2
 	TBZ $1, R0, fewer37
 	FMOVQ 32(R3), F3
 	B done36
@@ -20064,7 +20064,7 @@ fewer37:
 	FMOVD 32(R3), F3
 
 done36:
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	VFADD V3.D2, V2.D2, V2.D2
 
 skip35:
 	MOVD 0(R2), R10
@@ -20129,11 +20129,11 @@ loop44:
 	MOVBU add+144(FP), R10
 	CBZ R10, skip46
 	FMOVQ 0(R3), F4
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VFADD V4.D2, V0.D2, V0.D2
 	FMOVQ 16(R3), F4
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	VFADD V4.D2, V1.D2, V1.D2
 	FMOVQ 32(R3), F4
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	VFADD V4.D2, V2.D2, V2.D2
 	TBZ $1, R0, fewer48
 	FMOVQ 48(R3), F4
 	B done47
@@ -20142,7 +20142,7 @@ fewer48:
 	FMOVD 48(R3), F4
 
 done47:
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	VFADD V4.D2, V3.D2, V3.D2
 
 skip46:
 	MOVD 0(R2), R10
@@ -20212,16 +20212,16 @@ TEXT ·tanhF64NEON(SB), NOSPLIT, $0-96
 
 loop1:
 	FMOVQ 0(R2), F4
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.D2, V2.D2, V2.D2
 	FMOVQ 240(R0), F6
-	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
+	VFMIN V6.D2, V5.D2, V5.D2
 	FMOVQ 256(R0), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	VFMUL V6.D2, V5.D2, V5.D2
 	FMOVQ 272(R0), F6
-	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	VFADD V6.D2, V5.D2, V7.D2
+	VFSUB V6.D2, V7.D2, V6.D2
+	VFSUB V6.D2, V5.D2, V5.D2
 	VSHL $52, V7.D2, V6.D2
 	FMOVQ 288(R0), F7
 	FMOVQ 304(R0), F8
@@ -20250,27 +20250,27 @@ loop1:
 	VFMLA V5.D2, V8.D2, V7.D2
 	FMOVQ 208(R0), F8
 	VFMLA V5.D2, V7.D2, V8.D2
-	WORD $0x6e66dd05 // fmul v5.2d, v8.2d, v6.2d
-	WORD $0x4e65d406 // fadd v6.2d, v0.2d, v5.2d
+	VFMUL V6.D2, V8.D2, V5.D2
+	VFADD V5.D2, V0.D2, V6.D2
 	FMOVQ 496(R0), F7
-	WORD $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	VFMUL V7.D2, V6.D2, V7.D2
+	VFMUL V7.D2, V3.D2, V3.D2
+	VFSUB V5.D2, V0.D2, V5.D2
+	VFDIV V6.D2, V5.D2, V5.D2
 	VAND V4.B16, V1.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
 	FMOVQ F4, 0(R1)
 	FMOVQ 16(R2), F4
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.D2, V2.D2, V2.D2
 	FMOVQ 240(R0), F6
-	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
+	VFMIN V6.D2, V5.D2, V5.D2
 	FMOVQ 256(R0), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	VFMUL V6.D2, V5.D2, V5.D2
 	FMOVQ 272(R0), F6
-	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	VFADD V6.D2, V5.D2, V7.D2
+	VFSUB V6.D2, V7.D2, V6.D2
+	VFSUB V6.D2, V5.D2, V5.D2
 	VSHL $52, V7.D2, V6.D2
 	FMOVQ 288(R0), F7
 	FMOVQ 304(R0), F8
@@ -20299,13 +20299,13 @@ loop1:
 	VFMLA V5.D2, V8.D2, V7.D2
 	FMOVQ 208(R0), F8
 	VFMLA V5.D2, V7.D2, V8.D2
-	WORD $0x6e66dd05 // fmul v5.2d, v8.2d, v6.2d
-	WORD $0x4e65d406 // fadd v6.2d, v0.2d, v5.2d
+	VFMUL V6.D2, V8.D2, V5.D2
+	VFADD V5.D2, V0.D2, V6.D2
 	FMOVQ 496(R0), F7
-	WORD $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	VFMUL V7.D2, V6.D2, V7.D2
+	VFMUL V7.D2, V3.D2, V3.D2
+	VFSUB V5.D2, V0.D2, V5.D2
+	VFDIV V6.D2, V5.D2, V5.D2
 	VAND V4.B16, V1.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
 	FMOVQ F4, 16(R1)
@@ -20321,16 +20321,16 @@ skip2:
 
 loop3:
 	FMOVQ 0(R2), F4
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.D2, V2.D2, V2.D2
 	FMOVQ 240(R0), F6
-	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
+	VFMIN V6.D2, V5.D2, V5.D2
 	FMOVQ 256(R0), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	VFMUL V6.D2, V5.D2, V5.D2
 	FMOVQ 272(R0), F6
-	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	VFADD V6.D2, V5.D2, V7.D2
+	VFSUB V6.D2, V7.D2, V6.D2
+	VFSUB V6.D2, V5.D2, V5.D2
 	VSHL $52, V7.D2, V6.D2
 	FMOVQ 288(R0), F7
 	FMOVQ 304(R0), F8
@@ -20359,13 +20359,13 @@ loop3:
 	VFMLA V5.D2, V8.D2, V7.D2
 	FMOVQ 208(R0), F8
 	VFMLA V5.D2, V7.D2, V8.D2
-	WORD $0x6e66dd05 // fmul v5.2d, v8.2d, v6.2d
-	WORD $0x4e65d406 // fadd v6.2d, v0.2d, v5.2d
+	VFMUL V6.D2, V8.D2, V5.D2
+	VFADD V5.D2, V0.D2, V6.D2
 	FMOVQ 496(R0), F7
-	WORD $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	VFMUL V7.D2, V6.D2, V7.D2
+	VFMUL V7.D2, V3.D2, V3.D2
+	VFSUB V5.D2, V0.D2, V5.D2
+	VFDIV V6.D2, V5.D2, V5.D2
 	VAND V4.B16, V1.B16, V4.B16
 	VORR V4.B16, V5.B16, V4.B16
 	FMOVQ F4, 0(R1)
@@ -20386,16 +20386,16 @@ fewer7:
 	FMOVD 0(R2), F4
 
 done6:
-	WORD $0x4e611c85 // bic v5.16b, v4.16b, v1.16b
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	VBIC V1.B16, V4.B16, V5.B16
+	VFADD V5.D2, V2.D2, V2.D2
 	FMOVQ 240(R0), F6
-	WORD $0x4ee6f4a5 // fmin v5.2d, v5.2d, v6.2d
+	VFMIN V6.D2, V5.D2, V5.D2
 	FMOVQ 256(R0), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	VFMUL V6.D2, V5.D2, V5.D2
 	FMOVQ 272(R0), F6
-	WORD $0x4e66d4a7 // fadd v7.2d, v5.2d, v6.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	VFADD V6.D2, V5.D2, V7.D2
+	VFSUB V6.D2, V7.D2, V6.D2
+	VFSUB V6.D2, V5.D2, V5.D2
 	VSHL $52, V7.D2, V6.D2
 	FMOVQ 288(R0), F7
 	FMOVQ 304(R0), F8
@@ -20424,13 +20424,13 @@ done6:
 	VFMLA V5.D2, V8.D2, V7.D2
 	FMOVQ 208(R0), F8
 	VFMLA V5.D2, V7.D2, V8.D2
-	WORD $0x6e66dd05 // fmul v5.2d, v8.2d, v6.2d
-	WORD $0x4e65d406 // fadd v6.2d, v0.2d, v5.2d
+	VFMUL V6.D2, V8.D2, V5.D2
+	VFADD V5.D2, V0.D2, V6.D2
 	FMOVQ 496(R0), F7
-	WORD $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x6e66fc00 // fdiv v0.2d, v0.2d, v6.2d
+	VFMUL V7.D2, V6.D2, V7.D2
+	VFMUL V7.D2, V3.D2, V3.D2
+	VFSUB V5.D2, V0.D2, V0.D2
+	VFDIV V6.D2, V0.D2, V0.D2
 	VAND V4.B16, V1.B16, V1.B16
 	VORR V1.B16, V0.B16, V0.B16
 	TBZ $1, R3, fewer9
@@ -20464,19 +20464,19 @@ TEXT ·sqDistF64NEON(SB), NOSPLIT, $0-56
 loop1:
 	FMOVQ 0(R0), F4
 	FMOVQ 0(R1), F5
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	VFSUB V5.D2, V4.D2, V4.D2
 	VFMLA V4.D2, V4.D2, V0.D2
 	FMOVQ 16(R0), F4
 	FMOVQ 16(R1), F5
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	VFSUB V5.D2, V4.D2, V4.D2
 	VFMLA V4.D2, V4.D2, V1.D2
 	FMOVQ 32(R0), F4
 	FMOVQ 32(R1), F5
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	VFSUB V5.D2, V4.D2, V4.D2
 	VFMLA V4.D2, V4.D2, V2.D2
 	FMOVQ 48(R0), F4
 	FMOVQ 48(R1), F5
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	VFSUB V5.D2, V4.D2, V4.D2
 	VFMLA V4.D2, V4.D2, V3.D2
 	ADD $64, R0
 	ADD $64, R1
@@ -20491,7 +20491,7 @@ skip2:
 loop3:
 	FMOVQ 0(R0), F4
 	FMOVQ 0(R1), F5
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	VFSUB V5.D2, V4.D2, V4.D2
 	VFMLA V4.D2, V4.D2, V0.D2
 	ADD $16, R0
 	ADD $16, R1
@@ -20518,15 +20518,15 @@ fewer9:
 	FMOVD 0(R1), F5
 
 done8:
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	VFSUB V5.D2, V4.D2, V4.D2
 	VFMLA V4.D2, V4.D2, V0.D2
 
 skip5:
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VFADD V1.D2, V0.D2, V0.D2
+	VFADD V2.D2, V0.D2, V0.D2
+	VFADD V3.D2, V0.D2, V0.D2
 	VDUP V0.D[1], V1.D2
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, ret+48(FP)
 	RET
 
@@ -20699,44 +20699,44 @@ loop3:
 
 skip4:
 	VDUP V0.D[1], V8.D2
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVD 0(R0), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	VFADD V8.D2, V0.D2, V0.D2
 	FMOVD F0, 0(R0)
 	VDUP V1.D[1], V0.D2
-	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V0.D2
 	FMOVD 8(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 8(R0)
 	VDUP V2.D[1], V0.D2
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V0.D2
 	FMOVD 16(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 16(R0)
 	VDUP V3.D[1], V0.D2
-	WORD $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V0.D2
 	FMOVD 24(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 24(R0)
 	VDUP V4.D[1], V0.D2
-	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	VFADD V0.D2, V4.D2, V0.D2
 	FMOVD 32(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 32(R0)
 	VDUP V5.D[1], V0.D2
-	WORD $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
+	VFADD V0.D2, V5.D2, V0.D2
 	FMOVD 40(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 40(R0)
 	VDUP V6.D[1], V0.D2
-	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
+	VFADD V0.D2, V6.D2, V0.D2
 	FMOVD 48(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 48(R0)
 	VDUP V7.D[1], V0.D2
-	WORD $0x4e60d4e0 // fadd v0.2d, v7.2d, v0.2d
+	VFADD V0.D2, V7.D2, V0.D2
 	FMOVD 56(R0), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, 56(R0)
 	ADD R4<<3, R1, R1
 	ADD $64, R1
@@ -21376,27 +21376,27 @@ loop3:
 	FMOVD 0(R5), F9
 	VDUP V9.D[0], V9.D2
 	FMOVQ 0(R2), F10
-	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	WORD $0x6e64fd2b // fdiv v11.2d, v9.2d, v4.2d
-	WORD $0x4eebd544 // fsub v4.2d, v10.2d, v11.2d
+	VFSUB V10.D2, V8.D2, V10.D2
+	VFDIV V4.D2, V9.D2, V11.D2
+	VFSUB V11.D2, V10.D2, V4.D2
 	VUSHR $63, V4.D2, V10.D2
 	VADD V10.D2, V0.D2, V0.D2
 	FMOVQ 16(R2), F10
-	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	WORD $0x6e65fd2b // fdiv v11.2d, v9.2d, v5.2d
-	WORD $0x4eebd545 // fsub v5.2d, v10.2d, v11.2d
+	VFSUB V10.D2, V8.D2, V10.D2
+	VFDIV V5.D2, V9.D2, V11.D2
+	VFSUB V11.D2, V10.D2, V5.D2
 	VUSHR $63, V5.D2, V10.D2
 	VADD V10.D2, V1.D2, V1.D2
 	FMOVQ 32(R2), F10
-	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	WORD $0x6e66fd2b // fdiv v11.2d, v9.2d, v6.2d
-	WORD $0x4eebd546 // fsub v6.2d, v10.2d, v11.2d
+	VFSUB V10.D2, V8.D2, V10.D2
+	VFDIV V6.D2, V9.D2, V11.D2
+	VFSUB V11.D2, V10.D2, V6.D2
 	VUSHR $63, V6.D2, V10.D2
 	VADD V10.D2, V2.D2, V2.D2
 	FMOVQ 48(R2), F10
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x6e67fd29 // fdiv v9.2d, v9.2d, v7.2d
-	WORD $0x4ee9d507 // fsub v7.2d, v8.2d, v9.2d
+	VFSUB V10.D2, V8.D2, V8.D2
+	VFDIV V7.D2, V9.D2, V9.D2
+	VFSUB V9.D2, V8.D2, V7.D2
 	VUSHR $63, V7.D2, V8.D2
 	VADD V8.D2, V3.D2, V3.D2
 	ADD $8, R4
@@ -21407,16 +21407,16 @@ loop3:
 skip4:
 	FMOVQ 528(R0), F4
 	VORR V4.B16, V0.B16, V0.B16
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	VFSUB V4.D2, V0.D2, V0.D2
 	FMOVQ F0, 0(R1)
 	VORR V4.B16, V1.B16, V1.B16
-	WORD $0x4ee4d420 // fsub v0.2d, v1.2d, v4.2d
+	VFSUB V4.D2, V1.D2, V0.D2
 	FMOVQ F0, 16(R1)
 	VORR V4.B16, V2.B16, V2.B16
-	WORD $0x4ee4d440 // fsub v0.2d, v2.2d, v4.2d
+	VFSUB V4.D2, V2.D2, V0.D2
 	FMOVQ F0, 32(R1)
 	VORR V4.B16, V3.B16, V3.B16
-	WORD $0x4ee4d460 // fsub v0.2d, v3.2d, v4.2d
+	VFSUB V4.D2, V3.D2, V0.D2
 	FMOVQ F0, 48(R1)
 	ADD $64, R1
 	ADD $64, R2
@@ -21449,16 +21449,16 @@ TEXT ·secularSumsF64NEON(SB), NOSPLIT, $0-96
 
 loop1:
 	FMOVQ 0(R1), F9
-	WORD $0x4ee6d529 // fsub v9.2d, v9.2d, v6.2d
-	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
-	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
+	VFSUB V6.D2, V9.D2, V9.D2
+	VFSUB V7.D2, V9.D2, V9.D2
+	VFDIV V9.D2, V5.D2, V9.D2
 	FMOVQ 0(R2), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4ee4f54b // fmin v11.2d, v10.2d, v4.2d
-	WORD $0x4e64f54a // fmax v10.2d, v10.2d, v4.2d
-	WORD $0x4e6bd400 // fadd v0.2d, v0.2d, v11.2d
+	VFMUL V10.D2, V9.D2, V10.D2
+	VFMIN V4.D2, V10.D2, V11.D2
+	VFMAX V4.D2, V10.D2, V10.D2
+	VFADD V11.D2, V0.D2, V0.D2
 	VFMLA V9.D2, V11.D2, V2.D2
-	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
+	VFADD V10.D2, V1.D2, V1.D2
 	VFMLA V9.D2, V10.D2, V3.D2
 	ADD $16, R1
 	ADD $16, R2
@@ -21477,10 +21477,10 @@ fewer5:
 	FMOVD 0(R1), F9
 
 done4:
-	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	VFSUB V6.D2, V9.D2, V6.D2
+	VFSUB V7.D2, V6.D2, V6.D2
 	VMOV V8.D[1], V6.D[1]
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	VFDIV V6.D2, V5.D2, V5.D2
 	TBZ $1, R0, fewer7
 	FMOVQ 0(R2), F6
 	B done6
@@ -21489,26 +21489,26 @@ fewer7:
 	FMOVD 0(R2), F6
 
 done6:
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee4f4c7 // fmin v7.2d, v6.2d, v4.2d
-	WORD $0x4e64f4c4 // fmax v4.2d, v6.2d, v4.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	VFMUL V6.D2, V5.D2, V6.D2
+	VFMIN V4.D2, V6.D2, V7.D2
+	VFMAX V4.D2, V6.D2, V4.D2
+	VFADD V7.D2, V0.D2, V0.D2
 	VFMLA V5.D2, V7.D2, V2.D2
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	VFADD V4.D2, V1.D2, V1.D2
 	VFMLA V5.D2, V4.D2, V3.D2
 
 skip3:
 	VDUP V0.D[1], V4.D2
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VFADD V4.D2, V0.D2, V0.D2
 	FMOVD F0, below+64(FP)
 	VDUP V1.D[1], V0.D2
-	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	VFADD V0.D2, V1.D2, V0.D2
 	FMOVD F0, above+72(FP)
 	VDUP V2.D[1], V0.D2
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	VFADD V0.D2, V2.D2, V0.D2
 	FMOVD F0, belowSlope+80(FP)
 	VDUP V3.D[1], V0.D2
-	WORD $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	VFADD V0.D2, V3.D2, V0.D2
 	FMOVD F0, aboveSlope+88(FP)
 	RET
 
@@ -21530,9 +21530,9 @@ TEXT ·secularVectorF64NEON(SB), NOSPLIT, $0-88
 loop1:
 	FMOVQ 0(R3), F3
 	FMOVQ 0(R2), F4
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	VFSUB V0.D2, V4.D2, V4.D2
+	VFSUB V1.D2, V4.D2, V4.D2
+	VFDIV V4.D2, V3.D2, V3.D2
 	FMOVQ F3, 0(R1)
 	ADD $16, R1
 	ADD $16, R2
@@ -21560,10 +21560,10 @@ fewer7:
 	FMOVD 0(R2), F4
 
 done6:
-	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	VFSUB V0.D2, V4.D2, V0.D2
+	VFSUB V1.D2, V0.D2, V0.D2
 	VMOV V2.D[1], V0.D[1]
-	WORD $0x6e60fc60 // fdiv v0.2d, v3.2d, v0.2d
+	VFDIV V0.D2, V3.D2, V0.D2
 	TBZ $1, R0, fewer9
 	FMOVQ F0, 0(R1)
 	B done8
@@ -21592,13 +21592,13 @@ TEXT ·secularProductF64NEON(SB), NOSPLIT, $0-88
 
 loop1:
 	FMOVQ 0(R2), F3
-	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	VFSUB V3.D2, V0.D2, V3.D2
 	FMOVQ 0(R3), F4
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	VFSUB V4.D2, V3.D2, V3.D2
 	FMOVQ 0(R1), F4
-	WORD $0x4ee4d404 // fsub v4.2d, v0.2d, v4.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	VFSUB V4.D2, V0.D2, V4.D2
+	VFDIV V4.D2, V3.D2, V3.D2
+	VFMUL V3.D2, V2.D2, V2.D2
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
@@ -21617,7 +21617,7 @@ fewer5:
 	FMOVD 0(R2), F3
 
 done4:
-	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	VFSUB V3.D2, V0.D2, V3.D2
 	TBZ $1, R0, fewer7
 	FMOVQ 0(R3), F4
 	B done6
@@ -21626,7 +21626,7 @@ fewer7:
 	FMOVD 0(R3), F4
 
 done6:
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	VFSUB V4.D2, V3.D2, V3.D2
 	TBZ $1, R0, fewer9
 	FMOVQ 0(R1), F4
 	B done8
@@ -21635,14 +21635,14 @@ fewer9:
 	FMOVD 0(R1), F4
 
 done8:
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x6e60fc60 // fdiv v0.2d, v3.2d, v0.2d
+	VFSUB V4.D2, V0.D2, V0.D2
+	VFDIV V0.D2, V3.D2, V0.D2
 	VMOV V1.D[1], V0.D[1]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	VFMUL V0.D2, V2.D2, V2.D2
 
 skip3:
 	VDUP V2.D[1], V0.D2
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	VFMUL V0.D2, V2.D2, V0.D2
 	FMOVD F0, ret+80(FP)
 	RET
 
@@ -21669,320 +21669,320 @@ TEXT ·addCodedF64NEON(SB), NOSPLIT, $0-80
 loop1:
 	FMOVD 0(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 0(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 0(R1)
 	FMOVD 8(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 16(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 16(R1)
 	FMOVD 16(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 32(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 32(R1)
 	FMOVD 24(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 48(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 48(R1)
 	FMOVD 32(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 64(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 64(R1)
 	FMOVD 40(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 80(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 80(R1)
 	FMOVD 48(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 96(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 96(R1)
 	FMOVD 56(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 112(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 112(R1)
 	FMOVD 64(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 128(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 128(R1)
 	FMOVD 72(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 144(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 144(R1)
 	FMOVD 80(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 160(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 160(R1)
 	FMOVD 88(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 176(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 176(R1)
 	FMOVD 96(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 192(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 192(R1)
 	FMOVD 104(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 208(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 208(R1)
 	FMOVD 112(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 224(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 224(R1)
 	FMOVD 120(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 240(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 240(R1)
 	FMOVD 128(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 256(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 256(R1)
 	FMOVD 136(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 272(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 272(R1)
 	FMOVD 144(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 288(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 288(R1)
 	FMOVD 152(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 304(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 304(R1)
 	FMOVD 160(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 320(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 320(R1)
 	FMOVD 168(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 336(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 336(R1)
 	FMOVD 176(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 352(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 352(R1)
 	FMOVD 184(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 368(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 368(R1)
 	FMOVD 192(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 384(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 384(R1)
 	FMOVD 200(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 400(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 400(R1)
 	FMOVD 208(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 416(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 416(R1)
 	FMOVD 216(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 432(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 432(R1)
 	FMOVD 224(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 448(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 448(R1)
 	FMOVD 232(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 464(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 464(R1)
 	FMOVD 240(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 480(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
 	FMOVQ F6, 480(R1)
 	FMOVD 248(R2), F5
 	VUXTL V5.S2, V5.D2
-	WORD $0x6ee044a5 // ushl v5.2d, v5.2d, v0.2d
+	VUSHL V0.D2, V5.D2, V5.D2
 	VAND V3.B16, V5.B16, V5.B16
 	VADD V5.D2, V5.D2, V5.D2
-	WORD $0x6ee54425 // ushl v5.2d, v1.2d, v5.2d
+	VUSHL V5.D2, V1.D2, V5.D2
 	VAND V4.B16, V5.B16, V5.B16
 	FMOVQ 496(R1), F6
 	WORD $0x4fc210a6 // fmla v6.2d, v5.2d, v2.d[0]
@@ -22014,8 +22014,8 @@ loop2:
 	FMOVQ 0(R2), F2
 	FMOVQ 0(R0), F3
 	VFMLA V3.S4, V2.S4, V1.S4
-	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	VFCMGE V1.S4, V0.S4, V1.S4
+	VXTN V1.S4, V1.H4
 	FMOVD F1, R6
 	MVN R6, R6
 	MOVD R6, R4
@@ -22026,8 +22026,8 @@ loop2:
 	FMOVQ 16(R2), F2
 	FMOVQ 16(R0), F3
 	VFMLA V3.S4, V2.S4, V1.S4
-	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	VFCMGE V1.S4, V0.S4, V1.S4
+	VXTN V1.S4, V1.H4
 	FMOVD F1, R6
 	MVN R6, R6
 	MOVD R6, R4
@@ -22038,8 +22038,8 @@ loop2:
 	FMOVQ 32(R2), F2
 	FMOVQ 32(R0), F3
 	VFMLA V3.S4, V2.S4, V1.S4
-	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	VFCMGE V1.S4, V0.S4, V1.S4
+	VXTN V1.S4, V1.H4
 	FMOVD F1, R6
 	MVN R6, R6
 	MOVD R6, R4
@@ -22050,8 +22050,8 @@ loop2:
 	FMOVQ 48(R2), F2
 	FMOVQ 48(R0), F3
 	VFMLA V3.S4, V2.S4, V1.S4
-	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	VFCMGE V1.S4, V0.S4, V1.S4
+	VXTN V1.S4, V1.H4
 	FMOVD F1, R6
 	MVN R6, R6
 	MOVD R6, R4
@@ -22074,8 +22074,8 @@ loop4:
 	FMOVQ 0(R2), F2
 	FMOVQ 0(R0), F3
 	VFMLA V3.S4, V2.S4, V1.S4
-	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	VFCMGE V1.S4, V0.S4, V1.S4
+	VXTN V1.S4, V1.H4
 	FMOVD F1, R6
 	MVN R6, R6
 	MOVD R6, R4
@@ -22141,8 +22141,8 @@ fewer15:
 
 done13:
 	VFMLA V3.S4, V2.S4, V1.S4
-	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	VFCMGE V1.S4, V0.S4, V1.S4
+	VXTN V1.S4, V1.H4
 	FMOVD F1, R0
 	MVN R0, R0
 	MOVD $-1, R1
@@ -22232,28 +22232,28 @@ loop5:
 	FMOVQ 0(R2), F3
 	WORD $0x4f811062 // fmla v2.4s, v3.4s, v1.s[0]
 	FMOVQ 0(R5), F3
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	VFADD V3.S4, V2.S4, V2.S4
 	FMOVQ F2, 0(R5)
 	FMOVQ 16(R0), F2
 	WORD $0x4f809042 // fmul v2.4s, v2.4s, v0.s[0]
 	FMOVQ 16(R2), F3
 	WORD $0x4f811062 // fmla v2.4s, v3.4s, v1.s[0]
 	FMOVQ 16(R5), F3
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	VFADD V3.S4, V2.S4, V2.S4
 	FMOVQ F2, 16(R5)
 	FMOVQ 32(R0), F2
 	WORD $0x4f809042 // fmul v2.4s, v2.4s, v0.s[0]
 	FMOVQ 32(R2), F3
 	WORD $0x4f811062 // fmla v2.4s, v3.4s, v1.s[0]
 	FMOVQ 32(R5), F3
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	VFADD V3.S4, V2.S4, V2.S4
 	FMOVQ F2, 32(R5)
 	FMOVQ 48(R0), F2
 	WORD $0x4f809040 // fmul v0.4s, v2.4s, v0.s[0]
 	FMOVQ 48(R2), F2
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	FMOVQ 48(R5), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VFADD V1.S4, V0.S4, V0.S4
 	FMOVQ F0, 48(R5)
 	ADD $64, R5
 	ADD $64, R0
@@ -22298,10 +22298,10 @@ loop1:
 loop3:
 	FMOVQ 0(R7), F1
 	FMOVQ 0(R8), F2
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	VFMUL V1.S4, V1.S4, V1.S4
 	VFMLA V2.S4, V2.S4, V1.S4
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	VFSQRT V1.S4, V1.S4
+	VFMUL V0.S4, V1.S4, V1.S4
 	FMOVQ F1, 0(R6)
 	ADD R4<<0, R6, R10
 	PRFM 0(R10), PLDL2KEEP
@@ -22333,10 +22333,10 @@ skip2:
 loop6:
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R3), F2
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	VFMUL V1.S4, V1.S4, V1.S4
 	VFMLA V2.S4, V2.S4, V1.S4
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	VFSQRT V1.S4, V1.S4
+	VFMUL V0.S4, V1.S4, V1.S4
 	TBZ $2, R5, fewer9
 	FMOVQ F1, 0(R1)
 	B done8
@@ -22418,12 +22418,12 @@ loop3:
 loop5:
 	FMOVQ 0(R8), F18
 	FMOVQ 0(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	FMOVQ 16(R8), F19
 	FMOVQ 16(R9), F21
-	WORD $0x4e35d676 // fadd v22.4s, v19.4s, v21.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
+	VFADD V21.S4, V19.S4, V22.S4
+	VFSUB V21.S4, V19.S4, V19.S4
 	FMOVS 0(R10), F21
 	WORD $0x4f951280 // fmla v0.4s, v20.4s, v21.s[0]
 	WORD $0x4f9512c1 // fmla v1.4s, v22.4s, v21.s[0]
@@ -22517,8 +22517,8 @@ loop7:
 loop9:
 	FMOVQ 0(R8), F9
 	FMOVQ 0(R9), F10
-	WORD $0x4e2ad52b // fadd v11.4s, v9.4s, v10.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	VFADD V10.S4, V9.S4, V11.S4
+	VFSUB V10.S4, V9.S4, V9.S4
 	FMOVS 0(R10), F10
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	FMOVS 4(R10), F10
@@ -22634,50 +22634,50 @@ loop5:
 	ADD R5<<0, R9, R13
 	FMOVQ 0(R8), F18
 	FMOVQ 0(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901280 // fmla v0.4s, v20.4s, v16.s[0]
 	WORD $0x4f911241 // fmla v1.4s, v18.4s, v17.s[0]
 	FMOVQ 0(R12), F18
 	FMOVQ 0(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901282 // fmla v2.4s, v20.4s, v16.s[0]
 	WORD $0x4f911243 // fmla v3.4s, v18.4s, v17.s[0]
 	FMOVQ 16(R8), F18
 	FMOVQ 16(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901284 // fmla v4.4s, v20.4s, v16.s[0]
 	WORD $0x4f911245 // fmla v5.4s, v18.4s, v17.s[0]
 	FMOVQ 16(R12), F18
 	FMOVQ 16(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901286 // fmla v6.4s, v20.4s, v16.s[0]
 	WORD $0x4f911247 // fmla v7.4s, v18.4s, v17.s[0]
 	FMOVQ 32(R8), F18
 	FMOVQ 32(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901288 // fmla v8.4s, v20.4s, v16.s[0]
 	WORD $0x4f911249 // fmla v9.4s, v18.4s, v17.s[0]
 	FMOVQ 32(R12), F18
 	FMOVQ 32(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128a // fmla v10.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124b // fmla v11.4s, v18.4s, v17.s[0]
 	FMOVQ 48(R8), F18
 	FMOVQ 48(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128c // fmla v12.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124d // fmla v13.4s, v18.4s, v17.s[0]
 	FMOVQ 48(R12), F18
 	FMOVQ 48(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128e // fmla v14.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124f // fmla v15.4s, v18.4s, v17.s[0]
 	ADD $-64, R8
@@ -22690,68 +22690,68 @@ loop5:
 skip6:
 	FMOVS scale+168(FP), F16
 	VDUP V16.S[0], V16.S4
-	WORD $0x4ea3d411 // fsub v17.4s, v0.4s, v3.4s
-	WORD $0x4e21d452 // fadd v18.4s, v2.4s, v1.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V3.S4, V0.S4, V17.S4
+	VFADD V1.S4, V2.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d491 // fsub v17.4s, v4.4s, v7.4s
-	WORD $0x4e25d4d2 // fadd v18.4s, v6.4s, v5.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V7.S4, V4.S4, V17.S4
+	VFADD V5.S4, V6.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 16(R0)
-	WORD $0x4eabd511 // fsub v17.4s, v8.4s, v11.4s
-	WORD $0x4e29d552 // fadd v18.4s, v10.4s, v9.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V11.S4, V8.S4, V17.S4
+	VFADD V9.S4, V10.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 32(R0)
-	WORD $0x4eafd591 // fsub v17.4s, v12.4s, v15.4s
-	WORD $0x4e2dd5d2 // fadd v18.4s, v14.4s, v13.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V15.S4, V12.S4, V17.S4
+	VFADD V13.S4, V14.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 48(R0)
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip7
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R1)
-	WORD $0x4e2bd500 // fadd v0.4s, v8.4s, v11.4s
-	WORD $0x4ea9d541 // fsub v1.4s, v10.4s, v9.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V11.S4, V8.S4, V0.S4
+	VFSUB V9.S4, V10.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R1)
-	WORD $0x4e2fd580 // fadd v0.4s, v12.4s, v15.4s
-	WORD $0x4eadd5c1 // fsub v1.4s, v14.4s, v13.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V15.S4, V12.S4, V0.S4
+	VFSUB V13.S4, V14.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 48(R1)
 	ADD R2, R1
 
@@ -22798,26 +22798,26 @@ loop10:
 	ADD R5<<0, R9, R12
 	FMOVQ 0(R8), F18
 	FMOVQ 0(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901280 // fmla v0.4s, v20.4s, v16.s[0]
 	WORD $0x4f911241 // fmla v1.4s, v18.4s, v17.s[0]
 	FMOVQ 16(R8), F18
 	FMOVQ 16(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901284 // fmla v4.4s, v20.4s, v16.s[0]
 	WORD $0x4f911245 // fmla v5.4s, v18.4s, v17.s[0]
 	FMOVQ 32(R8), F18
 	FMOVQ 32(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901288 // fmla v8.4s, v20.4s, v16.s[0]
 	WORD $0x4f911249 // fmla v9.4s, v18.4s, v17.s[0]
 	FMOVQ 48(R8), F18
 	FMOVQ 48(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128c // fmla v12.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124d // fmla v13.4s, v18.4s, v17.s[0]
 	ADD $-64, R8
@@ -22830,68 +22830,68 @@ loop10:
 skip11:
 	FMOVS scale+168(FP), F16
 	VDUP V16.S[0], V16.S4
-	WORD $0x4ea3d411 // fsub v17.4s, v0.4s, v3.4s
-	WORD $0x4e21d452 // fadd v18.4s, v2.4s, v1.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V3.S4, V0.S4, V17.S4
+	VFADD V1.S4, V2.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d491 // fsub v17.4s, v4.4s, v7.4s
-	WORD $0x4e25d4d2 // fadd v18.4s, v6.4s, v5.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V7.S4, V4.S4, V17.S4
+	VFADD V5.S4, V6.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 16(R0)
-	WORD $0x4eabd511 // fsub v17.4s, v8.4s, v11.4s
-	WORD $0x4e29d552 // fadd v18.4s, v10.4s, v9.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V11.S4, V8.S4, V17.S4
+	VFADD V9.S4, V10.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 32(R0)
-	WORD $0x4eafd591 // fsub v17.4s, v12.4s, v15.4s
-	WORD $0x4e2dd5d2 // fadd v18.4s, v14.4s, v13.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V15.S4, V12.S4, V17.S4
+	VFADD V13.S4, V14.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 48(R0)
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip12
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R1)
-	WORD $0x4e2bd500 // fadd v0.4s, v8.4s, v11.4s
-	WORD $0x4ea9d541 // fsub v1.4s, v10.4s, v9.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V11.S4, V8.S4, V0.S4
+	VFSUB V9.S4, V10.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R1)
-	WORD $0x4e2fd580 // fadd v0.4s, v12.4s, v15.4s
-	WORD $0x4eadd5c1 // fsub v1.4s, v14.4s, v13.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V15.S4, V12.S4, V0.S4
+	VFSUB V13.S4, V14.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 48(R1)
 	ADD R2, R1
 
@@ -22932,14 +22932,14 @@ loop17:
 	ADD R5<<0, R9, R13
 	FMOVQ 0(R8), F6
 	FMOVQ 0(R9), F7
-	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	VFADD V7.S4, V6.S4, V8.S4
+	VFSUB V7.S4, V6.S4, V6.S4
 	WORD $0x4f841100 // fmla v0.4s, v8.4s, v4.s[0]
 	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	FMOVQ 0(R12), F6
 	FMOVQ 0(R13), F7
-	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	VFADD V7.S4, V6.S4, V8.S4
+	VFSUB V7.S4, V6.S4, V6.S4
 	WORD $0x4f841102 // fmla v2.4s, v8.4s, v4.s[0]
 	WORD $0x4f8510c3 // fmla v3.4s, v6.4s, v5.s[0]
 	ADD $-64, R8
@@ -22952,12 +22952,12 @@ loop17:
 skip18:
 	FMOVS scale+168(FP), F4
 	VDUP V4.S[0], V4.S4
-	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
-	WORD $0x4e21d446 // fadd v6.4s, v2.4s, v1.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	VFSUB V3.S4, V0.S4, V5.S4
+	VFADD V1.S4, V2.S4, V6.S4
+	VFMUL V5.S4, V5.S4, V5.S4
 	VFMLA V6.S4, V6.S4, V5.S4
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	VFSQRT V5.S4, V5.S4
+	VFMUL V4.S4, V5.S4, V5.S4
 	TBZ $2, R7, fewer20
 	FMOVQ F5, 0(R0)
 	B done19
@@ -22979,12 +22979,12 @@ done19:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip22
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V4.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer24
 	FMOVQ F0, 0(R1)
 	B done23
@@ -23036,8 +23036,8 @@ loop28:
 	ADD R5<<0, R9, R12
 	FMOVQ 0(R8), F6
 	FMOVQ 0(R9), F7
-	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	VFADD V7.S4, V6.S4, V8.S4
+	VFSUB V7.S4, V6.S4, V6.S4
 	WORD $0x4f841100 // fmla v0.4s, v8.4s, v4.s[0]
 	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
 	ADD $-64, R8
@@ -23050,12 +23050,12 @@ loop28:
 skip29:
 	FMOVS scale+168(FP), F4
 	VDUP V4.S[0], V4.S4
-	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
-	WORD $0x4e21d446 // fadd v6.4s, v2.4s, v1.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	VFSUB V3.S4, V0.S4, V5.S4
+	VFADD V1.S4, V2.S4, V6.S4
+	VFMUL V5.S4, V5.S4, V5.S4
 	VFMLA V6.S4, V6.S4, V5.S4
-	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	VFSQRT V5.S4, V5.S4
+	VFMUL V4.S4, V5.S4, V5.S4
 	TBZ $2, R7, fewer31
 	FMOVQ F5, 0(R0)
 	B done30
@@ -23077,12 +23077,12 @@ done30:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip33
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V4.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer35
 	FMOVQ F0, 0(R1)
 	B done34
@@ -23145,26 +23145,26 @@ loop41:
 	ADD R5<<0, R9, R13
 	FMOVQ 0(R8), F10
 	FMOVQ 0(R9), F11
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VFADD V11.S4, V10.S4, V12.S4
+	VFSUB V11.S4, V10.S4, V10.S4
 	WORD $0x4f881180 // fmla v0.4s, v12.4s, v8.s[0]
 	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
 	FMOVQ 0(R12), F10
 	FMOVQ 0(R13), F11
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VFADD V11.S4, V10.S4, V12.S4
+	VFSUB V11.S4, V10.S4, V10.S4
 	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
 	WORD $0x4f891143 // fmla v3.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R8), F10
 	FMOVQ 16(R9), F11
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VFADD V11.S4, V10.S4, V12.S4
+	VFSUB V11.S4, V10.S4, V10.S4
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R12), F10
 	FMOVQ 16(R13), F11
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VFADD V11.S4, V10.S4, V12.S4
+	VFSUB V11.S4, V10.S4, V10.S4
 	WORD $0x4f881186 // fmla v6.4s, v12.4s, v8.s[0]
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	ADD $-64, R8
@@ -23177,21 +23177,21 @@ loop41:
 skip42:
 	FMOVS scale+168(FP), F8
 	VDUP V8.S[0], V8.S4
-	WORD $0x4ea3d409 // fsub v9.4s, v0.4s, v3.4s
-	WORD $0x4e21d44a // fadd v10.4s, v2.4s, v1.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	VFSUB V3.S4, V0.S4, V9.S4
+	VFADD V1.S4, V2.S4, V10.S4
+	VFMUL V9.S4, V9.S4, V9.S4
 	VFMLA V10.S4, V10.S4, V9.S4
-	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	VFSQRT V9.S4, V9.S4
+	VFMUL V8.S4, V9.S4, V9.S4
 	FMOVQ F9, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d489 // fsub v9.4s, v4.4s, v7.4s
-	WORD $0x4e25d4ca // fadd v10.4s, v6.4s, v5.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	VFSUB V7.S4, V4.S4, V9.S4
+	VFADD V5.S4, V6.S4, V10.S4
+	VFMUL V9.S4, V9.S4, V9.S4
 	VFMLA V10.S4, V10.S4, V9.S4
-	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	VFSQRT V9.S4, V9.S4
+	VFMUL V8.S4, V9.S4, V9.S4
 	TBZ $2, R7, fewer44
 	FMOVQ F9, 16(R0)
 	B done43
@@ -23211,21 +23211,21 @@ done43:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip46
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V8.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V8.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer48
 	FMOVQ F0, 16(R1)
 	B done47
@@ -23279,14 +23279,14 @@ loop52:
 	ADD R5<<0, R9, R12
 	FMOVQ 0(R8), F10
 	FMOVQ 0(R9), F11
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VFADD V11.S4, V10.S4, V12.S4
+	VFSUB V11.S4, V10.S4, V10.S4
 	WORD $0x4f881180 // fmla v0.4s, v12.4s, v8.s[0]
 	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
 	FMOVQ 16(R8), F10
 	FMOVQ 16(R9), F11
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	VFADD V11.S4, V10.S4, V12.S4
+	VFSUB V11.S4, V10.S4, V10.S4
 	WORD $0x4f881184 // fmla v4.4s, v12.4s, v8.s[0]
 	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
 	ADD $-64, R8
@@ -23299,21 +23299,21 @@ loop52:
 skip53:
 	FMOVS scale+168(FP), F8
 	VDUP V8.S[0], V8.S4
-	WORD $0x4ea3d409 // fsub v9.4s, v0.4s, v3.4s
-	WORD $0x4e21d44a // fadd v10.4s, v2.4s, v1.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	VFSUB V3.S4, V0.S4, V9.S4
+	VFADD V1.S4, V2.S4, V10.S4
+	VFMUL V9.S4, V9.S4, V9.S4
 	VFMLA V10.S4, V10.S4, V9.S4
-	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	VFSQRT V9.S4, V9.S4
+	VFMUL V8.S4, V9.S4, V9.S4
 	FMOVQ F9, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d489 // fsub v9.4s, v4.4s, v7.4s
-	WORD $0x4e25d4ca // fadd v10.4s, v6.4s, v5.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	VFSUB V7.S4, V4.S4, V9.S4
+	VFADD V5.S4, V6.S4, V10.S4
+	VFMUL V9.S4, V9.S4, V9.S4
 	VFMLA V10.S4, V10.S4, V9.S4
-	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
-	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	VFSQRT V9.S4, V9.S4
+	VFMUL V8.S4, V9.S4, V9.S4
 	TBZ $2, R7, fewer55
 	FMOVQ F9, 16(R0)
 	B done54
@@ -23333,21 +23333,21 @@ done54:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip57
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V8.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V8.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer59
 	FMOVQ F0, 16(R1)
 	B done58
@@ -23412,38 +23412,38 @@ loop65:
 	ADD R5<<0, R9, R13
 	FMOVQ 0(R8), F14
 	FMOVQ 0(R9), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1200 // fmla v0.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c1 // fmla v1.4s, v14.4s, v13.s[0]
 	FMOVQ 0(R12), F14
 	FMOVQ 0(R13), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1202 // fmla v2.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c3 // fmla v3.4s, v14.4s, v13.s[0]
 	FMOVQ 16(R8), F14
 	FMOVQ 16(R9), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c5 // fmla v5.4s, v14.4s, v13.s[0]
 	FMOVQ 16(R12), F14
 	FMOVQ 16(R13), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1206 // fmla v6.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c7 // fmla v7.4s, v14.4s, v13.s[0]
 	FMOVQ 32(R8), F14
 	FMOVQ 32(R9), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1208 // fmla v8.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c9 // fmla v9.4s, v14.4s, v13.s[0]
 	FMOVQ 32(R12), F14
 	FMOVQ 32(R13), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c120a // fmla v10.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11cb // fmla v11.4s, v14.4s, v13.s[0]
 	ADD $-64, R8
@@ -23456,28 +23456,28 @@ loop65:
 skip66:
 	FMOVS scale+168(FP), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x4ea3d40d // fsub v13.4s, v0.4s, v3.4s
-	WORD $0x4e21d44e // fadd v14.4s, v2.4s, v1.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	VFSUB V3.S4, V0.S4, V13.S4
+	VFADD V1.S4, V2.S4, V14.S4
+	VFMUL V13.S4, V13.S4, V13.S4
 	VFMLA V14.S4, V14.S4, V13.S4
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	VFSQRT V13.S4, V13.S4
+	VFMUL V12.S4, V13.S4, V13.S4
 	FMOVQ F13, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d48d // fsub v13.4s, v4.4s, v7.4s
-	WORD $0x4e25d4ce // fadd v14.4s, v6.4s, v5.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	VFSUB V7.S4, V4.S4, V13.S4
+	VFADD V5.S4, V6.S4, V14.S4
+	VFMUL V13.S4, V13.S4, V13.S4
 	VFMLA V14.S4, V14.S4, V13.S4
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	VFSQRT V13.S4, V13.S4
+	VFMUL V12.S4, V13.S4, V13.S4
 	FMOVQ F13, 16(R0)
-	WORD $0x4eabd50d // fsub v13.4s, v8.4s, v11.4s
-	WORD $0x4e29d54e // fadd v14.4s, v10.4s, v9.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	VFSUB V11.S4, V8.S4, V13.S4
+	VFADD V9.S4, V10.S4, V14.S4
+	VFMUL V13.S4, V13.S4, V13.S4
 	VFMLA V14.S4, V14.S4, V13.S4
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	VFSQRT V13.S4, V13.S4
+	VFMUL V12.S4, V13.S4, V13.S4
 	TBZ $2, R7, fewer68
 	FMOVQ F13, 32(R0)
 	B done67
@@ -23497,28 +23497,28 @@ done67:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip70
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V12.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V12.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R1)
-	WORD $0x4e2bd500 // fadd v0.4s, v8.4s, v11.4s
-	WORD $0x4ea9d541 // fsub v1.4s, v10.4s, v9.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V11.S4, V8.S4, V0.S4
+	VFSUB V9.S4, V10.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V12.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer72
 	FMOVQ F0, 32(R1)
 	B done71
@@ -23576,20 +23576,20 @@ loop76:
 	ADD R5<<0, R9, R12
 	FMOVQ 0(R8), F14
 	FMOVQ 0(R9), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1200 // fmla v0.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c1 // fmla v1.4s, v14.4s, v13.s[0]
 	FMOVQ 16(R8), F14
 	FMOVQ 16(R9), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1204 // fmla v4.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c5 // fmla v5.4s, v14.4s, v13.s[0]
 	FMOVQ 32(R8), F14
 	FMOVQ 32(R9), F15
-	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	VFADD V15.S4, V14.S4, V16.S4
+	VFSUB V15.S4, V14.S4, V14.S4
 	WORD $0x4f8c1208 // fmla v8.4s, v16.4s, v12.s[0]
 	WORD $0x4f8d11c9 // fmla v9.4s, v14.4s, v13.s[0]
 	ADD $-64, R8
@@ -23602,28 +23602,28 @@ loop76:
 skip77:
 	FMOVS scale+168(FP), F12
 	VDUP V12.S[0], V12.S4
-	WORD $0x4ea3d40d // fsub v13.4s, v0.4s, v3.4s
-	WORD $0x4e21d44e // fadd v14.4s, v2.4s, v1.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	VFSUB V3.S4, V0.S4, V13.S4
+	VFADD V1.S4, V2.S4, V14.S4
+	VFMUL V13.S4, V13.S4, V13.S4
 	VFMLA V14.S4, V14.S4, V13.S4
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	VFSQRT V13.S4, V13.S4
+	VFMUL V12.S4, V13.S4, V13.S4
 	FMOVQ F13, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d48d // fsub v13.4s, v4.4s, v7.4s
-	WORD $0x4e25d4ce // fadd v14.4s, v6.4s, v5.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	VFSUB V7.S4, V4.S4, V13.S4
+	VFADD V5.S4, V6.S4, V14.S4
+	VFMUL V13.S4, V13.S4, V13.S4
 	VFMLA V14.S4, V14.S4, V13.S4
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	VFSQRT V13.S4, V13.S4
+	VFMUL V12.S4, V13.S4, V13.S4
 	FMOVQ F13, 16(R0)
-	WORD $0x4eabd50d // fsub v13.4s, v8.4s, v11.4s
-	WORD $0x4e29d54e // fadd v14.4s, v10.4s, v9.4s
-	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	VFSUB V11.S4, V8.S4, V13.S4
+	VFADD V9.S4, V10.S4, V14.S4
+	VFMUL V13.S4, V13.S4, V13.S4
 	VFMLA V14.S4, V14.S4, V13.S4
-	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	VFSQRT V13.S4, V13.S4
+	VFMUL V12.S4, V13.S4, V13.S4
 	TBZ $2, R7, fewer79
 	FMOVQ F13, 32(R0)
 	B done78
@@ -23643,28 +23643,28 @@ done78:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip81
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V12.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V12.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R1)
-	WORD $0x4e2bd500 // fadd v0.4s, v8.4s, v11.4s
-	WORD $0x4ea9d541 // fsub v1.4s, v10.4s, v9.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V11.S4, V8.S4, V0.S4
+	VFSUB V9.S4, V10.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V12.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer83
 	FMOVQ F0, 32(R1)
 	B done82
@@ -23731,50 +23731,50 @@ loop88:
 	ADD R5<<0, R9, R13
 	FMOVQ 0(R8), F18
 	FMOVQ 0(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901280 // fmla v0.4s, v20.4s, v16.s[0]
 	WORD $0x4f911241 // fmla v1.4s, v18.4s, v17.s[0]
 	FMOVQ 0(R12), F18
 	FMOVQ 0(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901282 // fmla v2.4s, v20.4s, v16.s[0]
 	WORD $0x4f911243 // fmla v3.4s, v18.4s, v17.s[0]
 	FMOVQ 16(R8), F18
 	FMOVQ 16(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901284 // fmla v4.4s, v20.4s, v16.s[0]
 	WORD $0x4f911245 // fmla v5.4s, v18.4s, v17.s[0]
 	FMOVQ 16(R12), F18
 	FMOVQ 16(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901286 // fmla v6.4s, v20.4s, v16.s[0]
 	WORD $0x4f911247 // fmla v7.4s, v18.4s, v17.s[0]
 	FMOVQ 32(R8), F18
 	FMOVQ 32(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901288 // fmla v8.4s, v20.4s, v16.s[0]
 	WORD $0x4f911249 // fmla v9.4s, v18.4s, v17.s[0]
 	FMOVQ 32(R12), F18
 	FMOVQ 32(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128a // fmla v10.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124b // fmla v11.4s, v18.4s, v17.s[0]
 	FMOVQ 48(R8), F18
 	FMOVQ 48(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128c // fmla v12.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124d // fmla v13.4s, v18.4s, v17.s[0]
 	FMOVQ 48(R12), F18
 	FMOVQ 48(R13), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128e // fmla v14.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124f // fmla v15.4s, v18.4s, v17.s[0]
 	ADD $-64, R8
@@ -23787,35 +23787,35 @@ loop88:
 skip89:
 	FMOVS scale+168(FP), F16
 	VDUP V16.S[0], V16.S4
-	WORD $0x4ea3d411 // fsub v17.4s, v0.4s, v3.4s
-	WORD $0x4e21d452 // fadd v18.4s, v2.4s, v1.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V3.S4, V0.S4, V17.S4
+	VFADD V1.S4, V2.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d491 // fsub v17.4s, v4.4s, v7.4s
-	WORD $0x4e25d4d2 // fadd v18.4s, v6.4s, v5.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V7.S4, V4.S4, V17.S4
+	VFADD V5.S4, V6.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 16(R0)
-	WORD $0x4eabd511 // fsub v17.4s, v8.4s, v11.4s
-	WORD $0x4e29d552 // fadd v18.4s, v10.4s, v9.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V11.S4, V8.S4, V17.S4
+	VFADD V9.S4, V10.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 32(R0)
-	WORD $0x4eafd591 // fsub v17.4s, v12.4s, v15.4s
-	WORD $0x4e2dd5d2 // fadd v18.4s, v14.4s, v13.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V15.S4, V12.S4, V17.S4
+	VFADD V13.S4, V14.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	TBZ $2, R7, fewer91
 	FMOVQ F17, 48(R0)
 	B done90
@@ -23835,35 +23835,35 @@ done90:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip93
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R1)
-	WORD $0x4e2bd500 // fadd v0.4s, v8.4s, v11.4s
-	WORD $0x4ea9d541 // fsub v1.4s, v10.4s, v9.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V11.S4, V8.S4, V0.S4
+	VFSUB V9.S4, V10.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R1)
-	WORD $0x4e2fd580 // fadd v0.4s, v12.4s, v15.4s
-	WORD $0x4eadd5c1 // fsub v1.4s, v14.4s, v13.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V15.S4, V12.S4, V0.S4
+	VFSUB V13.S4, V14.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer95
 	FMOVQ F0, 48(R1)
 	B done94
@@ -23925,26 +23925,26 @@ loop99:
 	ADD R5<<0, R9, R12
 	FMOVQ 0(R8), F18
 	FMOVQ 0(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901280 // fmla v0.4s, v20.4s, v16.s[0]
 	WORD $0x4f911241 // fmla v1.4s, v18.4s, v17.s[0]
 	FMOVQ 16(R8), F18
 	FMOVQ 16(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901284 // fmla v4.4s, v20.4s, v16.s[0]
 	WORD $0x4f911245 // fmla v5.4s, v18.4s, v17.s[0]
 	FMOVQ 32(R8), F18
 	FMOVQ 32(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f901288 // fmla v8.4s, v20.4s, v16.s[0]
 	WORD $0x4f911249 // fmla v9.4s, v18.4s, v17.s[0]
 	FMOVQ 48(R8), F18
 	FMOVQ 48(R9), F19
-	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	VFADD V19.S4, V18.S4, V20.S4
+	VFSUB V19.S4, V18.S4, V18.S4
 	WORD $0x4f90128c // fmla v12.4s, v20.4s, v16.s[0]
 	WORD $0x4f91124d // fmla v13.4s, v18.4s, v17.s[0]
 	ADD $-64, R8
@@ -23957,35 +23957,35 @@ loop99:
 skip100:
 	FMOVS scale+168(FP), F16
 	VDUP V16.S[0], V16.S4
-	WORD $0x4ea3d411 // fsub v17.4s, v0.4s, v3.4s
-	WORD $0x4e21d452 // fadd v18.4s, v2.4s, v1.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V3.S4, V0.S4, V17.S4
+	VFADD V1.S4, V2.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 0(R0)
 	ADD R2<<3, R0, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4ea7d491 // fsub v17.4s, v4.4s, v7.4s
-	WORD $0x4e25d4d2 // fadd v18.4s, v6.4s, v5.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V7.S4, V4.S4, V17.S4
+	VFADD V5.S4, V6.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 16(R0)
-	WORD $0x4eabd511 // fsub v17.4s, v8.4s, v11.4s
-	WORD $0x4e29d552 // fadd v18.4s, v10.4s, v9.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V11.S4, V8.S4, V17.S4
+	VFADD V9.S4, V10.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	FMOVQ F17, 32(R0)
-	WORD $0x4eafd591 // fsub v17.4s, v12.4s, v15.4s
-	WORD $0x4e2dd5d2 // fadd v18.4s, v14.4s, v13.4s
-	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	VFSUB V15.S4, V12.S4, V17.S4
+	VFADD V13.S4, V14.S4, V18.S4
+	VFMUL V17.S4, V17.S4, V17.S4
 	VFMLA V18.S4, V18.S4, V17.S4
-	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
+	VFSQRT V17.S4, V17.S4
+	VFMUL V16.S4, V17.S4, V17.S4
 	TBZ $2, R7, fewer102
 	FMOVQ F17, 48(R0)
 	B done101
@@ -24005,35 +24005,35 @@ done101:
 	ADD R2, R0
 	CMP $0, R1
 	BEQ skip104
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V3.S4, V0.S4, V0.S4
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 0(R1)
 	ADD R2<<3, R1, R8
 	PRFM 0(R8), PLDL2KEEP
-	WORD $0x4e27d480 // fadd v0.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c1 // fsub v1.4s, v6.4s, v5.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V7.S4, V4.S4, V0.S4
+	VFSUB V5.S4, V6.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 16(R1)
-	WORD $0x4e2bd500 // fadd v0.4s, v8.4s, v11.4s
-	WORD $0x4ea9d541 // fsub v1.4s, v10.4s, v9.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V11.S4, V8.S4, V0.S4
+	VFSUB V9.S4, V10.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	FMOVQ F0, 32(R1)
-	WORD $0x4e2fd580 // fadd v0.4s, v12.4s, v15.4s
-	WORD $0x4eadd5c1 // fsub v1.4s, v14.4s, v13.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFADD V15.S4, V12.S4, V0.S4
+	VFSUB V13.S4, V14.S4, V1.S4
+	VFMUL V0.S4, V0.S4, V0.S4
 	VFMLA V1.S4, V1.S4, V0.S4
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	VFSQRT V0.S4, V0.S4
+	VFMUL V16.S4, V0.S4, V0.S4
 	TBZ $2, R7, fewer106
 	FMOVQ F0, 48(R1)
 	B done105
@@ -24082,10 +24082,10 @@ loop1:
 	FMOVQ 0(R3), F1
 	WORD $0x3ce76842 // ldr q2, [x2, x7]
 	WORD $0x3ce76863 // ldr q3, [x3, x7]
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	VFADD V2.S4, V0.S4, V4.S4
+	VFADD V3.S4, V1.S4, V5.S4
+	VFSUB V2.S4, V0.S4, V0.S4
+	VFSUB V3.S4, V1.S4, V1.S4
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 0(R1)
 	WORD $0x3ca66800 // str q0, [x0, x6]
@@ -24116,10 +24116,10 @@ loop5:
 	FMOVQ 0(R3), F1
 	WORD $0x3ce76842 // ldr q2, [x2, x7]
 	WORD $0x3ce76863 // ldr q3, [x3, x7]
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	VFADD V2.S4, V0.S4, V4.S4
+	VFADD V3.S4, V1.S4, V5.S4
+	VFSUB V2.S4, V0.S4, V0.S4
+	VFSUB V3.S4, V1.S4, V1.S4
 	FMOVQ F4, 0(R0)
 	FMOVQ F5, 0(R1)
 	FMOVS 0(R4), F2
@@ -24176,12 +24176,12 @@ loop1:
 	WORD $0x3ce86883 // ldr q3, [x4, x8]
 	WORD $0x3ce96864 // ldr q4, [x3, x9]
 	WORD $0x3ce96885 // ldr q5, [x4, x9]
-	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
-	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	VFADD V4.S4, V2.S4, V6.S4
+	VFADD V5.S4, V3.S4, V7.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V5.S4, V3.S4, V3.S4
+	VFADD V6.S4, V0.S4, V0.S4
+	VFADD V7.S4, V1.S4, V1.S4
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 0(R2)
 	FMOVQ 0(R3), F0
@@ -24190,12 +24190,12 @@ loop1:
 	VFMLA V6.S4, V4.S4, V0.S4
 	VFMLA V7.S4, V4.S4, V1.S4
 	FMOVQ 592(R0), F4
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
-	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V4.S4, V2.S4
+	VFMUL V3.S4, V4.S4, V3.S4
+	VFADD V3.S4, V0.S4, V4.S4
+	VFSUB V2.S4, V1.S4, V5.S4
+	VFSUB V3.S4, V0.S4, V0.S4
+	VFADD V2.S4, V1.S4, V1.S4
 	WORD $0x3ca76824 // str q4, [x1, x7]
 	WORD $0x3ca76845 // str q5, [x2, x7]
 	WORD $0x3caa6820 // str q0, [x1, x10]
@@ -24228,12 +24228,12 @@ loop5:
 	WORD $0x3ce86883 // ldr q3, [x4, x8]
 	WORD $0x3ce96864 // ldr q4, [x3, x9]
 	WORD $0x3ce96885 // ldr q5, [x4, x9]
-	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
-	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	VFADD V4.S4, V2.S4, V6.S4
+	VFADD V5.S4, V3.S4, V7.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V5.S4, V3.S4, V3.S4
+	VFADD V6.S4, V0.S4, V0.S4
+	VFADD V7.S4, V1.S4, V1.S4
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 0(R2)
 	FMOVQ 0(R3), F0
@@ -24242,12 +24242,12 @@ loop5:
 	VFMLA V6.S4, V4.S4, V0.S4
 	VFMLA V7.S4, V4.S4, V1.S4
 	FMOVQ 592(R0), F4
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
-	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V4.S4, V2.S4
+	VFMUL V3.S4, V4.S4, V3.S4
+	VFADD V3.S4, V0.S4, V4.S4
+	VFSUB V2.S4, V1.S4, V5.S4
+	VFSUB V3.S4, V0.S4, V0.S4
+	VFADD V2.S4, V1.S4, V1.S4
 	FMOVS 0(R5), F2
 	FMOVS 4(R5), F3
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
@@ -24313,30 +24313,30 @@ loop1:
 	FMOVQ 0(R3), F1
 	WORD $0x3ce86842 // ldr q2, [x2, x8]
 	WORD $0x3ce86863 // ldr q3, [x3, x8]
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	VFADD V2.S4, V0.S4, V4.S4
+	VFADD V3.S4, V1.S4, V5.S4
+	VFSUB V2.S4, V0.S4, V0.S4
+	VFSUB V3.S4, V1.S4, V1.S4
 	WORD $0x3ce76842 // ldr q2, [x2, x7]
 	WORD $0x3ce76863 // ldr q3, [x3, x7]
 	WORD $0x3ce96846 // ldr q6, [x2, x9]
 	WORD $0x3ce96867 // ldr q7, [x3, x9]
-	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
-	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
+	VFADD V6.S4, V2.S4, V8.S4
+	VFADD V7.S4, V3.S4, V9.S4
+	VFSUB V6.S4, V2.S4, V2.S4
+	VFSUB V7.S4, V3.S4, V3.S4
+	VFADD V3.S4, V0.S4, V6.S4
+	VFSUB V2.S4, V1.S4, V7.S4
 	WORD $0x3ca66806 // str q6, [x0, x6]
 	WORD $0x3ca66827 // str q7, [x1, x6]
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	VFSUB V3.S4, V0.S4, V0.S4
+	VFADD V2.S4, V1.S4, V1.S4
 	WORD $0x3cab6800 // str q0, [x0, x11]
 	WORD $0x3cab6821 // str q1, [x1, x11]
-	WORD $0x4e28d480 // fadd v0.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a1 // fadd v1.4s, v5.4s, v9.4s
-	WORD $0x4ea8d482 // fsub v2.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
+	VFADD V8.S4, V4.S4, V0.S4
+	VFADD V9.S4, V5.S4, V1.S4
+	VFSUB V8.S4, V4.S4, V2.S4
+	VFSUB V9.S4, V5.S4, V3.S4
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 0(R1)
 	WORD $0x3caa6802 // str q2, [x0, x10]
@@ -24369,20 +24369,20 @@ loop5:
 	FMOVQ 0(R3), F1
 	WORD $0x3ce86842 // ldr q2, [x2, x8]
 	WORD $0x3ce86863 // ldr q3, [x3, x8]
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	VFADD V2.S4, V0.S4, V4.S4
+	VFADD V3.S4, V1.S4, V5.S4
+	VFSUB V2.S4, V0.S4, V0.S4
+	VFSUB V3.S4, V1.S4, V1.S4
 	WORD $0x3ce76842 // ldr q2, [x2, x7]
 	WORD $0x3ce76863 // ldr q3, [x3, x7]
 	WORD $0x3ce96846 // ldr q6, [x2, x9]
 	WORD $0x3ce96867 // ldr q7, [x3, x9]
-	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
-	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
-	WORD $0x4ea2d427 // fsub v7.4s, v1.4s, v2.4s
+	VFADD V6.S4, V2.S4, V8.S4
+	VFADD V7.S4, V3.S4, V9.S4
+	VFSUB V6.S4, V2.S4, V2.S4
+	VFSUB V7.S4, V3.S4, V3.S4
+	VFADD V3.S4, V0.S4, V6.S4
+	VFSUB V2.S4, V1.S4, V7.S4
 	FMOVS 0(R4), F10
 	FMOVS 4(R4), F11
 	WORD $0x4f8a90cc // fmul v12.4s, v6.4s, v10.s[0]
@@ -24391,8 +24391,8 @@ loop5:
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
 	WORD $0x3ca6680c // str q12, [x0, x6]
 	WORD $0x3ca66826 // str q6, [x1, x6]
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	VFSUB V3.S4, V0.S4, V0.S4
+	VFADD V2.S4, V1.S4, V1.S4
 	FMOVS 16(R4), F2
 	FMOVS 20(R4), F3
 	WORD $0x4f829006 // fmul v6.4s, v0.4s, v2.s[0]
@@ -24401,10 +24401,10 @@ loop5:
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	WORD $0x3cab6806 // str q6, [x0, x11]
 	WORD $0x3cab6820 // str q0, [x1, x11]
-	WORD $0x4e28d480 // fadd v0.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a1 // fadd v1.4s, v5.4s, v9.4s
-	WORD $0x4ea8d482 // fsub v2.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
+	VFADD V8.S4, V4.S4, V0.S4
+	VFADD V9.S4, V5.S4, V1.S4
+	VFSUB V8.S4, V4.S4, V2.S4
+	VFSUB V9.S4, V5.S4, V3.S4
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 0(R1)
 	FMOVS 8(R4), F0
@@ -24473,22 +24473,22 @@ loop1:
 	WORD $0x3ce86883 // ldr q3, [x4, x8]
 	WORD $0x3ceb6864 // ldr q4, [x3, x11]
 	WORD $0x3ceb6885 // ldr q5, [x4, x11]
-	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
-	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	VFADD V4.S4, V2.S4, V6.S4
+	VFADD V5.S4, V3.S4, V7.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V5.S4, V3.S4, V3.S4
+	VFADD V6.S4, V0.S4, V0.S4
+	VFADD V7.S4, V1.S4, V1.S4
 	WORD $0x3ce96864 // ldr q4, [x3, x9]
 	WORD $0x3ce96885 // ldr q5, [x4, x9]
 	WORD $0x3cea6868 // ldr q8, [x3, x10]
 	WORD $0x3cea6889 // ldr q9, [x4, x10]
-	WORD $0x4e28d48a // fadd v10.4s, v4.4s, v8.4s
-	WORD $0x4e29d4ab // fadd v11.4s, v5.4s, v9.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
-	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
+	VFADD V8.S4, V4.S4, V10.S4
+	VFADD V9.S4, V5.S4, V11.S4
+	VFSUB V8.S4, V4.S4, V4.S4
+	VFSUB V9.S4, V5.S4, V5.S4
+	VFADD V10.S4, V0.S4, V0.S4
+	VFADD V11.S4, V1.S4, V1.S4
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 0(R2)
 	FMOVQ 0(R3), F0
@@ -24497,18 +24497,18 @@ loop1:
 	VFMLA V6.S4, V8.S4, V0.S4
 	VFMLA V7.S4, V8.S4, V1.S4
 	FMOVQ 624(R0), F8
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	VFMUL V2.S4, V8.S4, V9.S4
+	VFMUL V3.S4, V8.S4, V8.S4
 	FMOVQ 640(R0), F12
 	VFMLA V10.S4, V12.S4, V0.S4
 	VFMLA V11.S4, V12.S4, V1.S4
 	FMOVQ 656(R0), F12
 	VFMLA V4.S4, V12.S4, V9.S4
 	VFMLA V5.S4, V12.S4, V8.S4
-	WORD $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
-	WORD $0x4ea9d42d // fsub v13.4s, v1.4s, v9.4s
-	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	VFADD V8.S4, V0.S4, V12.S4
+	VFSUB V9.S4, V1.S4, V13.S4
+	VFSUB V8.S4, V0.S4, V0.S4
+	VFADD V9.S4, V1.S4, V1.S4
 	WORD $0x3ca7682c // str q12, [x1, x7]
 	WORD $0x3ca7684d // str q13, [x2, x7]
 	WORD $0x3cae6820 // str q0, [x1, x14]
@@ -24519,18 +24519,18 @@ loop1:
 	VFMLA V6.S4, V8.S4, V0.S4
 	VFMLA V7.S4, V8.S4, V1.S4
 	FMOVQ 656(R0), F6
-	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
-	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	VFMUL V2.S4, V6.S4, V2.S4
+	VFMUL V3.S4, V6.S4, V3.S4
 	FMOVQ 608(R0), F6
 	VFMLA V10.S4, V6.S4, V0.S4
 	VFMLA V11.S4, V6.S4, V1.S4
 	FMOVQ 672(R0), F6
 	VFMLA V4.S4, V6.S4, V2.S4
 	VFMLA V5.S4, V6.S4, V3.S4
-	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
-	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	VFADD V3.S4, V0.S4, V4.S4
+	VFSUB V2.S4, V1.S4, V5.S4
+	VFSUB V3.S4, V0.S4, V0.S4
+	VFADD V2.S4, V1.S4, V1.S4
 	WORD $0x3cac6824 // str q4, [x1, x12]
 	WORD $0x3cac6845 // str q5, [x2, x12]
 	WORD $0x3cad6820 // str q0, [x1, x13]
@@ -24563,22 +24563,22 @@ loop5:
 	WORD $0x3ce86883 // ldr q3, [x4, x8]
 	WORD $0x3ceb6864 // ldr q4, [x3, x11]
 	WORD $0x3ceb6885 // ldr q5, [x4, x11]
-	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
-	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	VFADD V4.S4, V2.S4, V6.S4
+	VFADD V5.S4, V3.S4, V7.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V5.S4, V3.S4, V3.S4
+	VFADD V6.S4, V0.S4, V0.S4
+	VFADD V7.S4, V1.S4, V1.S4
 	WORD $0x3ce96864 // ldr q4, [x3, x9]
 	WORD $0x3ce96885 // ldr q5, [x4, x9]
 	WORD $0x3cea6868 // ldr q8, [x3, x10]
 	WORD $0x3cea6889 // ldr q9, [x4, x10]
-	WORD $0x4e28d48a // fadd v10.4s, v4.4s, v8.4s
-	WORD $0x4e29d4ab // fadd v11.4s, v5.4s, v9.4s
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
-	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
+	VFADD V8.S4, V4.S4, V10.S4
+	VFADD V9.S4, V5.S4, V11.S4
+	VFSUB V8.S4, V4.S4, V4.S4
+	VFSUB V9.S4, V5.S4, V5.S4
+	VFADD V10.S4, V0.S4, V0.S4
+	VFADD V11.S4, V1.S4, V1.S4
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 0(R2)
 	FMOVQ 0(R3), F0
@@ -24587,18 +24587,18 @@ loop5:
 	VFMLA V6.S4, V8.S4, V0.S4
 	VFMLA V7.S4, V8.S4, V1.S4
 	FMOVQ 624(R0), F8
-	WORD $0x6e22dd09 // fmul v9.4s, v8.4s, v2.4s
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	VFMUL V2.S4, V8.S4, V9.S4
+	VFMUL V3.S4, V8.S4, V8.S4
 	FMOVQ 640(R0), F12
 	VFMLA V10.S4, V12.S4, V0.S4
 	VFMLA V11.S4, V12.S4, V1.S4
 	FMOVQ 656(R0), F12
 	VFMLA V4.S4, V12.S4, V9.S4
 	VFMLA V5.S4, V12.S4, V8.S4
-	WORD $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
-	WORD $0x4ea9d42d // fsub v13.4s, v1.4s, v9.4s
-	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	VFADD V8.S4, V0.S4, V12.S4
+	VFSUB V9.S4, V1.S4, V13.S4
+	VFSUB V8.S4, V0.S4, V0.S4
+	VFADD V9.S4, V1.S4, V1.S4
 	FMOVS 0(R5), F8
 	FMOVS 4(R5), F9
 	WORD $0x4f88918e // fmul v14.4s, v12.4s, v8.s[0]
@@ -24621,18 +24621,18 @@ loop5:
 	VFMLA V6.S4, V8.S4, V0.S4
 	VFMLA V7.S4, V8.S4, V1.S4
 	FMOVQ 656(R0), F6
-	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
-	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	VFMUL V2.S4, V6.S4, V2.S4
+	VFMUL V3.S4, V6.S4, V3.S4
 	FMOVQ 608(R0), F6
 	VFMLA V10.S4, V6.S4, V0.S4
 	VFMLA V11.S4, V6.S4, V1.S4
 	FMOVQ 672(R0), F6
 	VFMLA V4.S4, V6.S4, V2.S4
 	VFMLA V5.S4, V6.S4, V3.S4
-	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
-	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	VFADD V3.S4, V0.S4, V4.S4
+	VFSUB V2.S4, V1.S4, V5.S4
+	VFSUB V3.S4, V0.S4, V0.S4
+	VFADD V2.S4, V1.S4, V1.S4
 	FMOVS 8(R5), F2
 	FMOVS 12(R5), F3
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
@@ -24707,10 +24707,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3cea68c5 // ldr q5, [x6, x10]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVQ F3, 0(R0)
 	FMOVQ F5, 0(R1)
 	FMOVS 0(R2), F1
@@ -24745,10 +24745,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3cea68c5 // ldr q5, [x6, x10]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVQ F3, 16(R0)
 	FMOVQ F5, 16(R1)
 	FMOVS 0(R2), F1
@@ -24783,10 +24783,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3cea68c5 // ldr q5, [x6, x10]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVQ F3, 32(R0)
 	FMOVQ F5, 32(R1)
 	FMOVS 0(R2), F1
@@ -24821,10 +24821,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3cea68c5 // ldr q5, [x6, x10]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVQ F3, 48(R0)
 	FMOVQ F5, 48(R1)
 	FMOVS 0(R2), F1
@@ -24905,12 +24905,12 @@ loop1:
 	WORD $0x4f8390e3 // fmul v3.4s, v7.4s, v3.s[0]
 	WORD $0x3cec68e7 // ldr q7, [x7, x12]
 	WORD $0x4f8510e3 // fmla v3.4s, v7.4s, v5.s[0]
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
-	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	VFADD V6.S4, V4.S4, V5.S4
+	VFADD V3.S4, V1.S4, V7.S4
+	VFSUB V6.S4, V4.S4, V4.S4
+	VFSUB V3.S4, V1.S4, V1.S4
+	VFADD V5.S4, V2.S4, V2.S4
+	VFADD V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 0(R1)
 	FMOVQ F0, 0(R2)
 	FMOVS 0(R8), F0
@@ -24927,12 +24927,12 @@ loop1:
 	VFMLA V5.S4, V2.S4, V3.S4
 	VFMLA V7.S4, V2.S4, V0.S4
 	FMOVQ 592(R0), F2
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21d462 // fadd v2.4s, v3.4s, v1.4s
-	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V4.S4
+	VFMUL V1.S4, V2.S4, V1.S4
+	VFADD V1.S4, V3.S4, V2.S4
+	VFSUB V4.S4, V0.S4, V5.S4
+	VFSUB V1.S4, V3.S4, V1.S4
+	VFADD V4.S4, V0.S4, V0.S4
 	FMOVS 0(R3), F3
 	FMOVS 4(R3), F4
 	WORD $0x4f839046 // fmul v6.4s, v2.4s, v3.s[0]
@@ -24983,12 +24983,12 @@ loop1:
 	WORD $0x4f8390e3 // fmul v3.4s, v7.4s, v3.s[0]
 	WORD $0x3cec68e7 // ldr q7, [x7, x12]
 	WORD $0x4f8510e3 // fmla v3.4s, v7.4s, v5.s[0]
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
-	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	VFADD V6.S4, V4.S4, V5.S4
+	VFADD V3.S4, V1.S4, V7.S4
+	VFSUB V6.S4, V4.S4, V4.S4
+	VFSUB V3.S4, V1.S4, V1.S4
+	VFADD V5.S4, V2.S4, V2.S4
+	VFADD V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 16(R1)
 	FMOVQ F0, 16(R2)
 	FMOVS 0(R8), F0
@@ -25005,12 +25005,12 @@ loop1:
 	VFMLA V5.S4, V2.S4, V3.S4
 	VFMLA V7.S4, V2.S4, V0.S4
 	FMOVQ 592(R0), F2
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21d462 // fadd v2.4s, v3.4s, v1.4s
-	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V4.S4
+	VFMUL V1.S4, V2.S4, V1.S4
+	VFADD V1.S4, V3.S4, V2.S4
+	VFSUB V4.S4, V0.S4, V5.S4
+	VFSUB V1.S4, V3.S4, V1.S4
+	VFADD V4.S4, V0.S4, V0.S4
 	FMOVS 0(R3), F3
 	FMOVS 4(R3), F4
 	WORD $0x4f839046 // fmul v6.4s, v2.4s, v3.s[0]
@@ -25061,12 +25061,12 @@ loop1:
 	WORD $0x4f8390e3 // fmul v3.4s, v7.4s, v3.s[0]
 	WORD $0x3cec68e7 // ldr q7, [x7, x12]
 	WORD $0x4f8510e3 // fmla v3.4s, v7.4s, v5.s[0]
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
-	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	VFADD V6.S4, V4.S4, V5.S4
+	VFADD V3.S4, V1.S4, V7.S4
+	VFSUB V6.S4, V4.S4, V4.S4
+	VFSUB V3.S4, V1.S4, V1.S4
+	VFADD V5.S4, V2.S4, V2.S4
+	VFADD V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 32(R1)
 	FMOVQ F0, 32(R2)
 	FMOVS 0(R8), F0
@@ -25083,12 +25083,12 @@ loop1:
 	VFMLA V5.S4, V2.S4, V3.S4
 	VFMLA V7.S4, V2.S4, V0.S4
 	FMOVQ 592(R0), F2
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21d462 // fadd v2.4s, v3.4s, v1.4s
-	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V4.S4
+	VFMUL V1.S4, V2.S4, V1.S4
+	VFADD V1.S4, V3.S4, V2.S4
+	VFSUB V4.S4, V0.S4, V5.S4
+	VFSUB V1.S4, V3.S4, V1.S4
+	VFADD V4.S4, V0.S4, V0.S4
 	FMOVS 0(R3), F3
 	FMOVS 4(R3), F4
 	WORD $0x4f839046 // fmul v6.4s, v2.4s, v3.s[0]
@@ -25139,12 +25139,12 @@ loop1:
 	WORD $0x4f8390e3 // fmul v3.4s, v7.4s, v3.s[0]
 	WORD $0x3cec68e7 // ldr q7, [x7, x12]
 	WORD $0x4f8510e3 // fmla v3.4s, v7.4s, v5.s[0]
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
-	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	VFADD V6.S4, V4.S4, V5.S4
+	VFADD V3.S4, V1.S4, V7.S4
+	VFSUB V6.S4, V4.S4, V4.S4
+	VFSUB V3.S4, V1.S4, V1.S4
+	VFADD V5.S4, V2.S4, V2.S4
+	VFADD V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 48(R1)
 	FMOVQ F0, 48(R2)
 	FMOVS 0(R8), F0
@@ -25161,12 +25161,12 @@ loop1:
 	VFMLA V5.S4, V2.S4, V3.S4
 	VFMLA V7.S4, V2.S4, V0.S4
 	FMOVQ 592(R0), F2
-	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21d462 // fadd v2.4s, v3.4s, v1.4s
-	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
-	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	VFMUL V4.S4, V2.S4, V4.S4
+	VFMUL V1.S4, V2.S4, V1.S4
+	VFADD V1.S4, V3.S4, V2.S4
+	VFSUB V4.S4, V0.S4, V5.S4
+	VFSUB V1.S4, V3.S4, V1.S4
+	VFADD V4.S4, V0.S4, V0.S4
 	FMOVS 0(R3), F3
 	FMOVS 4(R3), F4
 	WORD $0x4f839046 // fmul v6.4s, v2.4s, v3.s[0]
@@ -25248,10 +25248,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3ceb68c5 // ldr q5, [x6, x11]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVS (R7)(R13), F1
 	FMOVS (R8)(R13), F4
 	WORD $0x3cea6866 // ldr q6, [x3, x10]
@@ -25272,12 +25272,12 @@ loop1:
 	WORD $0x4f849124 // fmul v4.4s, v9.4s, v4.s[0]
 	WORD $0x3cec68c9 // ldr q9, [x6, x12]
 	WORD $0x4f871124 // fmla v4.4s, v9.4s, v7.s[0]
-	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
-	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
-	WORD $0x4ea6d408 // fsub v8.4s, v0.4s, v6.4s
+	VFADD V8.S4, V6.S4, V7.S4
+	VFADD V4.S4, V1.S4, V9.S4
+	VFSUB V8.S4, V6.S4, V6.S4
+	VFSUB V4.S4, V1.S4, V1.S4
+	VFADD V1.S4, V2.S4, V4.S4
+	VFSUB V6.S4, V0.S4, V8.S4
 	FMOVS 0(R2), F10
 	FMOVS 4(R2), F11
 	WORD $0x4f8a908c // fmul v12.4s, v4.4s, v10.s[0]
@@ -25286,8 +25286,8 @@ loop1:
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	FMOVQ F12, 64(R0)
 	FMOVQ F4, 64(R1)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V6.S4, V0.S4, V0.S4
 	FMOVS 16(R2), F2
 	FMOVS 20(R2), F4
 	WORD $0x4f829026 // fmul v6.4s, v1.4s, v2.s[0]
@@ -25296,10 +25296,10 @@ loop1:
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	FMOVQ F6, 192(R0)
 	FMOVQ F1, 192(R1)
-	WORD $0x4e27d460 // fadd v0.4s, v3.4s, v7.4s
-	WORD $0x4e29d4a1 // fadd v1.4s, v5.4s, v9.4s
-	WORD $0x4ea7d462 // fsub v2.4s, v3.4s, v7.4s
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
+	VFADD V7.S4, V3.S4, V0.S4
+	VFADD V9.S4, V5.S4, V1.S4
+	VFSUB V7.S4, V3.S4, V2.S4
+	VFSUB V9.S4, V5.S4, V3.S4
 	FMOVQ F0, 0(R0)
 	FMOVQ F1, 0(R1)
 	FMOVS 8(R2), F0
@@ -25334,10 +25334,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3ceb68c5 // ldr q5, [x6, x11]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVS (R7)(R13), F1
 	FMOVS (R8)(R13), F4
 	WORD $0x3cea6866 // ldr q6, [x3, x10]
@@ -25358,12 +25358,12 @@ loop1:
 	WORD $0x4f849124 // fmul v4.4s, v9.4s, v4.s[0]
 	WORD $0x3cec68c9 // ldr q9, [x6, x12]
 	WORD $0x4f871124 // fmla v4.4s, v9.4s, v7.s[0]
-	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
-	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
-	WORD $0x4ea6d408 // fsub v8.4s, v0.4s, v6.4s
+	VFADD V8.S4, V6.S4, V7.S4
+	VFADD V4.S4, V1.S4, V9.S4
+	VFSUB V8.S4, V6.S4, V6.S4
+	VFSUB V4.S4, V1.S4, V1.S4
+	VFADD V1.S4, V2.S4, V4.S4
+	VFSUB V6.S4, V0.S4, V8.S4
 	FMOVS 0(R2), F10
 	FMOVS 4(R2), F11
 	WORD $0x4f8a908c // fmul v12.4s, v4.4s, v10.s[0]
@@ -25372,8 +25372,8 @@ loop1:
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	FMOVQ F12, 80(R0)
 	FMOVQ F4, 80(R1)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V6.S4, V0.S4, V0.S4
 	FMOVS 16(R2), F2
 	FMOVS 20(R2), F4
 	WORD $0x4f829026 // fmul v6.4s, v1.4s, v2.s[0]
@@ -25382,10 +25382,10 @@ loop1:
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	FMOVQ F6, 208(R0)
 	FMOVQ F1, 208(R1)
-	WORD $0x4e27d460 // fadd v0.4s, v3.4s, v7.4s
-	WORD $0x4e29d4a1 // fadd v1.4s, v5.4s, v9.4s
-	WORD $0x4ea7d462 // fsub v2.4s, v3.4s, v7.4s
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
+	VFADD V7.S4, V3.S4, V0.S4
+	VFADD V9.S4, V5.S4, V1.S4
+	VFSUB V7.S4, V3.S4, V2.S4
+	VFSUB V9.S4, V5.S4, V3.S4
 	FMOVQ F0, 16(R0)
 	FMOVQ F1, 16(R1)
 	FMOVS 8(R2), F0
@@ -25420,10 +25420,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3ceb68c5 // ldr q5, [x6, x11]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVS (R7)(R13), F1
 	FMOVS (R8)(R13), F4
 	WORD $0x3cea6866 // ldr q6, [x3, x10]
@@ -25444,12 +25444,12 @@ loop1:
 	WORD $0x4f849124 // fmul v4.4s, v9.4s, v4.s[0]
 	WORD $0x3cec68c9 // ldr q9, [x6, x12]
 	WORD $0x4f871124 // fmla v4.4s, v9.4s, v7.s[0]
-	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
-	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
-	WORD $0x4ea6d408 // fsub v8.4s, v0.4s, v6.4s
+	VFADD V8.S4, V6.S4, V7.S4
+	VFADD V4.S4, V1.S4, V9.S4
+	VFSUB V8.S4, V6.S4, V6.S4
+	VFSUB V4.S4, V1.S4, V1.S4
+	VFADD V1.S4, V2.S4, V4.S4
+	VFSUB V6.S4, V0.S4, V8.S4
 	FMOVS 0(R2), F10
 	FMOVS 4(R2), F11
 	WORD $0x4f8a908c // fmul v12.4s, v4.4s, v10.s[0]
@@ -25458,8 +25458,8 @@ loop1:
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	FMOVQ F12, 96(R0)
 	FMOVQ F4, 96(R1)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V6.S4, V0.S4, V0.S4
 	FMOVS 16(R2), F2
 	FMOVS 20(R2), F4
 	WORD $0x4f829026 // fmul v6.4s, v1.4s, v2.s[0]
@@ -25468,10 +25468,10 @@ loop1:
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	FMOVQ F6, 224(R0)
 	FMOVQ F1, 224(R1)
-	WORD $0x4e27d460 // fadd v0.4s, v3.4s, v7.4s
-	WORD $0x4e29d4a1 // fadd v1.4s, v5.4s, v9.4s
-	WORD $0x4ea7d462 // fsub v2.4s, v3.4s, v7.4s
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
+	VFADD V7.S4, V3.S4, V0.S4
+	VFADD V9.S4, V5.S4, V1.S4
+	VFSUB V7.S4, V3.S4, V2.S4
+	VFSUB V9.S4, V5.S4, V3.S4
 	FMOVQ F0, 32(R0)
 	FMOVQ F1, 32(R1)
 	FMOVS 8(R2), F0
@@ -25506,10 +25506,10 @@ loop1:
 	WORD $0x4f8190a1 // fmul v1.4s, v5.4s, v1.s[0]
 	WORD $0x3ceb68c5 // ldr q5, [x6, x11]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
-	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VFADD V4.S4, V2.S4, V3.S4
+	VFADD V1.S4, V0.S4, V5.S4
+	VFSUB V4.S4, V2.S4, V2.S4
+	VFSUB V1.S4, V0.S4, V0.S4
 	FMOVS (R7)(R13), F1
 	FMOVS (R8)(R13), F4
 	WORD $0x3cea6866 // ldr q6, [x3, x10]
@@ -25530,12 +25530,12 @@ loop1:
 	WORD $0x4f849124 // fmul v4.4s, v9.4s, v4.s[0]
 	WORD $0x3cec68c9 // ldr q9, [x6, x12]
 	WORD $0x4f871124 // fmla v4.4s, v9.4s, v7.s[0]
-	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
-	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
-	WORD $0x4ea6d408 // fsub v8.4s, v0.4s, v6.4s
+	VFADD V8.S4, V6.S4, V7.S4
+	VFADD V4.S4, V1.S4, V9.S4
+	VFSUB V8.S4, V6.S4, V6.S4
+	VFSUB V4.S4, V1.S4, V1.S4
+	VFADD V1.S4, V2.S4, V4.S4
+	VFSUB V6.S4, V0.S4, V8.S4
 	FMOVS 0(R2), F10
 	FMOVS 4(R2), F11
 	WORD $0x4f8a908c // fmul v12.4s, v4.4s, v10.s[0]
@@ -25544,8 +25544,8 @@ loop1:
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	FMOVQ F12, 112(R0)
 	FMOVQ F4, 112(R1)
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	VFSUB V1.S4, V2.S4, V1.S4
+	VFADD V6.S4, V0.S4, V0.S4
 	FMOVS 16(R2), F2
 	FMOVS 20(R2), F4
 	WORD $0x4f829026 // fmul v6.4s, v1.4s, v2.s[0]
@@ -25554,10 +25554,10 @@ loop1:
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	FMOVQ F6, 240(R0)
 	FMOVQ F1, 240(R1)
-	WORD $0x4e27d460 // fadd v0.4s, v3.4s, v7.4s
-	WORD $0x4e29d4a1 // fadd v1.4s, v5.4s, v9.4s
-	WORD $0x4ea7d462 // fsub v2.4s, v3.4s, v7.4s
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
+	VFADD V7.S4, V3.S4, V0.S4
+	VFADD V9.S4, V5.S4, V1.S4
+	VFSUB V7.S4, V3.S4, V2.S4
+	VFSUB V9.S4, V5.S4, V3.S4
 	FMOVQ F0, 48(R0)
 	FMOVQ F1, 48(R1)
 	FMOVS 8(R2), F0
@@ -25884,12 +25884,12 @@ loop5:
 	VZIP2 V15.B16, V17.B16, V15.B16
 	VZIP1 V19.H8, V18.H8, V17.H8
 	VZIP2 V19.H8, V18.H8, V18.H8
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	VFADD V17.S4, V11.S4, V11.S4
+	VFADD V18.S4, V12.S4, V12.S4
 	VZIP1 V15.H8, V16.H8, V17.H8
 	VZIP2 V15.H8, V16.H8, V15.H8
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	VFADD V17.S4, V13.S4, V13.S4
+	VFADD V15.S4, V14.S4, V14.S4
 	VUSHR $5, V0.B16, V15.B16
 	VSLI $3, V1.B16, V15.B16
 	VAND V10.B16, V15.B16, V15.B16
@@ -25907,12 +25907,12 @@ loop5:
 	VZIP2 V15.B16, V17.B16, V15.B16
 	VZIP1 V19.H8, V18.H8, V17.H8
 	VZIP2 V19.H8, V18.H8, V18.H8
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	VFADD V17.S4, V11.S4, V11.S4
+	VFADD V18.S4, V12.S4, V12.S4
 	VZIP1 V15.H8, V16.H8, V17.H8
 	VZIP2 V15.H8, V16.H8, V15.H8
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	VFADD V17.S4, V13.S4, V13.S4
+	VFADD V15.S4, V14.S4, V14.S4
 	VUSHR $2, V1.B16, V15.B16
 	VAND V10.B16, V15.B16, V15.B16
 	FLDPQ 256(R5), (F8, F9)
@@ -25929,12 +25929,12 @@ loop5:
 	VZIP2 V15.B16, V17.B16, V15.B16
 	VZIP1 V19.H8, V18.H8, V17.H8
 	VZIP2 V19.H8, V18.H8, V18.H8
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	VFADD V17.S4, V11.S4, V11.S4
+	VFADD V18.S4, V12.S4, V12.S4
 	VZIP1 V15.H8, V16.H8, V17.H8
 	VZIP2 V15.H8, V16.H8, V15.H8
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	VFADD V17.S4, V13.S4, V13.S4
+	VFADD V15.S4, V14.S4, V14.S4
 	VUSHR $7, V1.B16, V15.B16
 	VSLI $1, V2.B16, V15.B16
 	VAND V10.B16, V15.B16, V15.B16
@@ -25952,12 +25952,12 @@ loop5:
 	VZIP2 V15.B16, V17.B16, V15.B16
 	VZIP1 V19.H8, V18.H8, V17.H8
 	VZIP2 V19.H8, V18.H8, V18.H8
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	VFADD V17.S4, V11.S4, V11.S4
+	VFADD V18.S4, V12.S4, V12.S4
 	VZIP1 V15.H8, V16.H8, V17.H8
 	VZIP2 V15.H8, V16.H8, V15.H8
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	VFADD V17.S4, V13.S4, V13.S4
+	VFADD V15.S4, V14.S4, V14.S4
 	VUSHR $4, V2.B16, V15.B16
 	VSLI $4, V3.B16, V15.B16
 	VAND V10.B16, V15.B16, V15.B16
@@ -25975,12 +25975,12 @@ loop5:
 	VZIP2 V15.B16, V17.B16, V15.B16
 	VZIP1 V19.H8, V18.H8, V17.H8
 	VZIP2 V19.H8, V18.H8, V18.H8
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	VFADD V17.S4, V11.S4, V11.S4
+	VFADD V18.S4, V12.S4, V12.S4
 	VZIP1 V15.H8, V16.H8, V17.H8
 	VZIP2 V15.H8, V16.H8, V15.H8
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	VFADD V17.S4, V13.S4, V13.S4
+	VFADD V15.S4, V14.S4, V14.S4
 	VUSHR $1, V3.B16, V15.B16
 	VAND V10.B16, V15.B16, V15.B16
 	FLDPQ 640(R5), (F8, F9)
@@ -25997,12 +25997,12 @@ loop5:
 	VZIP2 V15.B16, V17.B16, V15.B16
 	VZIP1 V19.H8, V18.H8, V17.H8
 	VZIP2 V19.H8, V18.H8, V18.H8
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	VFADD V17.S4, V11.S4, V11.S4
+	VFADD V18.S4, V12.S4, V12.S4
 	VZIP1 V15.H8, V16.H8, V17.H8
 	VZIP2 V15.H8, V16.H8, V15.H8
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	VFADD V17.S4, V13.S4, V13.S4
+	VFADD V15.S4, V14.S4, V14.S4
 	ADD $768, R5
 	ADD $256, R4
 	SUBS $1, R6
@@ -26010,16 +26010,16 @@ loop5:
 
 skip6:
 	FMOVQ 0(R1), F15
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	VFADD V15.S4, V11.S4, V11.S4
 	FMOVQ F11, 0(R1)
 	FMOVQ 16(R1), F11
-	WORD $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
+	VFADD V11.S4, V12.S4, V11.S4
 	FMOVQ F11, 16(R1)
 	FMOVQ 32(R1), F11
-	WORD $0x4e2bd5ab // fadd v11.4s, v13.4s, v11.4s
+	VFADD V11.S4, V13.S4, V11.S4
 	FMOVQ F11, 32(R1)
 	FMOVQ 48(R1), F11
-	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	VFADD V11.S4, V14.S4, V11.S4
 	FMOVQ F11, 48(R1)
 	ADD $64, R1
 	ADD $64, R0
@@ -26075,20 +26075,20 @@ loop3:
 	VEOR V0.B16, V8.B16, V8.B16
 	FMOVS 0(R0), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x0e29c0aa // smull v10.8h, v5.8b, v9.8b
-	WORD $0x4e29c0a5 // smull2 v5.8h, v5.16b, v9.16b
+	VSMULL V9.B8, V5.B8, V10.H8
+	VSMULL2 V9.B16, V5.B16, V5.H8
 	VADDP V5.H8, V10.H8, V10.H8
 	WORD $0x4e606941 // sadalp v1.4s, v10.8h
-	WORD $0x0e29c0c5 // smull v5.8h, v6.8b, v9.8b
-	WORD $0x4e29c0c6 // smull2 v6.8h, v6.16b, v9.16b
+	VSMULL V9.B8, V6.B8, V5.H8
+	VSMULL2 V9.B16, V6.B16, V6.H8
 	VADDP V6.H8, V5.H8, V5.H8
 	WORD $0x4e6068a2 // sadalp v2.4s, v5.8h
-	WORD $0x0e29c0e5 // smull v5.8h, v7.8b, v9.8b
-	WORD $0x4e29c0e6 // smull2 v6.8h, v7.16b, v9.16b
+	VSMULL V9.B8, V7.B8, V5.H8
+	VSMULL2 V9.B16, V7.B16, V6.H8
 	VADDP V6.H8, V5.H8, V5.H8
 	WORD $0x4e6068a3 // sadalp v3.4s, v5.8h
-	WORD $0x0e29c105 // smull v5.8h, v8.8b, v9.8b
-	WORD $0x4e29c106 // smull2 v6.8h, v8.16b, v9.16b
+	VSMULL V9.B8, V8.B8, V5.H8
+	VSMULL2 V9.B16, V8.B16, V6.H8
 	VADDP V6.H8, V5.H8, V5.H8
 	WORD $0x4e6068a4 // sadalp v4.4s, v5.8h
 	ADD $64, R1
@@ -26102,45 +26102,45 @@ skip4:
 	ADD R7<<2, R6, R10
 	FMOVS 0(R2), F5
 	FMOVS 4(R2), F6
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VSCVTF V1.S4, V1.S4
 	FMOVQ 0(R0), F7
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMUL V7.S4, V1.S4, V1.S4
 	FMOVQ 0(R10), F7
 	FMOVQ 0(R9), F8
 	WORD $0x4f861107 // fmla v7.4s, v8.4s, v6.s[0]
 	WORD $0x4f851027 // fmla v7.4s, v1.4s, v5.s[0]
 	FMOVQ F7, 0(R3)
-	WORD $0x4e21d841 // scvtf v1.4s, v2.4s
+	VSCVTF V2.S4, V1.S4
 	FMOVQ 16(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 16(R10), F2
 	FMOVQ 16(R9), F8
 	WORD $0x4f861102 // fmla v2.4s, v8.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 16(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d861 // scvtf v1.4s, v3.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V3.S4, V1.S4
 	FMOVQ 32(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 32(R10), F2
 	FMOVQ 32(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 32(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d881 // scvtf v1.4s, v4.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V4.S4, V1.S4
 	FMOVQ 48(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 48(R10), F2
 	FMOVQ 48(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 48(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
+	VFMAX V2.S4, V7.S4, V7.S4
 	FMOVS 8(R2), F1
 	VDUP V1.S[0], V1.S4
-	WORD $0x6ea1e4e7 // fcmgt v7.4s, v7.4s, v1.4s
-	WORD $0x0e6128e7 // xtn v7.4h, v7.4s
+	VFCMGT V1.S4, V7.S4, V7.S4
+	VXTN V7.S4, V7.H4
 	FMOVD F7, R0
 	CMP $1, R0
 	ADC R8, R8
@@ -26211,110 +26211,110 @@ loop3:
 	VEOR V0.B16, V28.B16, V28.B16
 	FMOVS 0(R0), F29
 	VDUP V29.S[0], V29.S4
-	WORD $0x0e3dc33e // smull v30.8h, v25.8b, v29.8b
-	WORD $0x4e3dc33f // smull2 v31.8h, v25.16b, v29.16b
+	VSMULL V29.B8, V25.B8, V30.H8
+	VSMULL2 V29.B16, V25.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc1 // sadalp v1.4s, v30.8h
-	WORD $0x0e3dc35e // smull v30.8h, v26.8b, v29.8b
-	WORD $0x4e3dc35f // smull2 v31.8h, v26.16b, v29.16b
+	VSMULL V29.B8, V26.B8, V30.H8
+	VSMULL2 V29.B16, V26.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc2 // sadalp v2.4s, v30.8h
-	WORD $0x0e3dc37e // smull v30.8h, v27.8b, v29.8b
-	WORD $0x4e3dc37f // smull2 v31.8h, v27.16b, v29.16b
+	VSMULL V29.B8, V27.B8, V30.H8
+	VSMULL2 V29.B16, V27.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc3 // sadalp v3.4s, v30.8h
-	WORD $0x0e3dc39e // smull v30.8h, v28.8b, v29.8b
-	WORD $0x4e3dc39d // smull2 v29.8h, v28.16b, v29.16b
+	VSMULL V29.B8, V28.B8, V30.H8
+	VSMULL2 V29.B16, V28.B16, V29.H8
 	VADDP V29.H8, V30.H8, V30.H8
 	WORD $0x4e606bc4 // sadalp v4.4s, v30.8h
 	FMOVS 4(R0), F29
 	VDUP V29.S[0], V29.S4
-	WORD $0x0e3dc33e // smull v30.8h, v25.8b, v29.8b
-	WORD $0x4e3dc33f // smull2 v31.8h, v25.16b, v29.16b
+	VSMULL V29.B8, V25.B8, V30.H8
+	VSMULL2 V29.B16, V25.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc5 // sadalp v5.4s, v30.8h
-	WORD $0x0e3dc35e // smull v30.8h, v26.8b, v29.8b
-	WORD $0x4e3dc35f // smull2 v31.8h, v26.16b, v29.16b
+	VSMULL V29.B8, V26.B8, V30.H8
+	VSMULL2 V29.B16, V26.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc6 // sadalp v6.4s, v30.8h
-	WORD $0x0e3dc37e // smull v30.8h, v27.8b, v29.8b
-	WORD $0x4e3dc37f // smull2 v31.8h, v27.16b, v29.16b
+	VSMULL V29.B8, V27.B8, V30.H8
+	VSMULL2 V29.B16, V27.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc7 // sadalp v7.4s, v30.8h
-	WORD $0x0e3dc39e // smull v30.8h, v28.8b, v29.8b
-	WORD $0x4e3dc39d // smull2 v29.8h, v28.16b, v29.16b
+	VSMULL V29.B8, V28.B8, V30.H8
+	VSMULL2 V29.B16, V28.B16, V29.H8
 	VADDP V29.H8, V30.H8, V30.H8
 	WORD $0x4e606bc8 // sadalp v8.4s, v30.8h
 	FMOVS 8(R0), F29
 	VDUP V29.S[0], V29.S4
-	WORD $0x0e3dc33e // smull v30.8h, v25.8b, v29.8b
-	WORD $0x4e3dc33f // smull2 v31.8h, v25.16b, v29.16b
+	VSMULL V29.B8, V25.B8, V30.H8
+	VSMULL2 V29.B16, V25.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bc9 // sadalp v9.4s, v30.8h
-	WORD $0x0e3dc35e // smull v30.8h, v26.8b, v29.8b
-	WORD $0x4e3dc35f // smull2 v31.8h, v26.16b, v29.16b
+	VSMULL V29.B8, V26.B8, V30.H8
+	VSMULL2 V29.B16, V26.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bca // sadalp v10.4s, v30.8h
-	WORD $0x0e3dc37e // smull v30.8h, v27.8b, v29.8b
-	WORD $0x4e3dc37f // smull2 v31.8h, v27.16b, v29.16b
+	VSMULL V29.B8, V27.B8, V30.H8
+	VSMULL2 V29.B16, V27.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bcb // sadalp v11.4s, v30.8h
-	WORD $0x0e3dc39e // smull v30.8h, v28.8b, v29.8b
-	WORD $0x4e3dc39d // smull2 v29.8h, v28.16b, v29.16b
+	VSMULL V29.B8, V28.B8, V30.H8
+	VSMULL2 V29.B16, V28.B16, V29.H8
 	VADDP V29.H8, V30.H8, V30.H8
 	WORD $0x4e606bcc // sadalp v12.4s, v30.8h
 	FMOVS 12(R0), F29
 	VDUP V29.S[0], V29.S4
-	WORD $0x0e3dc33e // smull v30.8h, v25.8b, v29.8b
-	WORD $0x4e3dc33f // smull2 v31.8h, v25.16b, v29.16b
+	VSMULL V29.B8, V25.B8, V30.H8
+	VSMULL2 V29.B16, V25.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bcd // sadalp v13.4s, v30.8h
-	WORD $0x0e3dc35e // smull v30.8h, v26.8b, v29.8b
-	WORD $0x4e3dc35f // smull2 v31.8h, v26.16b, v29.16b
+	VSMULL V29.B8, V26.B8, V30.H8
+	VSMULL2 V29.B16, V26.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bce // sadalp v14.4s, v30.8h
-	WORD $0x0e3dc37e // smull v30.8h, v27.8b, v29.8b
-	WORD $0x4e3dc37f // smull2 v31.8h, v27.16b, v29.16b
+	VSMULL V29.B8, V27.B8, V30.H8
+	VSMULL2 V29.B16, V27.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bcf // sadalp v15.4s, v30.8h
-	WORD $0x0e3dc39e // smull v30.8h, v28.8b, v29.8b
-	WORD $0x4e3dc39d // smull2 v29.8h, v28.16b, v29.16b
+	VSMULL V29.B8, V28.B8, V30.H8
+	VSMULL2 V29.B16, V28.B16, V29.H8
 	VADDP V29.H8, V30.H8, V30.H8
 	WORD $0x4e606bd0 // sadalp v16.4s, v30.8h
 	FMOVS 16(R0), F29
 	VDUP V29.S[0], V29.S4
-	WORD $0x0e3dc33e // smull v30.8h, v25.8b, v29.8b
-	WORD $0x4e3dc33f // smull2 v31.8h, v25.16b, v29.16b
+	VSMULL V29.B8, V25.B8, V30.H8
+	VSMULL2 V29.B16, V25.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bd1 // sadalp v17.4s, v30.8h
-	WORD $0x0e3dc35e // smull v30.8h, v26.8b, v29.8b
-	WORD $0x4e3dc35f // smull2 v31.8h, v26.16b, v29.16b
+	VSMULL V29.B8, V26.B8, V30.H8
+	VSMULL2 V29.B16, V26.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bd2 // sadalp v18.4s, v30.8h
-	WORD $0x0e3dc37e // smull v30.8h, v27.8b, v29.8b
-	WORD $0x4e3dc37f // smull2 v31.8h, v27.16b, v29.16b
+	VSMULL V29.B8, V27.B8, V30.H8
+	VSMULL2 V29.B16, V27.B16, V31.H8
 	VADDP V31.H8, V30.H8, V30.H8
 	WORD $0x4e606bd3 // sadalp v19.4s, v30.8h
-	WORD $0x0e3dc39e // smull v30.8h, v28.8b, v29.8b
-	WORD $0x4e3dc39d // smull2 v29.8h, v28.16b, v29.16b
+	VSMULL V29.B8, V28.B8, V30.H8
+	VSMULL2 V29.B16, V28.B16, V29.H8
 	VADDP V29.H8, V30.H8, V30.H8
 	WORD $0x4e606bd4 // sadalp v20.4s, v30.8h
 	FMOVS 20(R0), F29
 	VDUP V29.S[0], V29.S4
-	WORD $0x0e3dc33e // smull v30.8h, v25.8b, v29.8b
-	WORD $0x4e3dc339 // smull2 v25.8h, v25.16b, v29.16b
+	VSMULL V29.B8, V25.B8, V30.H8
+	VSMULL2 V29.B16, V25.B16, V25.H8
 	VADDP V25.H8, V30.H8, V30.H8
 	WORD $0x4e606bd5 // sadalp v21.4s, v30.8h
-	WORD $0x0e3dc359 // smull v25.8h, v26.8b, v29.8b
-	WORD $0x4e3dc35a // smull2 v26.8h, v26.16b, v29.16b
+	VSMULL V29.B8, V26.B8, V25.H8
+	VSMULL2 V29.B16, V26.B16, V26.H8
 	VADDP V26.H8, V25.H8, V25.H8
 	WORD $0x4e606b36 // sadalp v22.4s, v25.8h
-	WORD $0x0e3dc379 // smull v25.8h, v27.8b, v29.8b
-	WORD $0x4e3dc37a // smull2 v26.8h, v27.16b, v29.16b
+	VSMULL V29.B8, V27.B8, V25.H8
+	VSMULL2 V29.B16, V27.B16, V26.H8
 	VADDP V26.H8, V25.H8, V25.H8
 	WORD $0x4e606b37 // sadalp v23.4s, v25.8h
-	WORD $0x0e3dc399 // smull v25.8h, v28.8b, v29.8b
-	WORD $0x4e3dc39a // smull2 v26.8h, v28.16b, v29.16b
+	VSMULL V29.B8, V28.B8, V25.H8
+	VSMULL2 V29.B16, V28.B16, V26.H8
 	VADDP V26.H8, V25.H8, V25.H8
 	WORD $0x4e606b38 // sadalp v24.4s, v25.8h
 	ADD $64, R1
@@ -26328,265 +26328,265 @@ skip4:
 	ADD R7<<2, R6, R10
 	FMOVS 80(R2), F25
 	FMOVS 84(R2), F26
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	VSCVTF V21.S4, V21.S4
 	FMOVQ 0(R0), F27
-	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	VFMUL V27.S4, V21.S4, V21.S4
 	FMOVQ 0(R10), F27
 	FMOVQ 0(R9), F28
 	WORD $0x4f9a139b // fmla v27.4s, v28.4s, v26.s[0]
 	WORD $0x4f9912bb // fmla v27.4s, v21.4s, v25.s[0]
 	FMOVQ F27, 320(R3)
-	WORD $0x4e21dad5 // scvtf v21.4s, v22.4s
+	VSCVTF V22.S4, V21.S4
 	FMOVQ 16(R0), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMUL V22.S4, V21.S4, V21.S4
 	FMOVQ 16(R10), F22
 	FMOVQ 16(R9), F28
 	WORD $0x4f9a1396 // fmla v22.4s, v28.4s, v26.s[0]
 	WORD $0x4f9912b6 // fmla v22.4s, v21.4s, v25.s[0]
 	FMOVQ F22, 336(R3)
-	WORD $0x4e36f77b // fmax v27.4s, v27.4s, v22.4s
-	WORD $0x4e21daf5 // scvtf v21.4s, v23.4s
+	VFMAX V22.S4, V27.S4, V27.S4
+	VSCVTF V23.S4, V21.S4
 	FMOVQ 32(R0), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMUL V22.S4, V21.S4, V21.S4
 	FMOVQ 32(R10), F22
 	FMOVQ 32(R9), F23
 	WORD $0x4f9a12f6 // fmla v22.4s, v23.4s, v26.s[0]
 	WORD $0x4f9912b6 // fmla v22.4s, v21.4s, v25.s[0]
 	FMOVQ F22, 352(R3)
-	WORD $0x4e36f77b // fmax v27.4s, v27.4s, v22.4s
-	WORD $0x4e21db15 // scvtf v21.4s, v24.4s
+	VFMAX V22.S4, V27.S4, V27.S4
+	VSCVTF V24.S4, V21.S4
 	FMOVQ 48(R0), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMUL V22.S4, V21.S4, V21.S4
 	FMOVQ 48(R10), F22
 	FMOVQ 48(R9), F23
 	WORD $0x4f9a12f6 // fmla v22.4s, v23.4s, v26.s[0]
 	WORD $0x4f9912b6 // fmla v22.4s, v21.4s, v25.s[0]
 	FMOVQ F22, 368(R3)
-	WORD $0x4e36f77b // fmax v27.4s, v27.4s, v22.4s
+	VFMAX V22.S4, V27.S4, V27.S4
 	FMOVS 88(R2), F21
 	VDUP V21.S[0], V21.S4
-	WORD $0x6eb5e77b // fcmgt v27.4s, v27.4s, v21.4s
-	WORD $0x0e612b7b // xtn v27.4h, v27.4s
+	VFCMGT V21.S4, V27.S4, V27.S4
+	VXTN V27.S4, V27.H4
 	FMOVD F27, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 64(R2), F21
 	FMOVS 68(R2), F22
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	VSCVTF V17.S4, V17.S4
 	FMOVQ 0(R0), F23
-	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
+	VFMUL V23.S4, V17.S4, V17.S4
 	FMOVQ 0(R10), F23
 	FMOVQ 0(R9), F24
 	WORD $0x4f961317 // fmla v23.4s, v24.4s, v22.s[0]
 	WORD $0x4f951237 // fmla v23.4s, v17.4s, v21.s[0]
 	FMOVQ F23, 256(R3)
-	WORD $0x4e21da51 // scvtf v17.4s, v18.4s
+	VSCVTF V18.S4, V17.S4
 	FMOVQ 16(R0), F18
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V17.S4
 	FMOVQ 16(R10), F18
 	FMOVQ 16(R9), F24
 	WORD $0x4f961312 // fmla v18.4s, v24.4s, v22.s[0]
 	WORD $0x4f951232 // fmla v18.4s, v17.4s, v21.s[0]
 	FMOVQ F18, 272(R3)
-	WORD $0x4e32f6f7 // fmax v23.4s, v23.4s, v18.4s
-	WORD $0x4e21da71 // scvtf v17.4s, v19.4s
+	VFMAX V18.S4, V23.S4, V23.S4
+	VSCVTF V19.S4, V17.S4
 	FMOVQ 32(R0), F18
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V17.S4
 	FMOVQ 32(R10), F18
 	FMOVQ 32(R9), F19
 	WORD $0x4f961272 // fmla v18.4s, v19.4s, v22.s[0]
 	WORD $0x4f951232 // fmla v18.4s, v17.4s, v21.s[0]
 	FMOVQ F18, 288(R3)
-	WORD $0x4e32f6f7 // fmax v23.4s, v23.4s, v18.4s
-	WORD $0x4e21da91 // scvtf v17.4s, v20.4s
+	VFMAX V18.S4, V23.S4, V23.S4
+	VSCVTF V20.S4, V17.S4
 	FMOVQ 48(R0), F18
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V17.S4
 	FMOVQ 48(R10), F18
 	FMOVQ 48(R9), F19
 	WORD $0x4f961272 // fmla v18.4s, v19.4s, v22.s[0]
 	WORD $0x4f951232 // fmla v18.4s, v17.4s, v21.s[0]
 	FMOVQ F18, 304(R3)
-	WORD $0x4e32f6f7 // fmax v23.4s, v23.4s, v18.4s
+	VFMAX V18.S4, V23.S4, V23.S4
 	FMOVS 72(R2), F17
 	VDUP V17.S[0], V17.S4
-	WORD $0x6eb1e6f7 // fcmgt v23.4s, v23.4s, v17.4s
-	WORD $0x0e612af7 // xtn v23.4h, v23.4s
+	VFCMGT V17.S4, V23.S4, V23.S4
+	VXTN V23.S4, V23.H4
 	FMOVD F23, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 48(R2), F17
 	FMOVS 52(R2), F18
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	VSCVTF V13.S4, V13.S4
 	FMOVQ 0(R0), F19
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	VFMUL V19.S4, V13.S4, V13.S4
 	FMOVQ 0(R10), F19
 	FMOVQ 0(R9), F20
 	WORD $0x4f921293 // fmla v19.4s, v20.4s, v18.s[0]
 	WORD $0x4f9111b3 // fmla v19.4s, v13.4s, v17.s[0]
 	FMOVQ F19, 192(R3)
-	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	VSCVTF V14.S4, V13.S4
 	FMOVQ 16(R0), F14
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VFMUL V14.S4, V13.S4, V13.S4
 	FMOVQ 16(R10), F14
 	FMOVQ 16(R9), F20
 	WORD $0x4f92128e // fmla v14.4s, v20.4s, v18.s[0]
 	WORD $0x4f9111ae // fmla v14.4s, v13.4s, v17.s[0]
 	FMOVQ F14, 208(R3)
-	WORD $0x4e2ef673 // fmax v19.4s, v19.4s, v14.4s
-	WORD $0x4e21d9ed // scvtf v13.4s, v15.4s
+	VFMAX V14.S4, V19.S4, V19.S4
+	VSCVTF V15.S4, V13.S4
 	FMOVQ 32(R0), F14
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VFMUL V14.S4, V13.S4, V13.S4
 	FMOVQ 32(R10), F14
 	FMOVQ 32(R9), F15
 	WORD $0x4f9211ee // fmla v14.4s, v15.4s, v18.s[0]
 	WORD $0x4f9111ae // fmla v14.4s, v13.4s, v17.s[0]
 	FMOVQ F14, 224(R3)
-	WORD $0x4e2ef673 // fmax v19.4s, v19.4s, v14.4s
-	WORD $0x4e21da0d // scvtf v13.4s, v16.4s
+	VFMAX V14.S4, V19.S4, V19.S4
+	VSCVTF V16.S4, V13.S4
 	FMOVQ 48(R0), F14
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VFMUL V14.S4, V13.S4, V13.S4
 	FMOVQ 48(R10), F14
 	FMOVQ 48(R9), F15
 	WORD $0x4f9211ee // fmla v14.4s, v15.4s, v18.s[0]
 	WORD $0x4f9111ae // fmla v14.4s, v13.4s, v17.s[0]
 	FMOVQ F14, 240(R3)
-	WORD $0x4e2ef673 // fmax v19.4s, v19.4s, v14.4s
+	VFMAX V14.S4, V19.S4, V19.S4
 	FMOVS 56(R2), F13
 	VDUP V13.S[0], V13.S4
-	WORD $0x6eade673 // fcmgt v19.4s, v19.4s, v13.4s
-	WORD $0x0e612a73 // xtn v19.4h, v19.4s
+	VFCMGT V13.S4, V19.S4, V19.S4
+	VXTN V19.S4, V19.H4
 	FMOVD F19, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 32(R2), F13
 	FMOVS 36(R2), F14
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	VSCVTF V9.S4, V9.S4
 	FMOVQ 0(R0), F15
-	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	VFMUL V15.S4, V9.S4, V9.S4
 	FMOVQ 0(R10), F15
 	FMOVQ 0(R9), F16
 	WORD $0x4f8e120f // fmla v15.4s, v16.4s, v14.s[0]
 	WORD $0x4f8d112f // fmla v15.4s, v9.4s, v13.s[0]
 	FMOVQ F15, 128(R3)
-	WORD $0x4e21d949 // scvtf v9.4s, v10.4s
+	VSCVTF V10.S4, V9.S4
 	FMOVQ 16(R0), F10
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	VFMUL V10.S4, V9.S4, V9.S4
 	FMOVQ 16(R10), F10
 	FMOVQ 16(R9), F16
 	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
 	WORD $0x4f8d112a // fmla v10.4s, v9.4s, v13.s[0]
 	FMOVQ F10, 144(R3)
-	WORD $0x4e2af5ef // fmax v15.4s, v15.4s, v10.4s
-	WORD $0x4e21d969 // scvtf v9.4s, v11.4s
+	VFMAX V10.S4, V15.S4, V15.S4
+	VSCVTF V11.S4, V9.S4
 	FMOVQ 32(R0), F10
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	VFMUL V10.S4, V9.S4, V9.S4
 	FMOVQ 32(R10), F10
 	FMOVQ 32(R9), F11
 	WORD $0x4f8e116a // fmla v10.4s, v11.4s, v14.s[0]
 	WORD $0x4f8d112a // fmla v10.4s, v9.4s, v13.s[0]
 	FMOVQ F10, 160(R3)
-	WORD $0x4e2af5ef // fmax v15.4s, v15.4s, v10.4s
-	WORD $0x4e21d989 // scvtf v9.4s, v12.4s
+	VFMAX V10.S4, V15.S4, V15.S4
+	VSCVTF V12.S4, V9.S4
 	FMOVQ 48(R0), F10
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	VFMUL V10.S4, V9.S4, V9.S4
 	FMOVQ 48(R10), F10
 	FMOVQ 48(R9), F11
 	WORD $0x4f8e116a // fmla v10.4s, v11.4s, v14.s[0]
 	WORD $0x4f8d112a // fmla v10.4s, v9.4s, v13.s[0]
 	FMOVQ F10, 176(R3)
-	WORD $0x4e2af5ef // fmax v15.4s, v15.4s, v10.4s
+	VFMAX V10.S4, V15.S4, V15.S4
 	FMOVS 40(R2), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x6ea9e5ef // fcmgt v15.4s, v15.4s, v9.4s
-	WORD $0x0e6129ef // xtn v15.4h, v15.4s
+	VFCMGT V9.S4, V15.S4, V15.S4
+	VXTN V15.S4, V15.H4
 	FMOVD F15, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 16(R2), F9
 	FMOVS 20(R2), F10
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	VSCVTF V5.S4, V5.S4
 	FMOVQ 0(R0), F11
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	VFMUL V11.S4, V5.S4, V5.S4
 	FMOVQ 0(R10), F11
 	FMOVQ 0(R9), F12
 	WORD $0x4f8a118b // fmla v11.4s, v12.4s, v10.s[0]
 	WORD $0x4f8910ab // fmla v11.4s, v5.4s, v9.s[0]
 	FMOVQ F11, 64(R3)
-	WORD $0x4e21d8c5 // scvtf v5.4s, v6.4s
+	VSCVTF V6.S4, V5.S4
 	FMOVQ 16(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 16(R10), F6
 	FMOVQ 16(R9), F12
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
 	FMOVQ F6, 80(R3)
-	WORD $0x4e26f56b // fmax v11.4s, v11.4s, v6.4s
-	WORD $0x4e21d8e5 // scvtf v5.4s, v7.4s
+	VFMAX V6.S4, V11.S4, V11.S4
+	VSCVTF V7.S4, V5.S4
 	FMOVQ 32(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 32(R10), F6
 	FMOVQ 32(R9), F7
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
 	FMOVQ F6, 96(R3)
-	WORD $0x4e26f56b // fmax v11.4s, v11.4s, v6.4s
-	WORD $0x4e21d905 // scvtf v5.4s, v8.4s
+	VFMAX V6.S4, V11.S4, V11.S4
+	VSCVTF V8.S4, V5.S4
 	FMOVQ 48(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 48(R10), F6
 	FMOVQ 48(R9), F7
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
 	FMOVQ F6, 112(R3)
-	WORD $0x4e26f56b // fmax v11.4s, v11.4s, v6.4s
+	VFMAX V6.S4, V11.S4, V11.S4
 	FMOVS 24(R2), F5
 	VDUP V5.S[0], V5.S4
-	WORD $0x6ea5e56b // fcmgt v11.4s, v11.4s, v5.4s
-	WORD $0x0e61296b // xtn v11.4h, v11.4s
+	VFCMGT V5.S4, V11.S4, V11.S4
+	VXTN V11.S4, V11.H4
 	FMOVD F11, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 0(R2), F5
 	FMOVS 4(R2), F6
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VSCVTF V1.S4, V1.S4
 	FMOVQ 0(R0), F7
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMUL V7.S4, V1.S4, V1.S4
 	FMOVQ 0(R10), F7
 	FMOVQ 0(R9), F8
 	WORD $0x4f861107 // fmla v7.4s, v8.4s, v6.s[0]
 	WORD $0x4f851027 // fmla v7.4s, v1.4s, v5.s[0]
 	FMOVQ F7, 0(R3)
-	WORD $0x4e21d841 // scvtf v1.4s, v2.4s
+	VSCVTF V2.S4, V1.S4
 	FMOVQ 16(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 16(R10), F2
 	FMOVQ 16(R9), F8
 	WORD $0x4f861102 // fmla v2.4s, v8.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 16(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d861 // scvtf v1.4s, v3.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V3.S4, V1.S4
 	FMOVQ 32(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 32(R10), F2
 	FMOVQ 32(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 32(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d881 // scvtf v1.4s, v4.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V4.S4, V1.S4
 	FMOVQ 48(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 48(R10), F2
 	FMOVQ 48(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 48(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
+	VFMAX V2.S4, V7.S4, V7.S4
 	FMOVS 8(R2), F1
 	VDUP V1.S[0], V1.S4
-	WORD $0x6ea1e4e7 // fcmgt v7.4s, v7.4s, v1.4s
-	WORD $0x0e6128e7 // xtn v7.4h, v7.4s
+	VFCMGT V1.S4, V7.S4, V7.S4
+	VXTN V7.S4, V7.H4
 	FMOVD F7, R0
 	CMP $1, R0
 	ADC R8, R8
@@ -26651,45 +26651,45 @@ skip4:
 	ADD R7<<2, R6, R10
 	FMOVS 0(R2), F5
 	FMOVS 4(R2), F6
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VSCVTF V1.S4, V1.S4
 	FMOVQ 0(R0), F7
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMUL V7.S4, V1.S4, V1.S4
 	FMOVQ 0(R10), F7
 	FMOVQ 0(R9), F8
 	WORD $0x4f861107 // fmla v7.4s, v8.4s, v6.s[0]
 	WORD $0x4f851027 // fmla v7.4s, v1.4s, v5.s[0]
 	FMOVQ F7, 0(R3)
-	WORD $0x4e21d841 // scvtf v1.4s, v2.4s
+	VSCVTF V2.S4, V1.S4
 	FMOVQ 16(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 16(R10), F2
 	FMOVQ 16(R9), F8
 	WORD $0x4f861102 // fmla v2.4s, v8.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 16(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d861 // scvtf v1.4s, v3.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V3.S4, V1.S4
 	FMOVQ 32(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 32(R10), F2
 	FMOVQ 32(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 32(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d881 // scvtf v1.4s, v4.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V4.S4, V1.S4
 	FMOVQ 48(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 48(R10), F2
 	FMOVQ 48(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 48(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
+	VFMAX V2.S4, V7.S4, V7.S4
 	FMOVS 8(R2), F1
 	VDUP V1.S[0], V1.S4
-	WORD $0x6ea1e4e7 // fcmgt v7.4s, v7.4s, v1.4s
-	WORD $0x0e6128e7 // xtn v7.4h, v7.4s
+	VFCMGT V1.S4, V7.S4, V7.S4
+	VXTN V7.S4, V7.H4
 	FMOVD F7, R0
 	CMP $1, R0
 	ADC R8, R8
@@ -26799,265 +26799,265 @@ skip4:
 	ADD R7<<2, R6, R10
 	FMOVS 80(R2), F25
 	FMOVS 84(R2), F26
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	VSCVTF V21.S4, V21.S4
 	FMOVQ 0(R0), F27
-	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	VFMUL V27.S4, V21.S4, V21.S4
 	FMOVQ 0(R10), F27
 	FMOVQ 0(R9), F28
 	WORD $0x4f9a139b // fmla v27.4s, v28.4s, v26.s[0]
 	WORD $0x4f9912bb // fmla v27.4s, v21.4s, v25.s[0]
 	FMOVQ F27, 320(R3)
-	WORD $0x4e21dad5 // scvtf v21.4s, v22.4s
+	VSCVTF V22.S4, V21.S4
 	FMOVQ 16(R0), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMUL V22.S4, V21.S4, V21.S4
 	FMOVQ 16(R10), F22
 	FMOVQ 16(R9), F28
 	WORD $0x4f9a1396 // fmla v22.4s, v28.4s, v26.s[0]
 	WORD $0x4f9912b6 // fmla v22.4s, v21.4s, v25.s[0]
 	FMOVQ F22, 336(R3)
-	WORD $0x4e36f77b // fmax v27.4s, v27.4s, v22.4s
-	WORD $0x4e21daf5 // scvtf v21.4s, v23.4s
+	VFMAX V22.S4, V27.S4, V27.S4
+	VSCVTF V23.S4, V21.S4
 	FMOVQ 32(R0), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMUL V22.S4, V21.S4, V21.S4
 	FMOVQ 32(R10), F22
 	FMOVQ 32(R9), F23
 	WORD $0x4f9a12f6 // fmla v22.4s, v23.4s, v26.s[0]
 	WORD $0x4f9912b6 // fmla v22.4s, v21.4s, v25.s[0]
 	FMOVQ F22, 352(R3)
-	WORD $0x4e36f77b // fmax v27.4s, v27.4s, v22.4s
-	WORD $0x4e21db15 // scvtf v21.4s, v24.4s
+	VFMAX V22.S4, V27.S4, V27.S4
+	VSCVTF V24.S4, V21.S4
 	FMOVQ 48(R0), F22
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMUL V22.S4, V21.S4, V21.S4
 	FMOVQ 48(R10), F22
 	FMOVQ 48(R9), F23
 	WORD $0x4f9a12f6 // fmla v22.4s, v23.4s, v26.s[0]
 	WORD $0x4f9912b6 // fmla v22.4s, v21.4s, v25.s[0]
 	FMOVQ F22, 368(R3)
-	WORD $0x4e36f77b // fmax v27.4s, v27.4s, v22.4s
+	VFMAX V22.S4, V27.S4, V27.S4
 	FMOVS 88(R2), F21
 	VDUP V21.S[0], V21.S4
-	WORD $0x6eb5e77b // fcmgt v27.4s, v27.4s, v21.4s
-	WORD $0x0e612b7b // xtn v27.4h, v27.4s
+	VFCMGT V21.S4, V27.S4, V27.S4
+	VXTN V27.S4, V27.H4
 	FMOVD F27, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 64(R2), F21
 	FMOVS 68(R2), F22
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	VSCVTF V17.S4, V17.S4
 	FMOVQ 0(R0), F23
-	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
+	VFMUL V23.S4, V17.S4, V17.S4
 	FMOVQ 0(R10), F23
 	FMOVQ 0(R9), F24
 	WORD $0x4f961317 // fmla v23.4s, v24.4s, v22.s[0]
 	WORD $0x4f951237 // fmla v23.4s, v17.4s, v21.s[0]
 	FMOVQ F23, 256(R3)
-	WORD $0x4e21da51 // scvtf v17.4s, v18.4s
+	VSCVTF V18.S4, V17.S4
 	FMOVQ 16(R0), F18
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V17.S4
 	FMOVQ 16(R10), F18
 	FMOVQ 16(R9), F24
 	WORD $0x4f961312 // fmla v18.4s, v24.4s, v22.s[0]
 	WORD $0x4f951232 // fmla v18.4s, v17.4s, v21.s[0]
 	FMOVQ F18, 272(R3)
-	WORD $0x4e32f6f7 // fmax v23.4s, v23.4s, v18.4s
-	WORD $0x4e21da71 // scvtf v17.4s, v19.4s
+	VFMAX V18.S4, V23.S4, V23.S4
+	VSCVTF V19.S4, V17.S4
 	FMOVQ 32(R0), F18
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V17.S4
 	FMOVQ 32(R10), F18
 	FMOVQ 32(R9), F19
 	WORD $0x4f961272 // fmla v18.4s, v19.4s, v22.s[0]
 	WORD $0x4f951232 // fmla v18.4s, v17.4s, v21.s[0]
 	FMOVQ F18, 288(R3)
-	WORD $0x4e32f6f7 // fmax v23.4s, v23.4s, v18.4s
-	WORD $0x4e21da91 // scvtf v17.4s, v20.4s
+	VFMAX V18.S4, V23.S4, V23.S4
+	VSCVTF V20.S4, V17.S4
 	FMOVQ 48(R0), F18
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	VFMUL V18.S4, V17.S4, V17.S4
 	FMOVQ 48(R10), F18
 	FMOVQ 48(R9), F19
 	WORD $0x4f961272 // fmla v18.4s, v19.4s, v22.s[0]
 	WORD $0x4f951232 // fmla v18.4s, v17.4s, v21.s[0]
 	FMOVQ F18, 304(R3)
-	WORD $0x4e32f6f7 // fmax v23.4s, v23.4s, v18.4s
+	VFMAX V18.S4, V23.S4, V23.S4
 	FMOVS 72(R2), F17
 	VDUP V17.S[0], V17.S4
-	WORD $0x6eb1e6f7 // fcmgt v23.4s, v23.4s, v17.4s
-	WORD $0x0e612af7 // xtn v23.4h, v23.4s
+	VFCMGT V17.S4, V23.S4, V23.S4
+	VXTN V23.S4, V23.H4
 	FMOVD F23, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 48(R2), F17
 	FMOVS 52(R2), F18
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	VSCVTF V13.S4, V13.S4
 	FMOVQ 0(R0), F19
-	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	VFMUL V19.S4, V13.S4, V13.S4
 	FMOVQ 0(R10), F19
 	FMOVQ 0(R9), F20
 	WORD $0x4f921293 // fmla v19.4s, v20.4s, v18.s[0]
 	WORD $0x4f9111b3 // fmla v19.4s, v13.4s, v17.s[0]
 	FMOVQ F19, 192(R3)
-	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	VSCVTF V14.S4, V13.S4
 	FMOVQ 16(R0), F14
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VFMUL V14.S4, V13.S4, V13.S4
 	FMOVQ 16(R10), F14
 	FMOVQ 16(R9), F20
 	WORD $0x4f92128e // fmla v14.4s, v20.4s, v18.s[0]
 	WORD $0x4f9111ae // fmla v14.4s, v13.4s, v17.s[0]
 	FMOVQ F14, 208(R3)
-	WORD $0x4e2ef673 // fmax v19.4s, v19.4s, v14.4s
-	WORD $0x4e21d9ed // scvtf v13.4s, v15.4s
+	VFMAX V14.S4, V19.S4, V19.S4
+	VSCVTF V15.S4, V13.S4
 	FMOVQ 32(R0), F14
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VFMUL V14.S4, V13.S4, V13.S4
 	FMOVQ 32(R10), F14
 	FMOVQ 32(R9), F15
 	WORD $0x4f9211ee // fmla v14.4s, v15.4s, v18.s[0]
 	WORD $0x4f9111ae // fmla v14.4s, v13.4s, v17.s[0]
 	FMOVQ F14, 224(R3)
-	WORD $0x4e2ef673 // fmax v19.4s, v19.4s, v14.4s
-	WORD $0x4e21da0d // scvtf v13.4s, v16.4s
+	VFMAX V14.S4, V19.S4, V19.S4
+	VSCVTF V16.S4, V13.S4
 	FMOVQ 48(R0), F14
-	WORD $0x6e2eddad // fmul v13.4s, v13.4s, v14.4s
+	VFMUL V14.S4, V13.S4, V13.S4
 	FMOVQ 48(R10), F14
 	FMOVQ 48(R9), F15
 	WORD $0x4f9211ee // fmla v14.4s, v15.4s, v18.s[0]
 	WORD $0x4f9111ae // fmla v14.4s, v13.4s, v17.s[0]
 	FMOVQ F14, 240(R3)
-	WORD $0x4e2ef673 // fmax v19.4s, v19.4s, v14.4s
+	VFMAX V14.S4, V19.S4, V19.S4
 	FMOVS 56(R2), F13
 	VDUP V13.S[0], V13.S4
-	WORD $0x6eade673 // fcmgt v19.4s, v19.4s, v13.4s
-	WORD $0x0e612a73 // xtn v19.4h, v19.4s
+	VFCMGT V13.S4, V19.S4, V19.S4
+	VXTN V19.S4, V19.H4
 	FMOVD F19, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 32(R2), F13
 	FMOVS 36(R2), F14
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	VSCVTF V9.S4, V9.S4
 	FMOVQ 0(R0), F15
-	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	VFMUL V15.S4, V9.S4, V9.S4
 	FMOVQ 0(R10), F15
 	FMOVQ 0(R9), F16
 	WORD $0x4f8e120f // fmla v15.4s, v16.4s, v14.s[0]
 	WORD $0x4f8d112f // fmla v15.4s, v9.4s, v13.s[0]
 	FMOVQ F15, 128(R3)
-	WORD $0x4e21d949 // scvtf v9.4s, v10.4s
+	VSCVTF V10.S4, V9.S4
 	FMOVQ 16(R0), F10
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	VFMUL V10.S4, V9.S4, V9.S4
 	FMOVQ 16(R10), F10
 	FMOVQ 16(R9), F16
 	WORD $0x4f8e120a // fmla v10.4s, v16.4s, v14.s[0]
 	WORD $0x4f8d112a // fmla v10.4s, v9.4s, v13.s[0]
 	FMOVQ F10, 144(R3)
-	WORD $0x4e2af5ef // fmax v15.4s, v15.4s, v10.4s
-	WORD $0x4e21d969 // scvtf v9.4s, v11.4s
+	VFMAX V10.S4, V15.S4, V15.S4
+	VSCVTF V11.S4, V9.S4
 	FMOVQ 32(R0), F10
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	VFMUL V10.S4, V9.S4, V9.S4
 	FMOVQ 32(R10), F10
 	FMOVQ 32(R9), F11
 	WORD $0x4f8e116a // fmla v10.4s, v11.4s, v14.s[0]
 	WORD $0x4f8d112a // fmla v10.4s, v9.4s, v13.s[0]
 	FMOVQ F10, 160(R3)
-	WORD $0x4e2af5ef // fmax v15.4s, v15.4s, v10.4s
-	WORD $0x4e21d989 // scvtf v9.4s, v12.4s
+	VFMAX V10.S4, V15.S4, V15.S4
+	VSCVTF V12.S4, V9.S4
 	FMOVQ 48(R0), F10
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	VFMUL V10.S4, V9.S4, V9.S4
 	FMOVQ 48(R10), F10
 	FMOVQ 48(R9), F11
 	WORD $0x4f8e116a // fmla v10.4s, v11.4s, v14.s[0]
 	WORD $0x4f8d112a // fmla v10.4s, v9.4s, v13.s[0]
 	FMOVQ F10, 176(R3)
-	WORD $0x4e2af5ef // fmax v15.4s, v15.4s, v10.4s
+	VFMAX V10.S4, V15.S4, V15.S4
 	FMOVS 40(R2), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x6ea9e5ef // fcmgt v15.4s, v15.4s, v9.4s
-	WORD $0x0e6129ef // xtn v15.4h, v15.4s
+	VFCMGT V9.S4, V15.S4, V15.S4
+	VXTN V15.S4, V15.H4
 	FMOVD F15, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 16(R2), F9
 	FMOVS 20(R2), F10
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	VSCVTF V5.S4, V5.S4
 	FMOVQ 0(R0), F11
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	VFMUL V11.S4, V5.S4, V5.S4
 	FMOVQ 0(R10), F11
 	FMOVQ 0(R9), F12
 	WORD $0x4f8a118b // fmla v11.4s, v12.4s, v10.s[0]
 	WORD $0x4f8910ab // fmla v11.4s, v5.4s, v9.s[0]
 	FMOVQ F11, 64(R3)
-	WORD $0x4e21d8c5 // scvtf v5.4s, v6.4s
+	VSCVTF V6.S4, V5.S4
 	FMOVQ 16(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 16(R10), F6
 	FMOVQ 16(R9), F12
 	WORD $0x4f8a1186 // fmla v6.4s, v12.4s, v10.s[0]
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
 	FMOVQ F6, 80(R3)
-	WORD $0x4e26f56b // fmax v11.4s, v11.4s, v6.4s
-	WORD $0x4e21d8e5 // scvtf v5.4s, v7.4s
+	VFMAX V6.S4, V11.S4, V11.S4
+	VSCVTF V7.S4, V5.S4
 	FMOVQ 32(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 32(R10), F6
 	FMOVQ 32(R9), F7
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
 	FMOVQ F6, 96(R3)
-	WORD $0x4e26f56b // fmax v11.4s, v11.4s, v6.4s
-	WORD $0x4e21d905 // scvtf v5.4s, v8.4s
+	VFMAX V6.S4, V11.S4, V11.S4
+	VSCVTF V8.S4, V5.S4
 	FMOVQ 48(R0), F6
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	VFMUL V6.S4, V5.S4, V5.S4
 	FMOVQ 48(R10), F6
 	FMOVQ 48(R9), F7
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
 	WORD $0x4f8910a6 // fmla v6.4s, v5.4s, v9.s[0]
 	FMOVQ F6, 112(R3)
-	WORD $0x4e26f56b // fmax v11.4s, v11.4s, v6.4s
+	VFMAX V6.S4, V11.S4, V11.S4
 	FMOVS 24(R2), F5
 	VDUP V5.S[0], V5.S4
-	WORD $0x6ea5e56b // fcmgt v11.4s, v11.4s, v5.4s
-	WORD $0x0e61296b // xtn v11.4h, v11.4s
+	VFCMGT V5.S4, V11.S4, V11.S4
+	VXTN V11.S4, V11.H4
 	FMOVD F11, R11
 	CMP $1, R11
 	ADC R8, R8
 	FMOVS 0(R2), F5
 	FMOVS 4(R2), F6
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VSCVTF V1.S4, V1.S4
 	FMOVQ 0(R0), F7
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMUL V7.S4, V1.S4, V1.S4
 	FMOVQ 0(R10), F7
 	FMOVQ 0(R9), F8
 	WORD $0x4f861107 // fmla v7.4s, v8.4s, v6.s[0]
 	WORD $0x4f851027 // fmla v7.4s, v1.4s, v5.s[0]
 	FMOVQ F7, 0(R3)
-	WORD $0x4e21d841 // scvtf v1.4s, v2.4s
+	VSCVTF V2.S4, V1.S4
 	FMOVQ 16(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 16(R10), F2
 	FMOVQ 16(R9), F8
 	WORD $0x4f861102 // fmla v2.4s, v8.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 16(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d861 // scvtf v1.4s, v3.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V3.S4, V1.S4
 	FMOVQ 32(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 32(R10), F2
 	FMOVQ 32(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 32(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
-	WORD $0x4e21d881 // scvtf v1.4s, v4.4s
+	VFMAX V2.S4, V7.S4, V7.S4
+	VSCVTF V4.S4, V1.S4
 	FMOVQ 48(R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	VFMUL V2.S4, V1.S4, V1.S4
 	FMOVQ 48(R10), F2
 	FMOVQ 48(R9), F3
 	WORD $0x4f861062 // fmla v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f851022 // fmla v2.4s, v1.4s, v5.s[0]
 	FMOVQ F2, 48(R3)
-	WORD $0x4e22f4e7 // fmax v7.4s, v7.4s, v2.4s
+	VFMAX V2.S4, V7.S4, V7.S4
 	FMOVS 8(R2), F1
 	VDUP V1.S[0], V1.S4
-	WORD $0x6ea1e4e7 // fcmgt v7.4s, v7.4s, v1.4s
-	WORD $0x0e6128e7 // xtn v7.4h, v7.4s
+	VFCMGT V1.S4, V7.S4, V7.S4
+	VXTN V7.S4, V7.H4
 	FMOVD F7, R0
 	CMP $1, R0
 	ADC R8, R8

@@ -104,7 +104,7 @@ const goPanel = 8
 
 func portable() set {
 	return set{
-		name: Portable, Tuning: Tuning{Slowdown: 16, BlockPanels: 8, BundleRows: 24}, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
+		name: Portable, Slowdown: 16, BlockPanels: 8, BundleRows: 24, f32: portableRoutines[float32](), f64: portableRoutines[float64](),
 		sqDist: sqDistGo, symMulVec: symMulVecGo, rotate: rotateGo, subtractRows: subtractRowsGo, substitute: substituteGo, firstAbove: firstAboveGo,
 		sturmCounts: sturmCountsGo, secularSums: secularSumsGo, secularVector: secularVectorGo, secularProduct: secularProductGo,
 		pause:   func() {},

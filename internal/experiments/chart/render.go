@@ -53,7 +53,7 @@ func render(l Lines, style layout, format Format) ([]byte, error) {
 		var thumbnails []plot.Thumbnailer
 		colour := colours[i%len(colours)]
 		if style.joined {
-			line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.5}}
+			line := &plotter.Line{XYs: points, Color: colour, Width: 1.5}
 			if s.Dashed {
 				line.Dashes = []vg.Length{5, 3}
 			}
@@ -61,7 +61,7 @@ func render(l Lines, style layout, format Format) ([]byte, error) {
 			thumbnails = append(thumbnails, line)
 		}
 		if !style.joined || len(points) <= maxMarkers {
-			dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: style.marker, Shape: markers[i%len(markers)]}}
+			dots := &plotter.Scatter{XYs: points, Color: colour, Radius: style.marker, Shape: markers[i%len(markers)]}
 			p.Add(dots)
 			thumbnails = append(thumbnails, dots)
 		}

@@ -3,10 +3,11 @@ package safefile
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 )
 
 const (
@@ -27,11 +28,12 @@ func retryRename(ctx context.Context, rename func() error, isInUse func(error) b
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(pollInterval)), backoff.WithMaxElapsedTime(renameTimeout))
-	switch {
+	switch last := backoff.LastError(err); {
 	case err == nil:
 		return nil
-	case isInUse(err):
-		return fmt.Errorf("it is open in another program, or is read-only: %w", err)
+	case errors.Is(err, backoff.ErrMaxElapsedTime):
+		return fmt.Errorf("it is open in another program, or is read-only: %w", last)
+	default:
+		return cmp.Or(ctx.Err(), last) // Retry gives the context's cause, and callers look for its error
 	}
-	return cmp.Or(ctx.Err(), err) // Retry gives the context's cause, and callers look for its error
 }

@@ -3,6 +3,7 @@ package safefile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"testing"
 	"testing/synctest"
@@ -38,7 +39,9 @@ func TestRenameWaitsForAReader(t *testing.T) {
 					}
 					return c.afterwards
 				}
-				assert.ErrorIs(t, retryRename(ctx, rename, func(err error) bool { return errors.Is(err, errInUse) }), c.want)
+				err := retryRename(ctx, rename, func(err error) bool { return errors.Is(err, errInUse) })
+				assert.ErrorIs(t, err, c.want)
+				assert.NotContains(t, fmt.Sprint(err), "backoff", "users read this message")
 				assert.Equal(t, c.wait, time.Since(start))
 			})
 		})

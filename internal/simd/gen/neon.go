@@ -27,24 +27,31 @@ func (a *arm64) named(t target, format string, registers ...reg.Register) {
 	a.emit(strings.ReplaceAll(format, ".T", pick(t, ".S4", ".D2")), registers...)
 }
 
-// floating emits a floating-point instruction that Go's assembler lacks, given its float32 encoding. In the format,
-// ".t" is the arrangement and ".e" an element.
-func (a *arm64) floating(t target, encoding uint32, format string, registers ...reg.Register) {
-	lanes := strings.NewReplacer(".t", pick(t, ".4s", ".2d"), ".e", pick(t, ".s", ".d"))
-	a.word(encoding|pick[uint32](t, 0, 1<<22), lanes.Replace(format), registers...)
+// byElement emits a product with the first lane of m, a form that Go's assembler lacks, given its float32 encoding.
+func (a *arm64) byElement(t target, encoding uint32, name string, dst, n, m reg.Register) {
+	operands := pick(t, " v%d.4s, v%d.4s, v%d.s[0]", " v%d.2d, v%d.2d, v%d.d[0]")
+	a.word(encoding|pick[uint32](t, 0, 1<<22), name+operands, dst, n, m)
 }
 
-var neonFloating = map[operation]struct {
-	name     string
-	encoding uint32
-}{
-	add: {"fadd", 0x4e20d400}, sub: {"fsub", 0x4ea0d400}, mul: {"fmul", 0x6e20dc00}, div: {"fdiv", 0x6e20fc00},
-	minimum: {"fmin", 0x4ea0f400}, maximum: {"fmax", 0x4e20f400}, sqrt: {"fsqrt", 0x6ea1f800}, int32ToFloat: {"scvtf", 0x4e21d800},
-}
-
-var neonNamed = map[operation]string{
-	and: "VAND V%d.B16, V%d.B16, V%d.B16", or: "VORR V%d.B16, V%d.B16, V%d.B16", addInt64: "VADD V%d.D2, V%d.D2, V%d.D2",
-	zipLow: "VZIP1 V%d.T, V%d.T, V%d.T", zipHigh: "VZIP2 V%d.T, V%d.T, V%d.T",
+// neonFormats has the instruction for each operation. The destination comes last, and before it the first operand.
+var neonFormats = map[operation]string{
+	add:            "VFADD V%d.T, V%d.T, V%d.T",
+	sub:            "VFSUB V%d.T, V%d.T, V%d.T",
+	mul:            "VFMUL V%d.T, V%d.T, V%d.T",
+	div:            "VFDIV V%d.T, V%d.T, V%d.T",
+	minimum:        "VFMIN V%d.T, V%d.T, V%d.T",
+	maximum:        "VFMAX V%d.T, V%d.T, V%d.T",
+	and:            "VAND V%d.B16, V%d.B16, V%d.B16",
+	or:             "VORR V%d.B16, V%d.B16, V%d.B16",
+	addInt64:       "VADD V%d.D2, V%d.D2, V%d.D2",
+	shiftLeftInt64: "VUSHL V%d.D2, V%d.D2, V%d.D2",
+	zipLow:         "VZIP1 V%d.T, V%d.T, V%d.T",
+	zipHigh:        "VZIP2 V%d.T, V%d.T, V%d.T",
+	duplicate:      "VMOV V%d.B16, V%d.B16",
+	sqrt:           "VFSQRT V%d.T, V%d.T",
+	int32ToFloat:   "VSCVTF V%d.T, V%d.T",
+	float32To64:    "VFCVTL V%d.S2, V%d.D2",
+	float64To32:    "VFCVTN V%d.D2, V%d.S2",
 }
 
 // operands returns x and y in registers, with a factor second, and reports whether there is one.
@@ -69,35 +76,20 @@ func (a *arm64) binary(t target, op operation, dst, x vector, y Op) {
 	case byElement && op != mul:
 		log.Fatalf("a factor is not multiplied by in%s", a.heading)
 	case byElement:
-		a.floating(t, 0x4f809000, "fmul v%d.t, v%d.t, v%d.e[0]", dst, n, m)
+		a.byElement(t, 0x4f809000, "fmul", dst, n, m)
 	case op == andNot:
-		a.word(0x4e601c00, "bic v%d.16b, v%d.16b, v%d.16b", dst, m, n)
-	case op == shiftLeftInt64:
-		a.word(0x6ee04400, "ushl v%d.2d, v%d.2d, v%d.2d", dst, n, m)
-	case neonNamed[op] != "":
-		a.named(t, neonNamed[op], m, n, dst)
+		a.emit("VBIC V%d.B16, V%d.B16, V%d.B16", n, m, dst)
 	default:
-		a.floating(t, neonFloating[op].encoding, neonFloating[op].name+" v%d.t, v%d.t, v%d.t", dst, n, m)
+		a.named(t, neonFormats[op], m, n, dst)
 	}
 }
 
-func (a *arm64) unary(t target, op operation, dst, x vector) {
-	switch op {
-	case duplicate:
-		a.emit("VMOV V%d.B16, V%d.B16", x, dst)
-	case float32To64:
-		a.word(0x0e617800, "fcvtl v%d.2d, v%d.2s", dst, x)
-	case float64To32:
-		a.word(0x0e616800, "fcvtn v%d.2s, v%d.2d", dst, x)
-	default:
-		a.floating(t, neonFloating[op].encoding, neonFloating[op].name+" v%d.t, v%d.t", dst, x)
-	}
-}
+func (a *arm64) unary(t target, op operation, dst, x vector) { a.named(t, neonFormats[op], x, dst) }
 
 func (a *arm64) multiplyAdd(t target, op operation, sum, x vector, y Op) {
 	name := [...]string{add: "fmla", sub: "fmls"}[op]
 	if n, m, byElement := a.operands(t, x, y); byElement {
-		a.floating(t, [...]uint32{add: 0x4f801000, sub: 0x4f805000}[op], name+" v%d.t, v%d.t, v%d.e[0]", sum, n, m)
+		a.byElement(t, [...]uint32{add: 0x4f801000, sub: 0x4f805000}[op], name, sum, n, m)
 	} else {
 		a.named(t, "V"+strings.ToUpper(name)+" V%d.T, V%d.T, V%d.T", m, n, sum)
 	}
@@ -135,12 +127,12 @@ func (a *arm64) acrossLanes(t target, op operation, v vector) vector {
 // lanesAbove returns 16 bits for each lane.
 func (a *arm64) lanesAbove(t target, v, threshold vector, countsNaN bool, count register) register {
 	if countsNaN {
-		a.floating(t, 0x6e20e400, "fcmge v%d.t, v%d.t, v%d.t", v, threshold, v)
+		a.named(t, "VFCMGE V%d.T, V%d.T, V%d.T", v, threshold, v)
 	} else {
-		a.floating(t, 0x6ea0e400, "fcmgt v%d.t, v%d.t, v%d.t", v, v, threshold)
+		a.named(t, "VFCMGT V%d.T, V%d.T, V%d.T", threshold, v, v)
 	}
 	lanes := build.GP64()
-	a.word(0x0e612800, "xtn v%d.4h, v%d.4s", v, v)
+	a.emit("VXTN V%d.S4, V%d.H4", v, v)
 	if a.emit("FMOVD F%d, R%d", v, lanes); countsNaN {
 		a.emit("MVN R%d, R%d", lanes, lanes)
 	}

@@ -110,8 +110,8 @@ func (a *arm64) dotProducts(t target) byteProducts {
 func (a *arm64) widenedProducts(t target) byteProducts {
 	return a.signedCodes(t, t.broadcast, func(sum, codes, query vector) {
 		low, high := t.vector(), t.vector()
-		a.word(0x0e20c000, "smull v%d.8h, v%d.8b, v%d.8b", low, codes, query)
-		a.word(0x4e20c000, "smull2 v%d.8h, v%d.16b, v%d.16b", high, codes, query)
+		a.emit("VSMULL V%d.B8, V%d.B8, V%d.H8", query, codes, low)
+		a.emit("VSMULL2 V%d.B16, V%d.B16, V%d.H8", query, codes, high)
 		a.emit("VADDP V%d.H8, V%d.H8, V%d.H8", high, low, low)
 		a.word(0x4e606800, "sadalp v%d.4s, v%d.8h", sum, low)
 	})
