@@ -1,9 +1,9 @@
 module github.com/facekern/facekern/bench/pigo
 
-go 1.26.0
+go 1.27.0
 
 require (
-	github.com/esimov/pigo v1.4.6
+	github.com/esimov/pigo v1.5.1
 	github.com/facekern/facekern v0.0.0
 )
 

@@ -9,14 +9,11 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
-	pigo "github.com/esimov/pigo/core"
+	pigo "github.com/esimov/pigo/pkg"
 
 	"github.com/facekern/facekern/recognize/detect"
 	"github.com/facekern/facekern/recognize/imageset"
@@ -59,18 +56,16 @@ func main() {
 
 // newPigo returns a function that finds faces and their eyes with the settings of pigo's own examples, and counts them.
 func newPigo() func(pigo.ImageParams) int {
-	folder := strings.TrimSpace(string(must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/esimov/pigo").Output())))
-	faces := must(pigo.NewPigo().Unpack(must(os.ReadFile(filepath.Join(folder, "cascade", "facefinder")))))
-	pupils := must(pigo.NewPuplocCascade().UnpackCascade(must(os.ReadFile(filepath.Join(folder, "cascade", "puploc")))))
+	faces, pupils := pigo.UnpackCascade(), must(pigo.UnpackPlc())
 	return func(image pigo.ImageParams) (count int) {
-		all := faces.RunCascade(pigo.CascadeParams{MinSize: minFace, MaxSize: rows, ShiftFactor: 0.1, ScaleFactor: 1.1, ImageParams: image}, 0)
+		all := faces.RunClassifier(&pigo.CascadeParams{MinSize: minFace, MaxSize: rows, ShiftFactor: 0.1, ScaleFactor: 1.1, ImageParams: image}, 0)
 		for _, face := range faces.ClusterDetections(all, 0.2) {
 			if face.Q < 5 {
 				continue
 			}
 			size := float32(face.Scale)
 			for _, across := range []float32{-0.175, 0.185} {
-				pupils.RunDetector(pigo.Puploc{Row: face.Row - int(0.075*size), Col: face.Col + int(across*size), Scale: size / 4, Perturbs: 63}, image, 0, false)
+				pupils.RunClassifier(&pigo.Puploc{Row: face.Row - int(0.075*size), Col: face.Col + int(across*size), Scale: size / 4, Perturbs: 63}, &image, 0, false)
 			}
 			count++
 		}
